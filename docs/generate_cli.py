@@ -8,8 +8,7 @@ from typing import Any
 
 import typer
 
-from memwarden_services.cli.overview import sections
-from memwarden_services.cli.program import build
+from memwarden_services.cli.program import build, sections
 
 PAGE = Path(__file__).with_name("cli.md")
 _MARK = "<!-- The rest is written by docs/generate_cli.py. -->"

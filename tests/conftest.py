@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from memwarden.ledger.database import Ledger
+from memwarden_services.launcher.ledger import open_ledger
 from tests.support.desk import Clock, Desk
 from tests.support.product import running_product
 
@@ -31,5 +31,5 @@ def api(product):
 @pytest.fixture
 async def desk(tmp_path):
     clock = Clock()
-    async with Ledger.open(tmp_path / "ledger.db", clock=clock) as ledger:
+    async with open_ledger(tmp_path / "ledger.db", clock=clock) as ledger:
         yield await Desk.open(ledger, clock)

@@ -8,7 +8,7 @@ from memwarden.language.conversion import copy_embedder
 from memwarden.language.downloads import download
 from memwarden.language.embedder import Embedder
 from memwarden.language.tokens import Vocabulary
-from memwarden.settings import load_settings
+from memwarden.runtime.settings import load_settings
 
 
 def open_vocabulary() -> Vocabulary:

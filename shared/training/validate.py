@@ -14,7 +14,7 @@ from memwarden.language.reader import Reader
 from memwarden.language.store import fetch_models
 from memwarden.model.base import Span
 from memwarden.model.claims import Claim, Relation, Sensitivity, Statement, Turn
-from memwarden.settings import DEFAULT_EMBEDDING_MODEL, load_settings
+from memwarden.runtime.settings import DEFAULT_EMBEDDING_MODEL, load_settings
 from training.rows import Mark, Message, read_lives, read_messages, read_pairs
 
 Outcome = tuple[str, bool, str]

@@ -9,11 +9,11 @@ from nats.errors import Error as NatsError
 
 from memwarden.bus import subjects
 from memwarden.bus.connection import Bus
+from memwarden.bus.messages import Decide, DecisionRequest
 from memwarden.errors import StartupError
-from memwarden.ledger.files import integrity
 from memwarden.ledger.tokens import OWNER
-from memwarden.messages import Decide, DecisionRequest
-from memwarden.settings import Settings
+from memwarden.runtime.settings import Settings
+from memwarden_services.backups import integrity
 from tests.support.cluster import running_cluster
 from tests.support.ordeal import Traffic
 from tests.support.waiting import wait_until

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from memwarden.projects import workspace_of
+from memwarden_services.cli.projects import workspace_of
 from tests.support.assistant import launched
 from tests.support.commands import Script
 

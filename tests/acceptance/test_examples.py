@@ -8,8 +8,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from memwarden.broker.embedded import producer_url
-from memwarden.folder import DataFolder
+from memwarden.hosting.nats_server import producer_url
+from memwarden.runtime.folder import DataFolder
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 GRAVE = "I was diagnosed with epilepsy last year."

@@ -10,7 +10,7 @@ import pytest
 
 from memwarden.language import layout
 from memwarden.language.store import fetch_models
-from memwarden.settings import Settings
+from memwarden.runtime.settings import Settings
 from tests.benchmarks import faults
 from tests.support.product import running_product
 from tests.support.waiting import wait_until

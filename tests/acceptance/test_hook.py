@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from memwarden.projects import workspace_of
-from memwarden_services.cli.hook.words import own_words
+from memwarden_services.cli.hook.events import own_words
+from memwarden_services.cli.projects import workspace_of
 from tests.support.product import COMMAND, environment
 
 WAITING = ["The kiln needs new shelves.", "Invoices go out on Mondays.", "Our van is a Transit."]

@@ -4,8 +4,8 @@ import json
 
 import nats
 
-from memwarden.broker.embedded import producer_url
-from memwarden.folder import DataFolder
+from memwarden.hosting.nats_server import producer_url
+from memwarden.runtime.folder import DataFolder
 from tests.support.commands import Script
 from tests.support.importing import facts_csv
 from tests.support.product import running_product

@@ -5,8 +5,8 @@ import json
 import nats
 import pytest
 
-from memwarden.broker.embedded import producer_url
-from memwarden.folder import DataFolder
+from memwarden.hosting.nats_server import producer_url
+from memwarden.runtime.folder import DataFolder
 
 
 @pytest.fixture

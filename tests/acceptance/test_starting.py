@@ -10,11 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from memwarden.settings import Settings
-from memwarden_services.cli.launcher.alone import findable
-from memwarden_services.cli.launcher.background import service_url
-from memwarden_services.cli.launcher.instance import Instance
-from memwarden_services.cli.launcher.run import down
+from memwarden.runtime.settings import Settings
+from memwarden_services.launcher.background import service_url
+from memwarden_services.launcher.instance import Instance
+from memwarden_services.launcher.run import down, findable
 from tests.support.ports import free_port
 from tests.support.product import COMMAND, Product
 from tests.support.waiting import wait_until

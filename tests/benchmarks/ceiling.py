@@ -21,8 +21,8 @@ from memwarden.language.embedder import Embedder
 from memwarden.language.judge import Judge
 from memwarden.language.reader import Reader, read_without_models
 from memwarden.model.claims import Traits
-from memwarden.settings import load_settings
-from memwarden_services.cli.processes import serve
+from memwarden.runtime.settings import load_settings
+from memwarden_services.launcher.processes import serve
 from tests.benchmarks.speed import corpus
 from tests.support.nats import nats_server
 from tests.support.product import COMMAND, Product

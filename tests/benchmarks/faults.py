@@ -17,7 +17,7 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from memwarden.ledger.files import integrity
+from memwarden_services.backups import integrity
 from tests.support.ordeal import Traffic
 from tests.support.product import running_product
 from tests.support.waiting import wait_until

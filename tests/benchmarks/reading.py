@@ -15,7 +15,7 @@ import zipfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from memwarden_services.importer.readers import Conversation, Failure, read_path
+from memwarden_services.imports.readers import Conversation, Failure, read_path
 
 MB = 1_000_000
 WORDS = ["the", "we", "garden", "moved", "café", "train", "Ghent", "sister", "deploy", "🙂"]

@@ -16,7 +16,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from statistics import mean
 
-from memwarden.review.words import content_words
+from memwarden.rules.words import content_words
 from tests.support.product import running_product
 
 TOP = 10

@@ -5,13 +5,13 @@ from contextlib import closing
 import pytest
 
 from memwarden.errors import InvalidInput, StartupError
-from memwarden.folder import DataFolder
-from memwarden.ledger.database import Ledger
-from memwarden.ledger.erasing import erasure
-from memwarden.ledger.files import backups, integrity
 from memwarden.model.erasure import Erasable
-from memwarden.settings import Settings
+from memwarden.runtime.folder import DataFolder
+from memwarden.runtime.settings import Settings
+from memwarden_services.backups import archive, integrity
 from memwarden_services.cli import diagnosis
+from memwarden_services.erasure import erase
+from memwarden_services.launcher.ledger import open_ledger
 from tests.support.desk import Clock, Desk
 from tests.support.ports import free_port
 
@@ -25,14 +25,14 @@ def folder(tmp_path):
 
 async def at_the_desk(folder, job):
     clock = Clock()
-    async with Ledger.open(folder.database, clock=clock) as ledger:
+    async with open_ledger(folder.database, clock=clock) as ledger:
         return await job(await Desk.open(ledger, clock))
 
 
 @pytest.fixture
 async def backup(folder, tmp_path):
     await at_the_desk(folder, lambda desk: desk.believe("I keep bees"))
-    return backups.back_up(folder, tmp_path / "backup.db").path
+    return archive.back_up(folder, tmp_path / "backup.db").path
 
 
 async def test_a_backup_taken_amid_writes_holds_one_sound_moment(folder, tmp_path):
@@ -40,14 +40,14 @@ async def test_a_backup_taken_amid_writes_holds_one_sound_moment(folder, tmp_pat
 
     async def back_up_while_writing(desk):
         await desk.believe("I keep bees")
-        copying = asyncio.create_task(asyncio.to_thread(backups.back_up, folder, tmp_path / "b.db"))
+        copying = asyncio.create_task(asyncio.to_thread(archive.back_up, folder, tmp_path / "b.db"))
         while not copying.done():
             await desk.say(f"I saw {desk.clock()} on a clock", 0.3)
         return await copying
 
     made = await at_the_desk(folder, back_up_while_writing)
     elsewhere = DataFolder(tmp_path / "elsewhere")
-    restored = backups.restore(elsewhere, made.path)
+    restored = archive.restore(elsewhere, made.path)
 
     assert made.path.stat().st_mode & 0o777 == 0o600
     assert sorted(path.name for path in tmp_path.iterdir()) == ["b.db", "data", "elsewhere"]
@@ -61,16 +61,16 @@ async def test_a_backup_taken_amid_writes_holds_one_sound_moment(folder, tmp_pat
 
 async def test_a_restore_keeps_what_it_replaces_and_tells_of_erases_that_it_undoes(folder, backup):
     async def move_on(desk):
-        await desk.ledger.write(erasure.erase, "default", Erasable.WORKSPACE, "default", "owner")
+        await desk.ledger.write(erase.erase, "default", Erasable.WORKSPACE, "default", "owner")
         await desk.believe("The van is blue")
 
     await at_the_desk(folder, move_on)
 
-    restored = backups.restore(folder, backup)
+    restored = archive.restore(folder, backup)
     assert restored.erasures_undone == 1
     assert await at_the_desk(folder, Desk.believed) == ["I keep bees"]
 
-    backups.restore(folder, restored.replaced)
+    archive.restore(folder, restored.replaced)
     assert await at_the_desk(folder, Desk.believed) == ["The van is blue"]
 
 
@@ -80,14 +80,14 @@ async def test_a_restore_keeps_what_it_replaces_and_tells_of_erases_that_it_undo
 async def test_a_bad_backup_changes_nothing(folder, backup, spoil):
     backup.write_bytes(spoil(backup.read_bytes()))
     with pytest.raises(InvalidInput, match="Nothing was changed"):
-        backups.restore(folder, backup)
+        archive.restore(folder, backup)
     assert await at_the_desk(folder, Desk.believed) == ["I keep bees"]
 
 
 async def test_a_ledger_in_use_is_not_replaced(folder, backup):
-    async with Ledger.open(folder.database):
+    async with open_ledger(folder.database):
         with pytest.raises(StartupError, match="in use"):
-            await asyncio.to_thread(backups.restore, folder, backup)
+            await asyncio.to_thread(archive.restore, folder, backup)
 
 
 def ledger_findings(folder):
@@ -108,6 +108,6 @@ async def test_the_doctor_finds_damage_and_a_restore_mends_it(folder, backup):
     ((level, detail),) = ledger_findings(folder)
     assert (level, "is damaged" in detail) == ("fault", True)
 
-    backups.restore(folder, backup)
+    archive.restore(folder, backup)
 
     assert [level for level, _ in ledger_findings(folder)] == ["ok"]

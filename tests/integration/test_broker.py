@@ -10,14 +10,13 @@ from contextlib import ExitStack, contextmanager
 import nats
 import pytest
 
-from memwarden.broker.binary import Binary
-from memwarden.broker.embedded import configure, producer_url, settle_access
-from memwarden.broker.ports import broker_answers
 from memwarden.errors import StartupError
-from memwarden.folder import DataFolder
-from memwarden.settings import Settings
-from memwarden_services.cli.launcher.broker import embedded_broker
-from memwarden_services.cli.launcher.supervisor import Supervisor
+from memwarden.hosting.nats_binary import Binary
+from memwarden.hosting.nats_server import broker_answers, configure, producer_url, settle_access
+from memwarden.runtime.folder import DataFolder
+from memwarden.runtime.settings import Settings
+from memwarden_services.launcher.broker import embedded_broker
+from memwarden_services.launcher.supervisor import Supervisor
 from tests.support.nats import local_nats_server, nats_binary, nats_server
 
 

@@ -8,9 +8,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from memwarden.broker.binary import ensure_binary, find_binary
-from memwarden.broker.downloads import Release
 from memwarden.errors import StartupError
+from memwarden.hosting.nats_binary import Release, ensure_binary, find_binary
 from tests.support.nats import nats_binary
 from tests.support.ports import free_port
 

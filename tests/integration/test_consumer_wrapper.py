@@ -9,11 +9,11 @@ import pytest
 from memwarden.bus import delivery, streams
 from memwarden.bus.connection import Bus, reader_of
 from memwarden.bus.delivery import Handler
+from memwarden.bus.messages import Failure, Work
 from memwarden.bus.subjects import QUEUER, RECORD_FAILURE, WORK_STREAM
 from memwarden.errors import MemwardenError
-from memwarden.messages import Failure, Work
 from memwarden.model.base import Record
-from memwarden.settings import Settings
+from memwarden.runtime.settings import Settings
 from tests.support.nats import local_nats_server, nats_server
 
 DELAYS = (0.05, 0.1)
@@ -60,7 +60,7 @@ async def drained(bus):
 async def test_a_failure_is_retried_after_a_delay(bus):
     recorder = Recorder(bus)
     async with bus.running():
-        await bus.hand_over(QUEUER, work("twice!!"))
+        await bus.publish(QUEUER, work("twice!!"))
         assert await recorder.ended.get() == ("twice!!", "handled")
         await drained(bus)
     gaps = [later - earlier for earlier, later in itertools.pairwise(recorder.attempts)]
@@ -70,7 +70,7 @@ async def test_a_failure_is_retried_after_a_delay(bus):
 async def test_a_message_that_always_fails_ends_visibly_and_without_its_text(bus):
     recorder = Recorder(bus)
     async with bus.running():
-        await bus.hand_over(QUEUER, work("always" + "!" * 99))
+        await bus.publish(QUEUER, work("always" + "!" * 99))
         _, reason = await recorder.ended.get()
         await drained(bus)
     assert reason.startswith("RuntimeError at ")
@@ -83,7 +83,7 @@ async def test_heartbeats_keep_slow_work_from_being_delivered_again(bus, monkeyp
         monkeypatch.setattr(module, "ACK_WAIT", 1.0)
     recorder = Recorder(bus, pause=2.2)
     async with bus.running():
-        await bus.hand_over(QUEUER, work("slow"))
+        await bus.publish(QUEUER, work("slow"))
         await drained(bus)
     assert len(recorder.attempts) == 1
 
@@ -93,7 +93,7 @@ async def test_garbage_and_repeats_do_not_reach_the_handler(bus):
     async with bus.running():
         await bus.jetstream.publish(QUEUER.subject, b"\xff{not json")
         for attempt in (1, 1, 2):
-            await bus.hand_over(QUEUER, work("sound", attempt))
+            await bus.publish(QUEUER, work("sound", attempt))
         await drained(bus)
     assert len(recorder.attempts) == 2
 
@@ -106,9 +106,9 @@ async def test_a_failure_in_the_ledger_reaches_the_asker(bus):
 
     bus.answer(RECORD_FAILURE, answer)
     async with bus.running():
-        assert await bus.ask(RECORD_FAILURE, Failure(work_id="w", reason="fine")) == Record()
+        assert await bus.request(RECORD_FAILURE, Failure(work_id="w", reason="fine")) == Record()
         with pytest.raises(MemwardenError, match="KeyError"):
-            await bus.ask(RECORD_FAILURE, Failure(work_id="w", reason="raise"))
+            await bus.request(RECORD_FAILURE, Failure(work_id="w", reason="raise"))
 
 
 async def test_streams_and_consumers_come_back_after_the_broker_is_wiped(tmp_path):
@@ -117,5 +117,5 @@ async def test_streams_and_consumers_come_back_after_the_broker_is_wiped(tmp_pat
         recorder = Recorder(bus)
         async with bus.running():
             await asyncio.to_thread(server.wipe)
-            await bus.hand_over(QUEUER, work("after"))
+            await bus.publish(QUEUER, work("after"))
             assert await recorder.ended.get() == ("after", "handled")

@@ -6,17 +6,19 @@ from contextlib import closing
 
 import pytest
 
+from memwarden.bus.messages import Extracted
+from memwarden.db import copies
 from memwarden.errors import Conflict, NotFound
-from memwarden.intake import prepare
-from memwarden.ledger.erasing import erasure, purging, removal
-from memwarden.ledger.erasing.holdings import FREE_TEXT
-from memwarden.ledger.files import copies
-from memwarden.ledger.pipeline import dispatch, extractions, ingests, submissions
-from memwarden.messages import Extracted
+from memwarden.ledger import extractions, submissions, work
 from memwarden.model.claims import Claim, Extraction, Relation, Subject
 from memwarden.model.erasure import Erasable
 from memwarden.model.submission import Submission
-from memwarden_services.clerk.purger import Purger
+from memwarden.rules.passages import prepare
+from memwarden_services.erasure import erase as erasure
+from memwarden_services.erasure import purging, removal
+from memwarden_services.erasure.purging import Purger
+from memwarden_services.erasure.removal import FREE_TEXT
+from memwarden_services.intake import ingests
 from tests.support.desk import OWNER, Desk, whole_turns
 from tests.support.erasing import SECRET, erase, holding
 
@@ -28,7 +30,7 @@ GO_WITH = {
 }
 """A foreign key leads from each to a claim or an import, so their rows go with it."""
 CLEARED_BY_NAME = "turns submissions effects perspectives repos work memory_words turn_words"
-"""A trigger clears them, or `erasure.py`, `removal.py`, `traces.py` or `holdings.py` does."""
+"""A trigger clears them, or `erase.py`, `removal.py` or `traces.py` does."""
 WITHOUT_USERS_TEXT = """
     keys counters workspaces tokens events queue_sizes lessons rules forgotten erasures entities
     neighbours conflicts memory_counts unindexed_memories unindexed_turns unembedded graph_schema
@@ -44,7 +46,7 @@ async def send(desk, **body):
 async def converse(desk, messages, *claims):
     """Send messages, and find each claim in the turn that holds it to the letter."""
     await send(desk, messages=messages)
-    for job in await desk.ledger.write(dispatch.release):
+    for job in await desk.ledger.write(work.release):
         results = [
             Extraction(
                 claims=[claim_in(turn.content, c) for c in claims if text_of(c) in turn.content]
@@ -206,7 +208,7 @@ async def test_work_in_flight_cannot_write_it_back(desk):
     (being_judged,) = await desk.extract()
     verdict = await desk.judge(being_judged)
     receipts = [await desk.submit(SECRET), await send(desk, text=f"{SECRET}. I keep bees.")]
-    being_read = await desk.ledger.write(dispatch.release)
+    being_read = await desk.ledger.write(work.release)
 
     await erase(desk, "memory", secret.claim_id)
     assert await desk.settle(verdict) is None
@@ -223,7 +225,7 @@ async def test_work_in_flight_cannot_write_it_back(desk):
 
 async def test_a_redelivered_submission_stays_erased(desk):
     receipt = await desk.submit(SECRET, message_id="m1")
-    (job,) = await desk.ledger.write(dispatch.release)
+    (job,) = await desk.ledger.write(work.release)
 
     await erase(desk, "submission", receipt.id)
     await desk.ledger.write(extractions.record, whole_turns(job))

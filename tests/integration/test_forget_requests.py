@@ -2,7 +2,7 @@ import pytest
 
 from memwarden.errors import Conflict, NotFound
 from memwarden.ledger.journal import Author
-from memwarden.ledger.reviewing import forgetting
+from memwarden_services.memories import forgetting
 from tests.support.desk import ALL, OWNER
 
 FACT = "The spare key is under the blue pot."

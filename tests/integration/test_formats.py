@@ -6,12 +6,12 @@ from contextlib import closing
 
 import pytest
 
+from memwarden.db import schema
 from memwarden.errors import StartupError
-from memwarden.ledger import schema
-from memwarden.ledger.database import Ledger
-from memwarden.ledger.files import integrity
-from memwarden.ledger.reviewing import decisions
 from memwarden.model.decision import DecisionFilter
+from memwarden_services.backups import integrity
+from memwarden_services.decider import decisions
+from memwarden_services.launcher.ledger import open_ledger
 from tests.support import format_fixture
 from tests.support.desk import ALL, Clock, Desk
 
@@ -24,7 +24,7 @@ def run_sql(path, script):
 
 
 async def open_and_close(path):
-    async with Ledger.open(path):
+    async with open_ledger(path):
         pass
 
 
@@ -39,7 +39,7 @@ async def test_every_released_format_opens_and_carries_on(fixture, tmp_path):
     path, clock = tmp_path / "ledger.db", Clock()
     path.write_bytes(gzip.decompress(fixture.read_bytes()))
     clock.advance(minutes=1)
-    async with Ledger.open(path, clock=clock) as ledger:
+    async with open_ledger(path, clock=clock) as ledger:
         desk = Desk(ledger, clock)
         assert await desk.believed() == format_fixture.BELIEVED
         await desk.drain()

@@ -4,10 +4,9 @@ import httpx
 import pytest
 from starlette.responses import PlainTextResponse
 
-from memwarden.settings import Settings
-from memwarden_services.gateway.callers import Callers
-from memwarden_services.gateway.guards import Guards
-from memwarden_services.gateway.rates import RateLimit
+from memwarden.http.context import Callers
+from memwarden.runtime.settings import Settings
+from memwarden_services.gateway.guards import Guards, RateLimit
 
 
 def caller_of(desk, limit):

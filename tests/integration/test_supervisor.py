@@ -8,9 +8,8 @@ import sys
 import pytest
 
 from memwarden.errors import StartupError
-from memwarden.locks import hold_lock, lock_holder
-from memwarden_services.cli.launcher.children import Program
-from memwarden_services.cli.launcher.supervisor import Supervisor
+from memwarden.runtime.locks import hold_lock, lock_holder
+from memwarden_services.launcher.supervisor import Program, Supervisor
 from tests.support.waiting import wait_until
 
 # Holds a lock while it lives, so that a test can tell whether it does, and notes a polite stop.
@@ -32,8 +31,7 @@ with hold_lock(folder / name, name):
 
 PARENT = """
 import sys
-from memwarden_services.cli.launcher.children import Program
-from memwarden_services.cli.launcher.supervisor import Supervisor
+from memwarden_services.launcher.supervisor import Program, Supervisor
 
 with Supervisor(report=print) as supervisor:
     supervisor.start(Program("child", sys.argv[1:]))

@@ -10,10 +10,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from memwarden.background import keeping_alive
 from memwarden.errors import StartupError
 from memwarden.ledger import events
-from memwarden.settings import Settings
+from memwarden.runtime.background import keeping_alive
+from memwarden.runtime.settings import Settings
 from memwarden_services.notifier import service
 
 KEY = b"a key that both sides know"

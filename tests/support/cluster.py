@@ -9,7 +9,7 @@ from pathlib import Path
 
 import nats
 
-from memwarden.broker.ports import broker_answers
+from memwarden.hosting.nats_server import broker_answers
 from tests.support.nats import nats_binary
 from tests.support.ports import free_port
 from tests.support.product import COMMAND, Product, environment

@@ -5,19 +5,30 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from memwarden.intake import prepare
-from memwarden.ledger import events, tokens, workspaces
+from memwarden.bus.messages import Extracted, Registration, Verdict
+from memwarden.db.paging import Window
+from memwarden.ledger import (
+    cards,
+    events,
+    extractions,
+    gate,
+    registry,
+    submissions,
+    tokens,
+    undo,
+    work,
+    workspaces,
+)
 from memwarden.ledger.journal import Author
-from memwarden.ledger.paging import Window
-from memwarden.ledger.pipeline import dispatch, extractions, registry, settlement, submissions
-from memwarden.ledger.recall import memories
-from memwarden.ledger.reviewing import decisions, proposals, queue, undo
-from memwarden.messages import Extracted, Registration, Verdict
 from memwarden.model.access import TokenRequest
 from memwarden.model.claims import Claim, Extraction, Finding, Traits
 from memwarden.model.decision import Action, DecisionOptions
 from memwarden.model.submission import Submission
-from memwarden.review.words import content_words
+from memwarden.rules.passages import prepare
+from memwarden.rules.words import content_words
+from memwarden_services.decider import decisions
+from memwarden_services.memories import queries
+from memwarden_services.review import queue
 
 OWNER = tokens.OWNER
 ALL = Window(1000)
@@ -78,7 +89,7 @@ class Desk:
     async def extract(self):
         """Do all extraction that is owed. Returns the claims that are then in flight."""
         in_flight = []
-        for item in await self.ledger.write(dispatch.release):
+        for item in await self.ledger.write(work.release):
             if not hasattr(item, "turns"):
                 in_flight.append(item)
                 continue
@@ -102,12 +113,12 @@ class Desk:
         return message.model_copy(update={"verdict": verdict})
 
     async def settle(self, message):
-        return await self.ledger.write(settlement.settle, message)
+        return await self.ledger.write(gate.settle, message)
 
     async def drain(self):
         """Work until nothing is owed. Returns the ids of the claims that were looked at."""
         seen = []
-        while await self.ledger.read(dispatch.has_releasable):
+        while await self.ledger.read(work.has_releasable):
             for message in await self.extract():
                 await self.settle(await self.judge(message))
                 seen.append(message.id)
@@ -129,7 +140,7 @@ class Desk:
 
     async def card(self, proposal, viewer=OWNER):
         proposal_id = getattr(proposal, "id", proposal)
-        return await self.ledger.read(proposals.get, self.workspace, proposal_id, viewer)
+        return await self.ledger.read(cards.get, self.workspace, proposal_id, viewer)
 
     async def decide(self, proposal, action, **options):
         return await self.ledger.write(
@@ -149,7 +160,7 @@ class Desk:
         return (await self.ledger.read(queue.pending, self.workspace, ALL, OWNER)).items
 
     async def memory(self, memory_id):
-        return await self.ledger.read(memories.get, self.workspace, memory_id, OWNER)
+        return await self.ledger.read(queries.get, self.workspace, memory_id, OWNER)
 
     async def believed(self):
         live = "SELECT text FROM memories WHERE state = 'live' AND workspace = :workspace"

@@ -3,10 +3,10 @@
 import asyncio
 import sys
 
-from memwarden.ledger.erasing import erasure
-from memwarden.ledger.files import integrity
 from memwarden.model.erasure import Erasable
-from memwarden_services.clerk.purger import Purger
+from memwarden_services.backups import integrity
+from memwarden_services.erasure import erase as erasure
+from memwarden_services.erasure.purging import Purger
 
 SECRET = "My locker word is quillfern"
 SCAN = """

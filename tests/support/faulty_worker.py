@@ -9,8 +9,8 @@ from pathlib import Path
 from memwarden.bus import delivery
 from memwarden.language.judge import Judge
 from memwarden.language.reader import Reader
-from memwarden.settings import load_settings
-from memwarden_services.cli.processes import serve
+from memwarden.runtime.settings import load_settings
+from memwarden_services.launcher.processes import serve
 
 stage, marker = sys.argv[1], Path(sys.argv[2])
 

@@ -9,11 +9,10 @@ import gzip
 import tempfile
 from pathlib import Path
 
-from memwarden.ledger import schema
-from memwarden.ledger.database import Ledger
-from memwarden.ledger.erasing import purging
-from memwarden.ledger.files import copies
+from memwarden.db import copies, schema
 from memwarden.model.claims import Relation
+from memwarden_services.erasure import purging
+from memwarden_services.launcher.ledger import open_ledger
 from tests.support.desk import Clock, Desk
 
 FOLDER = Path(__file__).parent.parent / "fixtures" / "ledgers"
@@ -41,7 +40,7 @@ async def fill(desk):
 async def write(target):
     with tempfile.TemporaryDirectory() as scratch:
         path, plain, clock = Path(scratch, "ledger.db"), Path(scratch, "plain.db"), Clock()
-        async with Ledger.open(path, clock=clock) as ledger:
+        async with open_ledger(path, clock=clock) as ledger:
             await fill(await Desk.open(ledger, clock))
             await ledger.maintain(purging.rewrite)
         copies.copy(path, plain)

@@ -1,10 +1,11 @@
 """The graph on a desk's ledger."""
 
-from memwarden.ledger.graph import checks, proposing, views, writes
-from memwarden.ledger.pipeline import dispatch, extractions
-from memwarden.messages import Extracted
+from memwarden.bus.messages import Extracted
+from memwarden.ledger import extractions, work
+from memwarden.ledger.graph import checks, views
 from memwarden.model.claims import Claim, Extraction, Subject
 from memwarden.model.graph import EntityEdit, EntityFilter, EntityMerge, Link, NewEntity, Unlink
+from memwarden_services.graph import proposing, writes
 from tests.support.desk import ALL, OWNER
 
 
@@ -47,7 +48,7 @@ class GraphDesk:
         """A claim with the subject that the extractor would find. Returns its card."""
         await self.desk.drain()
         await self.desk.submit(text, **options)
-        (job,) = await self.desk.ledger.write(dispatch.release)
+        (job,) = await self.desk.ledger.write(work.release)
         subject = Subject(name=name, role=role, is_person=is_person)
         claim = Claim(text=text, span=(0, len(text)), reasoning="Said.", subject=subject)
         extracted = Extracted(job_id=job.id, results=[Extraction(claims=[claim])])

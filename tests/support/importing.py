@@ -3,14 +3,14 @@
 import csv
 import io
 
-from memwarden.exporting import WRITERS
-from memwarden.ids import random_id
-from memwarden.ledger import exports
-from memwarden.ledger.imports import committing, inputs, items, parts, phases, summaries
+from memwarden.model.ids import random_id
 from memwarden.model.imports import ItemEdit, ItemFilter
-from memwarden.uploads import Uploads
-from memwarden_services.importer.preparation import Assignment, readings
-from memwarden_services.importer.runner import Runner
+from memwarden_services.exports import queries
+from memwarden_services.exports.formats import WRITERS
+from memwarden_services.imports import committing, inputs, items, parts, phases, summaries
+from memwarden_services.imports.preparation import Assignment, readings
+from memwarden_services.imports.service import Runner
+from memwarden_services.imports.uploads import Uploads
 from tests.support.desk import ALL, OWNER, Desk
 
 
@@ -126,7 +126,7 @@ class ImportDesk(Desk):
         text = writer.opening(self.workspace)
         while after is not None:
             claims, after = await self.ledger.read(
-                exports.page, self.workspace, after, complete=writer.complete
+                queries.page, self.workspace, after, complete=writer.complete
             )
             text += writer.page(claims)
         return text + "".join(writer.closing())

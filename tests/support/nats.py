@@ -7,10 +7,9 @@ import time
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
-from memwarden.broker.binary import ensure_binary
-from memwarden.broker.downloads import AptPackage
-from memwarden.broker.ports import broker_answers
-from memwarden.settings import Settings
+from memwarden.hosting.nats_binary import AptPackage, ensure_binary
+from memwarden.hosting.nats_server import broker_answers
+from memwarden.runtime.settings import Settings
 from tests.support.ports import free_port
 
 IMAGE = "nats:2.11.8"

@@ -1,5 +1,5 @@
 """Ports for the servers that tests start."""
 
-from memwarden.broker.ports import free_port
+from memwarden.hosting.nats_server import free_port
 
 __all__ = ["free_port"]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import httpx
 
-from memwarden_services.cli.launcher.instance import Instance
+from memwarden_services.launcher.instance import Instance
 from tests.support.ports import free_port
 from tests.support.waiting import wait_until
 

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from memwarden.intake import prepare
-from memwarden.ledger.paging import Window
-from memwarden.ledger.pipeline import dispatch, extractions, submissions
-from memwarden.ledger.recall import context, history, memories, search
-from memwarden.ledger.reviewing import revisions
-from memwarden.messages import Extracted
+from memwarden.bus.messages import Extracted
+from memwarden.db.paging import Window
+from memwarden.ledger import extractions, submissions, work
 from memwarden.model.claims import Claim, Extraction
 from memwarden.model.memory import Confirmation, MemoryChange, MemoryEdit, MemoryFilter
 from memwarden.model.submission import Submission
+from memwarden.rules.passages import prepare
+from memwarden_services.memories import history, queries, revisions
+from memwarden_services.recall import context, search
 from tests.support.desk import ALL, OWNER, bag_of_words
 
 
@@ -46,7 +46,7 @@ class Shelf:
         intake = prepare(Submission(messages=messages), OWNER, self.desk.clock())
         await self.ledger.write(submissions.accept, self.desk.workspace, intake, OWNER)
         results, cards = (_bracketed(words) for _, words in turns), []
-        for job in await self.ledger.write(dispatch.release):
+        for job in await self.ledger.write(work.release):
             found = Extracted(job_id=job.id, results=[next(results) for _ in job.turns])
             for message in (await self.ledger.write(extractions.record, found)).items:
                 await self.desk.settle(await self.desk.judge(message))
@@ -70,7 +70,7 @@ class Shelf:
 
     async def listed(self, viewer=OWNER, **filters):
         wanted = MemoryFilter(**filters)
-        page = await self.ledger.read(memories.listed, self.desk.workspace, ALL, viewer, wanted)
+        page = await self.ledger.read(queries.listed, self.desk.workspace, ALL, viewer, wanted)
         return sorted(memory.text for memory in page.items)
 
     async def history(self, memory_id, viewer=OWNER):

@@ -1,8 +1,8 @@
 """Run upkeep on a desk's ledger, as its consumer would."""
 
-from memwarden.ledger.upkeep import runs
 from memwarden.model.upkeep import Chore
-from memwarden_services.upkeep.chores import carry_out
+from memwarden_services.upkeep import runs
+from memwarden_services.upkeep.consumer import carry_out
 from tests.support.desk import OWNER
 
 

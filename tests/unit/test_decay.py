@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from memwarden.decay import band_of, relevance
+from memwarden.rules.decay import band_of, relevance
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@ from datetime import UTC, datetime
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memwarden.intake import MAX_PASSAGE_CHARS, cut, prepare, scrub_request
 from memwarden.model.access import Caller
 from memwarden.model.decision import DecisionOptions
 from memwarden.model.submission import Passage, Submission
+from memwarden.rules.passages import MAX_PASSAGE_CHARS, cut, prepare, scrub_request
 
 NOW = datetime(2030, 1, 15, tzinfo=UTC)
 APP = Caller(id="a", name="chat", role="app")

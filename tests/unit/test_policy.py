@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from memwarden.model.access import Policy
 from memwarden.model.claims import Sensitivity, Unchecked
-from memwarden.policy import Consent, Facts, assess, consent
+from memwarden.rules.policy import Consent, Facts, assess, consent
 
 any_facts = st.builds(
     Facts,

@@ -5,8 +5,8 @@ import pytest
 
 from memwarden.model.claims import ClaimKind, Subject, TemporalContext
 from memwarden.model.proposal import Metadata, MetadataEdit
-from memwarden.review import clustering, metadata, wording
-from memwarden.review.words import wording_of
+from memwarden.rules import advice, clustering, metadata
+from memwarden.rules.words import hash_text
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ from memwarden.review.words import wording_of
     ],
 )
 def test_a_compound_is_seen_as_its_parts(text, parts):
-    assert wording.parts_of(text) == parts
+    assert advice.parts_of(text) == parts
 
 
 @pytest.mark.parametrize(
@@ -39,18 +39,18 @@ def test_a_compound_is_seen_as_its_parts(text, parts):
     ],
 )
 def test_one_statement_stays_whole(text):
-    assert wording.parts_of(text) == [text]
+    assert advice.parts_of(text) == [text]
 
 
 def test_the_suggested_wording_mends_typing_and_pins_the_date():
     when = TemporalContext(start=date(2022, 3, 9), end=date(2022, 3, 9), precision="day")
-    assert wording.improved("i didnt run yesterday", when) == "I didn't run yesterday (2022-03-09)"
-    assert wording.improved("Disk i/o is slow", TemporalContext()) is None
+    assert advice.improved("i didnt run yesterday", when) == "I didn't run yesterday (2022-03-09)"
+    assert advice.improved("Disk i/o is slow", TemporalContext()) is None
 
 
 def test_only_case_spacing_and_the_full_stop_are_ignored_in_a_wording():
-    assert wording_of("I take  10 mg.") == wording_of("i take 10 mg")
-    assert wording_of("I take 1.0 mg") != wording_of("I take 10 mg")
+    assert hash_text("I take  10 mg.") == hash_text("i take 10 mg")
+    assert hash_text("I take 1.0 mg") != hash_text("I take 10 mg")
 
 
 def test_proposed_metadata():

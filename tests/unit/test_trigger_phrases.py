@@ -1,6 +1,6 @@
 import pytest
 
-from memwarden.triggers import recognise
+from memwarden_services.triggers.phrases import recognise
 
 
 @pytest.mark.parametrize(

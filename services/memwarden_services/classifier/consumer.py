@@ -6,20 +6,20 @@ from typing import Self
 
 import structlog
 
-from memwarden import policy
-from memwarden.background import Loop
 from memwarden.bus.connection import Bus, reader_of
 from memwarden.bus.delivery import Handler
+from memwarden.bus.heartbeats import send_heartbeats
+from memwarden.bus.messages import Neighbourhood, ProposalMessage, Registration, Verdict
 from memwarden.bus.subjects import APPROVER, CLASSIFIER, QUEUER, REGISTER
 from memwarden.language.embedder import Embedder
 from memwarden.language.judge import Judge
-from memwarden.messages import Neighbourhood, ProposalMessage, Registration, Verdict
 from memwarden.model.access import Policy
 from memwarden.model.claims import Relation, Statement, Traits, Unchecked
 from memwarden.model.proposal import SYSTEM_PERSPECTIVE
-from memwarden.presence import send_heartbeats
-from memwarden.settings import Settings
-from memwarden.slots import CORES, ModelSlot, ModelThreads
+from memwarden.rules import policy
+from memwarden.runtime.background import Loop
+from memwarden.runtime.lazy_model import CORES, ModelSlot, ModelThreads
+from memwarden.runtime.settings import Settings
 from memwarden_services.classifier.themes import Themes
 
 _MOST_AT_ONCE = 12
@@ -53,7 +53,7 @@ class Classifier:
         registration = Registration(
             proposal_id=proposal.id, text=text, model=models.embedder.name, vector=vector.tobytes()
         )
-        around = await self._bus.ask(REGISTER, registration)
+        around = await self._bus.request(REGISTER, registration)
         if around.sequence is None:
             return None
         verdict = await compute(partial(_judge, models, proposal, around, models.themes.of(vector)))
@@ -69,7 +69,7 @@ class Classifier:
         assessment = policy.assess(facts)
         advice = {"risk_level": assessment.risk, "risk_reasons": assessment.reasons}
         classified = proposal.model_copy(update={**advice, "verdict": verdict})
-        await self._bus.hand_over(APPROVER if policy.consent(facts, chosen) else QUEUER, classified)
+        await self._bus.publish(APPROVER if policy.consent(facts, chosen) else QUEUER, classified)
         log.info("classified", proposal_id=proposal.id, risk=assessment.risk.value)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memwarden.language.embedder import Embedder
-from memwarden.review.metadata import MAX_THEMES
+from memwarden.rules.metadata import MAX_THEMES
 
 _THEMES = {
     "family": "my family: parents, children, sister, brother, grandparents",

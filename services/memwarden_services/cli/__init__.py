@@ -1,1 +1,1 @@
-"""The `memwarden` command, and the one place that wires the services together."""
+"""The `memwarden` command."""

@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from memwarden.broker.binary import find_binary
-from memwarden.broker.ports import why_not_listen
+from memwarden.db import schema
+from memwarden.db.transaction import DatabaseError
 from memwarden.errors import MemwardenError
-from memwarden.folder import DataFolder
+from memwarden.hosting.nats_binary import find_binary
+from memwarden.hosting.nats_server import why_not_listen
 from memwarden.language import layout
-from memwarden.ledger import schema
-from memwarden.ledger.files import integrity
-from memwarden.ledger.transaction import DatabaseError
-from memwarden.locks import lock_holder
-from memwarden.settings import Settings
-from memwarden_services.cli.launcher.instance import Instance, answers, local_url
+from memwarden.runtime.folder import DataFolder
+from memwarden.runtime.locks import lock_holder
+from memwarden.runtime.settings import Settings
+from memwarden_services.backups import integrity
+from memwarden_services.launcher.instance import Instance, answers, local_url
 
 Level = Literal["ok", "note", "fault"]
 Found = Iterator[tuple[Level, str]]
@@ -98,8 +98,8 @@ def _embedded_broker(settings: Settings) -> Found:
 
 
 def _outside_broker(settings: Settings) -> Found:
-    from memwarden.bus.probe import probe
-    from memwarden.logs import configure_logging
+    from memwarden.bus.connection import probe
+    from memwarden.runtime.logs import configure_logging
 
     configure_logging("doctor", "error")
     yield "ok", f"nats-server {asyncio.run(probe(settings))} answers, with JetStream."

@@ -6,8 +6,8 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from memwarden.errors import InvalidInput, NotFound
-from memwarden.ids import proposal_id_of
 from memwarden.model.base import Page
+from memwarden.model.ids import proposal_id_of
 
 if TYPE_CHECKING:
     from memwarden import Client

@@ -12,12 +12,12 @@ from urllib.parse import urlsplit
 import typer
 
 from memwarden.errors import Forbidden, InvalidInput, Unauthorized
-from memwarden.folder import DataFolder
+from memwarden.runtime.folder import DataFolder
 from memwarden_services.cli.terminal import at_terminal, say_json
 
 if TYPE_CHECKING:
     from memwarden import Client
-    from memwarden.settings import Settings
+    from memwarden.runtime.settings import Settings
 
 T = TypeVar("T")
 
@@ -32,6 +32,10 @@ TokenOption = Annotated[
     str | None,
     typer.Option("--token", metavar="TOKEN", help="The token to send, as MEMWARDEN_TOKEN."),
 ]
+Cursor = Annotated[
+    str | None, typer.Option("--cursor", metavar="CURSOR", help="Go on from an earlier list.")
+]
+Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the history.")]
 
 
 @dataclass
@@ -42,14 +46,14 @@ class Session:
 
     @cached_property
     def settings(self) -> "Settings":
-        from memwarden.settings import load_settings
+        from memwarden.runtime.settings import load_settings
 
         return load_settings()
 
     @cached_property
     def url(self) -> str:
         """MEMWARDEN_URL, else the local instance, which is started if none runs."""
-        from memwarden_services.cli.launcher.background import ensure_running
+        from memwarden_services.launcher.background import ensure_running
 
         return self.settings.url or ensure_running(self.settings)
 
@@ -94,7 +98,7 @@ class Session:
 
     @property
     def is_local(self) -> bool:
-        from memwarden_services.cli.launcher.background import service_url
+        from memwarden_services.launcher.background import service_url
 
         wanted = self.url
         if not self.settings.url:
@@ -152,3 +156,6 @@ def _site(url: str) -> tuple[str, str] | None:
     except ValueError:
         return None
     return parts.scheme, re.sub(r"^localhost(?=:|$)", "127.0.0.1", parts.netloc)
+
+
+Limit = Annotated[int, typer.Option(min=1, max=1_000, metavar="N", help="How many to list.")]

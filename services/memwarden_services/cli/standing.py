@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from memwarden.folder import write_private
-from memwarden.locks import hold_lock
+from memwarden.runtime.folder import write_private
+from memwarden.runtime.locks import hold_lock
 
 if TYPE_CHECKING:
     from memwarden_services.cli.session import Session

@@ -4,20 +4,20 @@ from functools import partial
 
 import structlog
 
-from memwarden.background import Loop
 from memwarden.bus.connection import Bus, reader_of
 from memwarden.bus.delivery import Handler
+from memwarden.bus.heartbeats import send_heartbeats
+from memwarden.bus.messages import Extracted, ExtractionJob, Failure
 from memwarden.bus.subjects import CLASSIFIER, EXTRACTOR, RECORD_EXTRACTION, RECORD_FAILURE
 from memwarden.language.endpoint import LlmFailed
 from memwarden.language.grounding import read_suggested
 from memwarden.language.llm import LlmReader
 from memwarden.language.reader import Reader, question_before, read_without_models
-from memwarden.messages import Extracted, ExtractionJob, Failure
 from memwarden.model.claims import Extraction, Turn
 from memwarden.model.submission import Lane
-from memwarden.presence import send_heartbeats
-from memwarden.settings import Settings
-from memwarden.slots import ModelSlot, ModelThreads
+from memwarden.runtime.background import Loop
+from memwarden.runtime.lazy_model import ModelSlot, ModelThreads
+from memwarden.runtime.settings import Settings
 
 log = structlog.get_logger()
 
@@ -35,14 +35,16 @@ class Extractor:
             await self._read(job.lane, turn, previous)
             for turn, previous in zip(job.turns, befores, strict=True)
         ]
-        recorded = await self._bus.ask(RECORD_EXTRACTION, Extracted(job_id=job.id, results=results))
+        recorded = await self._bus.request(
+            RECORD_EXTRACTION, Extracted(job_id=job.id, results=results)
+        )
         for proposal in recorded.items:
-            await self._bus.hand_over(CLASSIFIER[proposal.lane], proposal)
+            await self._bus.publish(CLASSIFIER[proposal.lane], proposal)
         log.info("extracted", claims=sum(len(result.claims) for result in results))
 
     async def give_up(self, job: ExtractionJob, reason: str) -> None:
         failure = Failure(work_id=job.id, reason=f"Extraction kept failing: {reason}")
-        await self._bus.ask(RECORD_FAILURE, failure)
+        await self._bus.request(RECORD_FAILURE, failure)
 
     async def _read(self, lane: Lane, turn: Turn, previous: Turn | None) -> Extraction:
         if (reader := self._reader.model) is None:

@@ -1,18 +1,51 @@
 """Assemble the HTTP application."""
 
-import importlib
-import pkgutil
 from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from memwarden.core import Core
-from memwarden_services.gateway import problems, routes
-from memwarden_services.gateway.callers import Callers
+from memwarden.hosting.core import Core
+from memwarden.http import problems
+from memwarden.http.context import Callers
+from memwarden_services.access import routes as access
+from memwarden_services.erasure import routes as erasure
+from memwarden_services.exports import routes as exports
+from memwarden_services.gateway import asyncapi, events, health, web
 from memwarden_services.gateway.guards import Guards
+from memwarden_services.graph import routes as graph
+from memwarden_services.imports import routes as imports
+from memwarden_services.intake import routes as intake
+from memwarden_services.memories import routes as memories
+from memwarden_services.mirror import routes as mirror
+from memwarden_services.palaces import routes as palaces
+from memwarden_services.recall import routes as recall
+from memwarden_services.review import routes as review
+from memwarden_services.triggers import routes as triggers
+from memwarden_services.upkeep import routes as upkeep
+from memwarden_services.working_state import routes as working_state
 
-_BUSIEST = ("ingest", "memories")
-"""Routes are tried in order, and the others would add a third to these requests' overhead."""
+_ROUTERS = (
+    intake.router,
+    recall.router,
+    memories.router,
+    memories.forget_router,
+    access.router,
+    erasure.router,
+    exports.router,
+    graph.router,
+    imports.router,
+    mirror.router,
+    palaces.router,
+    review.router,
+    triggers.router,
+    upkeep.router,
+    working_state.router,
+    asyncapi.router,
+    events.router,
+    health.router,
+    web.router,
+)
+"""The busiest come first: routes are tried in order, which can add a third to the overhead."""
 
 
 def create_app(core: Core) -> FastAPI:
@@ -28,9 +61,8 @@ def create_app(core: Core) -> FastAPI:
     )
     app.state.core = core
     app.state.callers = callers = Callers(core.ledger)
-    found = (module.name for module in pkgutil.iter_modules(routes.__path__))
-    for name in dict.fromkeys([*_BUSIEST, *found]):
-        app.include_router(importlib.import_module(f"{routes.__name__}.{name}").router)
+    for router in _ROUTERS:
+        app.include_router(router)
     problems.install(app)
     app.add_middleware(Guards, core=core, callers=callers)
     return app

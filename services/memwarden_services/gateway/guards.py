@@ -1,18 +1,24 @@
 """What every request must pass before any route sees it: host, origin, token, rate and size."""
 
 import ipaddress
+import math
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.responses import Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from memwarden.core import Core
-from memwarden.errors import Forbidden, MemwardenError, Overloaded, TooLarge, Unauthorized
+from memwarden.errors import Forbidden, MemwardenError, Overloaded, Unauthorized
+from memwarden.hosting.core import Core
+from memwarden.http.bodies import limited
+from memwarden.http.context import Callers
+from memwarden.http.problems import problem, problem_for
 from memwarden.model.access import Caller
-from memwarden_services.gateway.callers import Callers
-from memwarden_services.gateway.problems import problem, problem_for
-from memwarden_services.gateway.rates import RateLimit
+
+_WINDOW = 60.0
 
 MAX_BODY_BYTES = 8 * 1024 * 1024
 
@@ -20,6 +26,28 @@ _LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1"})
 _NEED_A_TOKEN = ("/api", "/mcp")
 _UPLOADS = ("/api/harvest/preview",)
 """Routes that stream their body to disk, under a limit of their own."""
+
+
+class RateLimit:
+    def __init__(self, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
+        self.per_minute = per_minute
+        self._clock = clock
+        self._admitted: defaultdict[str, deque[float]] = defaultdict(deque)
+
+    def delay_for(self, token_id: str) -> int:
+        """Admit a request and return 0, or return the seconds until one will be admitted.
+
+        A refused request does not count, so a caller that keeps trying is not locked out for good.
+        """
+        if not self.per_minute:
+            return 0
+        now, admitted = self._clock(), self._admitted[token_id]
+        while admitted and admitted[0] + _WINDOW <= now:
+            admitted.popleft()
+        if len(admitted) >= self.per_minute:
+            return math.ceil(admitted[0] + _WINDOW - now)
+        admitted.append(now)
+        return 0
 
 
 class Guards:
@@ -74,20 +102,6 @@ class Guards:
             f"(MEMWARDEN_RATE_LIMIT). Try again in {delay} s."
         )
         return problem(Overloaded.status, detail, {"Retry-After": str(delay)})
-
-
-def limited(receive: Receive, limit: int) -> Receive:
-    received = 0
-
-    async def counting() -> Message:
-        nonlocal received
-        message = await receive()
-        received += len(message.get("body", b""))
-        if received > limit:
-            raise TooLarge(f"The body is larger than the limit of {limit // 2**20} MiB.")
-        return message
-
-    return counting
 
 
 def _hostname(host: str) -> str:

@@ -8,10 +8,10 @@ from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from memwarden.backlog import BacklogLimit
-from memwarden.core import Core
 from memwarden.errors import InvalidInput, MemwardenError, Overloaded, Unavailable
-from memwarden_services.gateway.problems import problem_for
+from memwarden.hosting.core import Core
+from memwarden.http.problems import problem_for
+from memwarden_services.intake.backlog import BacklogLimit
 
 MAX_NESTING = 64
 

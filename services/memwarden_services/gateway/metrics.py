@@ -14,10 +14,10 @@ from prometheus_client import (
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memwarden.bus import subjects
-from memwarden.bus.attempts import Attempts
-from memwarden.core import Core
+from memwarden.bus.delivery import Attempts
+from memwarden.bus.heartbeats import Stage
+from memwarden.hosting.core import Core
 from memwarden.ledger import gauges
-from memwarden.presence import Stage
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 _WORKERS: tuple[Stage, ...] = ("extractor", "classifier")

@@ -13,17 +13,19 @@ from memwarden.model.erasure import Erasure
 from memwarden.model.forgetting import ForgetRequest
 from memwarden.model.memory import Memory, ReviewStatus
 from memwarden.model.proposal import MetadataEdit
-from memwarden_services.mcp.calling import Api, Limit, Workspace
-from memwarden_services.mcp.consent import (
+from memwarden_services.mcp.toolset import (
     NOT_NEEDED,
+    Api,
+    Limit,
     Question,
     Reply,
+    Toolset,
+    Workspace,
     ask,
     insist_on,
     quoted,
     text_of,
 )
-from memwarden_services.mcp.toolset import Toolset
 
 toolset = Toolset()
 

@@ -10,17 +10,18 @@ from memwarden.client.review import Options
 from memwarden.model.base import ClaimText, Label, Moment
 from memwarden.model.decision import Action, MemoryDecision, Reason
 from memwarden.model.proposal import MemoryProposal, MetadataEdit, RiskLevel
-from memwarden_services.mcp.calling import Api, Workspace
-from memwarden_services.mcp.consent import (
+from memwarden_services.mcp.toolset import (
     NOT_NEEDED,
+    Api,
     Question,
     Reply,
+    Toolset,
+    Workspace,
     ask,
     insist_on,
     quoted,
     text_of,
 )
-from memwarden_services.mcp.toolset import Toolset
 
 toolset = Toolset()
 

@@ -9,8 +9,8 @@ from starlette.applications import Starlette
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from memwarden.background import keeping_alive
 from memwarden.errors import Unavailable
+from memwarden.runtime.background import keeping_alive
 
 
 def with_mcp(app: Starlette) -> Starlette:

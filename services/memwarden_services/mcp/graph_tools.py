@@ -19,9 +19,18 @@ from memwarden.model.graph import (
     Subgraph,
     Value,
 )
-from memwarden_services.mcp.calling import Api, Limit, Workspace
-from memwarden_services.mcp.consent import NOT_NEEDED, Question, Reply, ask, insist_on, quoted
-from memwarden_services.mcp.toolset import Toolset
+from memwarden_services.mcp.toolset import (
+    NOT_NEEDED,
+    Api,
+    Limit,
+    Question,
+    Reply,
+    Toolset,
+    Workspace,
+    ask,
+    insist_on,
+    quoted,
+)
 
 toolset = Toolset()
 

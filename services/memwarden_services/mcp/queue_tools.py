@@ -15,9 +15,8 @@ from memwarden.model.proposal import (
     SimilarMemory,
     Suggestion,
 )
-from memwarden_services.mcp.calling import Api, Limit, Workspace
 from memwarden_services.mcp.results import Provenance
-from memwarden_services.mcp.toolset import Toolset
+from memwarden_services.mcp.toolset import Api, Limit, Toolset, Workspace
 
 toolset = Toolset()
 

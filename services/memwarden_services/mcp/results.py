@@ -8,7 +8,7 @@ from memwarden.model.base import Moment, Record
 from memwarden.model.memory import Memory, ReviewStatus
 from memwarden.model.proposal import MemoryProposal, RiskLevel, Source, SourceKind
 from memwarden.model.submission import Ingest, IngestStatus
-from memwarden.outcomes import memory_of, summary_of, waits
+from memwarden.rules.outcomes import memory_of, summary_of, waits
 
 _SOURCES_SHOWN = 3
 

@@ -12,8 +12,8 @@ from mcp.types import CallToolResult, InputRequiredResult
 from pydantic import ValidationError
 
 from memwarden.errors import MemwardenError
-from memwarden.logs import describe_failure
 from memwarden.model.base import explain
+from memwarden.runtime.logs import describe_failure
 from memwarden_services.mcp import (
     curation_tools,
     decision_tools,
@@ -23,8 +23,8 @@ from memwarden_services.mcp import (
     upkeep_tools,
     working_tools,
 )
-from memwarden_services.mcp.calling import Access
 from memwarden_services.mcp.review_prompt import review_memories
+from memwarden_services.mcp.toolset import Access
 
 _FOR_EVERYONE = (memory_tools, graph_tools, working_tools)
 _FOR_REVIEWERS = (queue_tools, decision_tools, curation_tools, upkeep_tools)

@@ -5,10 +5,10 @@ from typing import Any
 from mcp.server.mcpserver import Context
 
 from memwarden import AsyncClient
-from memwarden.logs import configure_logging
-from memwarden_services.mcp.calling import Access
+from memwarden.runtime.logs import configure_logging
 from memwarden_services.mcp.memory_tools import waiting_in
 from memwarden_services.mcp.server import build_server
+from memwarden_services.mcp.toolset import Access
 
 
 async def serve(client: AsyncClient, also_reads: tuple[str, ...] = ()) -> None:

@@ -14,8 +14,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from memwarden import AsyncClient
 from memwarden.model.access import DEFAULT_WORKSPACE, Caller
-from memwarden_services.mcp.calling import Access
 from memwarden_services.mcp.server import build_server
+from memwarden_services.mcp.toolset import Access
 
 # The gateway's guards have checked Host and Origin, and know which other hosts the owner allows.
 _ALREADY_GUARDED = TransportSecuritySettings(enable_dns_rebinding_protection=False)

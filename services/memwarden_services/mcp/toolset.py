@@ -1,12 +1,19 @@
-"""Collect tools, each with the hints from which a client decides whether to ask before a call."""
+"""What every tool is built with: its hints, the caller's client, and a way to ask the person."""
 
 import inspect
-from collections.abc import Callable
+import json
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
+from mcp.server.mcpserver import AcceptedElicitation, Context, Elicit, ElicitationResult, Resolve
 from mcp.server.mcpserver.tools import Tool
 from mcp.types import ToolAnnotations
+from pydantic import BaseModel, Field
+
+from memwarden import AsyncClient
+from memwarden.errors import Forbidden
+from memwarden.model.access import WorkspaceName
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -42,3 +49,73 @@ class Toolset:
             return function
 
         return add
+
+
+@dataclass(frozen=True)
+class Access:
+    """How one transport reaches the API."""
+
+    client_for: Callable[[Context[Any, Any]], Awaitable[AsyncClient]]
+    also_reads: tuple[str, ...] = ()
+    """Workspaces that are searched beside the client's own."""
+
+
+Limit = Annotated[int, Field(ge=1, le=200)]
+Workspace = Annotated[
+    WorkspaceName | None, Field(description="Leave it out, unless the person names a workspace.")
+]
+
+
+async def _client(ctx: Context[Access, Any], workspace: str | None) -> AsyncClient:
+    client = await ctx.request_context.lifespan_context.client_for(ctx)
+    return client.in_workspace(workspace) if workspace else client
+
+
+Api = Annotated[AsyncClient, Resolve(_client)]
+"""A client in the workspace that the tool's `workspace` names, or else in the connection's."""
+
+
+async def _readers(ctx: Context[Access, Any], api: Api, workspace: str | None) -> list[AsyncClient]:
+    others = () if workspace else ctx.request_context.lifespan_context.also_reads
+    return [api, *(api.in_workspace(name) for name in others if name != api.workspace)]
+
+
+Readers = Annotated[list[AsyncClient], Resolve(_readers)]
+"""A client for each workspace that the tool should read."""
+
+
+class Answer(BaseModel):
+    confirm: bool = Field(title="Yes, do this")
+
+
+Question = Elicit[Answer] | Answer
+Reply = ElicitationResult[Answer]
+
+NOT_NEEDED = Answer(confirm=True)
+
+
+def ask(ctx: Context[Any, Any], *lines: str) -> Elicit[Answer]:
+    if ctx.client_capabilities is None or ctx.client_capabilities.elicitation is None:
+        raise Forbidden(
+            "Nothing was changed. This needs the person's own answer, and this client cannot ask "
+            "for it (MCP elicitation). They can decide with `memwarden review` or `memwarden open`."
+        )
+    return Elicit("\n".join(lines), Answer)
+
+
+def insist_on(reply: Reply) -> None:
+    if not (isinstance(reply, AcceptedElicitation) and reply.data.confirm):
+        raise Forbidden("Nothing was changed: the person did not confirm. Do not ask again.")
+
+
+def quoted(text: str) -> str:
+    """On one line and with nothing hidden, so that a claim cannot pose as part of the question."""
+    line = json.dumps(text, ensure_ascii=False)
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+
+
+async def text_of(api: AsyncClient, claim_id: str) -> str:
+    """What a proposal or a memory says, from the ledger and not from the model."""
+    if claim_id.startswith("prop_"):
+        return (await api.proposal(claim_id)).claim_text
+    return (await api.memory(claim_id)).text

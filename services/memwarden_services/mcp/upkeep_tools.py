@@ -9,9 +9,8 @@ from memwarden.model.base import Label, Page
 from memwarden.model.mirror import Mirror
 from memwarden.model.palace import PalaceChanged, Plan
 from memwarden.model.upkeep import Chore, Report
-from memwarden_services.mcp.calling import Api, Limit, Workspace
 from memwarden_services.mcp.memory_tools import PATIENCE
-from memwarden_services.mcp.toolset import Toolset
+from memwarden_services.mcp.toolset import Api, Limit, Toolset, Workspace
 
 toolset = Toolset()
 

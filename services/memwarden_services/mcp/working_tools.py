@@ -7,10 +7,9 @@ from pydantic import Field
 from memwarden.model.base import Label, Record
 from memwarden.model.state import Line, WorkingState
 from memwarden.model.upkeep import Health, Report
-from memwarden_services.mcp.calling import Api, Workspace
 from memwarden_services.mcp.memory_tools import PATIENCE
 from memwarden_services.mcp.results import Recalled, Remembered
-from memwarden_services.mcp.toolset import Toolset
+from memwarden_services.mcp.toolset import Api, Toolset, Workspace
 
 toolset = Toolset()
 

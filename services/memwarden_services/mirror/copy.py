@@ -4,15 +4,14 @@ from asyncio import to_thread
 from dataclasses import replace
 from pathlib import Path
 
-from memwarden.intake import redact_optional
-from memwarden.ledger import states
-from memwarden.ledger.database import Ledger
-from memwarden.ledger.mirror import changes, edits
-from memwarden.ledger.mirror.changes import Change
+from memwarden.db.database import Ledger
 from memwarden.model.base import MAX_CLAIM_CHARS
-from memwarden_services.mirror import layout, pages
+from memwarden.rules.passages import redact_optional
+from memwarden_services.mirror import changes, edits, layout, pages
+from memwarden_services.mirror.changes import Change
 from memwarden_services.mirror.files import Folder
 from memwarden_services.mirror.history import History, log_line
+from memwarden_services.working_state import states
 
 
 class Copy:
@@ -135,4 +134,6 @@ class Copy:
             for edit in await to_thread(pages.edits_in, content)
         ]
         store = layout.store_of(file)
-        return await self._ledger.write_behind(edits.take, self._workspace, file, store, found)
+        return await self._ledger.write_low_priority(
+            edits.take, self._workspace, file, store, found
+        )

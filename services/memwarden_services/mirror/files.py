@@ -7,8 +7,8 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from memwarden.folder import write_private
-from memwarden.ids import digest
+from memwarden.model.ids import digest
+from memwarden.runtime.folder import write_private
 from memwarden_services.mirror import layout, pages
 
 QUIET_SECONDS = 3.0

@@ -10,9 +10,9 @@ from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
+from memwarden.db.transaction import Row
 from memwarden.errors import MemwardenError
-from memwarden.ledger.mirror.changes import Change
-from memwarden.ledger.transaction import Row
+from memwarden_services.mirror.changes import Change
 
 _MIRROR = "system:mirror"
 _NOTED = ("decision_id", "decision", "proposal_id", "actor", "decided_by", "reason", "timestamp")

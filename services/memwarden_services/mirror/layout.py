@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from memwarden.ledger.transaction import Row
+from memwarden.db.transaction import Row
 from memwarden.model.claims import ClaimKind, Sensitivity
 from memwarden.model.memory import MemoryState, ReviewStatus, Store
 from memwarden.model.state import StatePart, WorkingState

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 
 import yaml
 
-from memwarden.ids import digest
-from memwarden.ledger.mirror.edits import Edit
+from memwarden.model.ids import digest
+from memwarden_services.mirror.edits import Edit
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>#|~^$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|=(?==)|%(?=%)|^[-+]")
 _NUMBERED = re.compile(r"^(\d+)([.)])")

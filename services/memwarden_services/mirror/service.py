@@ -6,13 +6,13 @@ from subprocess import TimeoutExpired
 
 import structlog
 
-from memwarden.core import Core
+from memwarden.db.database import Ledger
+from memwarden.db.transaction import Row
 from memwarden.errors import MemwardenError
-from memwarden.ledger.database import Ledger
-from memwarden.ledger.mirror import places
-from memwarden.ledger.transaction import Row
+from memwarden.hosting.core import Core
 from memwarden.model.erasure import Erasable, Erasure
 from memwarden.model.mirror import MirrorNews
+from memwarden_services.mirror import places
 from memwarden_services.mirror.copy import Copy
 
 _RETRY_SECONDS = 10
@@ -60,7 +60,7 @@ class Mirrors:
                     await old.take_edits(at_once=True)
                 await old.clear()
                 if whole:
-                    await self._ledger.write_behind(places.forget, path)
+                    await self._ledger.write_low_priority(places.forget, path)
                 elif place["active"]:
                     await self._sync(place, None)
 

@@ -13,8 +13,8 @@ from functools import partial
 import httpx
 import structlog
 
-from memwarden.core import Core
 from memwarden.errors import StartupError
+from memwarden.hosting.core import Core
 from memwarden.ledger import events
 from memwarden.model.events import Event
 from memwarden.model.proposal import RiskLevel
@@ -50,15 +50,15 @@ async def _notify(core: Core, url: str, key: bytes) -> None:
             while unseen := await core.ledger.read(events.unseen_by, _READER):
                 for event in filter(needs_attention, unseen):
                     if problem := await _deliver(client, url, key, event):
-                        await core.ledger.write_behind(
+                        await core.ledger.write_low_priority(
                             events.add,
                             event.workspace,
                             "WEBHOOK_FAILED",
                             event_id=event.id,
                             reason=problem,
                         )
-                    await core.ledger.write_behind(events.mark_seen, _READER, event.id)
-                await core.ledger.write_behind(events.mark_seen, _READER, unseen[-1].id)
+                    await core.ledger.write_low_priority(events.mark_seen, _READER, event.id)
+                await core.ledger.write_low_priority(events.mark_seen, _READER, unseen[-1].id)
 
 
 async def _deliver(client: httpx.AsyncClient, url: str, key: bytes, event: Event) -> str | None:

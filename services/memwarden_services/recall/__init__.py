@@ -1,1 +1,1 @@
-"""Keeps memories findable: expires them on time, and re-indexes them for a new embedder."""
+"""Search memories by words and meaning, and choose the context for a prompt."""

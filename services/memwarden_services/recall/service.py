@@ -5,11 +5,11 @@ from functools import partial
 
 import structlog
 
-from memwarden.core import Core
-from memwarden.ledger.database import Ledger
-from memwarden.ledger.pipeline import work
-from memwarden.ledger.recall import accesses, ageing, embeddings, wordlist
-from memwarden.search.meaning import Model
+from memwarden.db.database import Ledger
+from memwarden.hosting.core import Core
+from memwarden.ledger import accesses, work
+from memwarden_services.recall import embeddings, expiry, word_index
+from memwarden_services.recall.embeddings import Model
 
 _BATCH = 32
 _PAUSE = 1.0
@@ -29,7 +29,7 @@ async def embed_what_is_owed(ledger: Ledger, model: Model) -> int:
     count = 0
     while claims := await ledger.read(embeddings.owed, model.name, _BATCH):
         embedded = [(c, await asyncio.to_thread(model.embed, c["text"])) for c in claims]
-        await ledger.write_behind(embeddings.store, model.name, embedded)
+        await ledger.write_low_priority(embeddings.store, model.name, embedded)
         count += len(claims)
     return count
 
@@ -51,16 +51,16 @@ async def _follow_the_model(core: Core) -> None:
 async def _recheck(ledger: Ledger) -> None:
     for pause in _RECHECK_PAUSES:
         await asyncio.sleep(pause)
-        await ledger.write_behind(work.look_again_at_unchecked)
+        await ledger.write_low_priority(work.look_again_at_unchecked)
 
 
 async def _keep_up(core: Core) -> None:
     ledger = core.ledger
     while True:
-        while await ledger.read(ageing.expired):
-            await ledger.write_behind(ageing.mark_stale)
-        while await ledger.read(wordlist.is_behind):
-            await ledger.write_behind(wordlist.catch_up)
+        while await ledger.read(expiry.expired):
+            await ledger.write_low_priority(expiry.mark_stale)
+        while await ledger.read(word_index.is_behind):
+            await ledger.write_low_priority(word_index.catch_up)
         await asyncio.sleep(_PAUSE)
 
 
@@ -69,4 +69,4 @@ async def _record_accesses(core: Core) -> None:
     while True:
         await asyncio.sleep(_ACCESS_PAUSE)
         if counts := core.take_accesses():
-            await core.ledger.write_behind(accesses.record, counts)
+            await core.ledger.write_low_priority(accesses.record, counts)

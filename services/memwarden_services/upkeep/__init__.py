@@ -1,1 +1,1 @@
-"""Looks after memory on a schedule: decay, hygiene, reflection and the mirror."""
+"""Hygiene and reflection: look after memory, on request and on a schedule."""

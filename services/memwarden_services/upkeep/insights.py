@@ -3,14 +3,14 @@
 import json
 import re
 
+from memwarden.db.transaction import Row
 from memwarden.language.endpoint import Endpoint, closed_object
-from memwarden.ledger.transaction import Row
-from memwarden.ledger.upkeep import reflection
-from memwarden.ledger.upkeep.drafts import Draft
+from memwarden.ledger.drafts import Draft
 from memwarden.model.base import Record
 from memwarden.model.memory import Store
-from memwarden.redaction import redact
-from memwarden.review.words import content_words, words
+from memwarden.rules.redaction import redact
+from memwarden.rules.words import content_words, words
+from memwarden_services.upkeep import reflection
 
 _MOST_SENT = 80
 _LEAST_SUPPORT = 2

@@ -17,16 +17,15 @@ from nats.js import JetStreamContext
 from nats.js.errors import NotFoundError
 
 from memwarden.bus import subjects
-from memwarden.bus.attempts import Attempt, Attempts
-from memwarden.bus.delivery import Handler, deliver
+from memwarden.bus.delivery import Attempt, Attempts, Handler, deliver
+from memwarden.bus.messages import Work
 from memwarden.bus.security import security_of, servers_of
 from memwarden.bus.streams import await_consumers, consumer_config, provision
 from memwarden.bus.subjects import WORK_STREAM, Answered, Asked, Call, Consumer
 from memwarden.errors import MemwardenError, StartupError, Unavailable
-from memwarden.logs import describe_failure
-from memwarden.messages import Work
 from memwarden.model.base import Record
-from memwarden.settings import Settings
+from memwarden.runtime.logs import describe_failure
+from memwarden.runtime.settings import Settings
 
 R = TypeVar("R", bound=Record)
 T = TypeVar("T")
@@ -36,6 +35,8 @@ _PROVISION_INTERVAL = 5.0
 _FAILURE_HEADER = "Memwarden-Failure"
 _OUTAGE = "unavailable"
 _MOST_ATTEMPTS_KEPT = 5_000
+
+_PATIENCE = 5
 
 log = structlog.get_logger()
 
@@ -116,7 +117,7 @@ class Bus:
         async def receive(message: NatsMessage) -> None:
             try:
                 answer = await handle(call.question.model_validate_json(message.body))
-                await self.announce(message.reply_to, answer)
+                await self.broadcast(message.reply_to, answer)
             except Unavailable:
                 await self.nats.publish(message.reply_to, headers={_FAILURE_HEADER: _OUTAGE})
             except Exception as error:  # noqa: BLE001 - the asker decides about retrying
@@ -124,7 +125,7 @@ class Bus:
                 log.error("request failed", subject=call.subject, failure=failure)
                 await self.nats.publish(message.reply_to, headers={_FAILURE_HEADER: failure})
 
-    async def ask(self, call: Call[Asked, Answered], question: Asked) -> Answered:
+    async def request(self, call: Call[Asked, Answered], question: Asked) -> Answered:
         """Wait for the ledger, however long it is away: its absence is no fault of the message."""
         payload = _encode(question)
         reply = await _patiently(lambda: self.nats.request(call.subject, payload, timeout=5))
@@ -133,18 +134,18 @@ class Bus:
             raise kind(f"the ledger failed: {failure}")
         return call.answer.model_validate_json(reply.data)
 
-    async def publish(self, subject: str, message: Record, *, stream: str, unique: str) -> None:
+    async def append(self, subject: str, message: Record, *, stream: str, unique: str) -> None:
         """Return once the stream has the message. Repeats of `unique` are dropped."""
         payload, headers = _encode(message), {"Nats-Msg-Id": unique}
         await _patiently(
             lambda: self.broker.publish(payload, subject, headers, stream=stream, timeout=2)
         )
 
-    async def hand_over(self, consumer: Consumer, work: Work) -> None:
+    async def publish(self, consumer: Consumer, work: Work) -> None:
         unique = f"{consumer.name}:{work.id}:{work.attempt}"
-        await self.publish(consumer.subject, work, stream=WORK_STREAM, unique=unique)
+        await self.append(consumer.subject, work, stream=WORK_STREAM, unique=unique)
 
-    async def announce(self, subject: str, message: Record) -> None:
+    async def broadcast(self, subject: str, message: Record) -> None:
         """Tell whoever listens now. Only for what the next announcement makes good."""
         await self.nats.publish(subject, _encode(message))
 
@@ -201,7 +202,7 @@ class Bus:
                 report = Attempts(items=list(self._attempts))
                 self._attempts.clear()
                 with suppress(NatsError):
-                    await self.announce(subjects.ATTEMPTS, report)
+                    await self.broadcast(subjects.ATTEMPTS, report)
 
     async def _keep_provisioned(self) -> None:
         while True:
@@ -243,3 +244,19 @@ async def _patiently(action: Callable[[], Awaitable[T]]) -> T:
         except (NatsError, TimeoutError):
             await asyncio.sleep(pause)
             pause = min(pause * 2, 1.0)
+
+
+async def probe(settings: Settings) -> str:
+    """The server's version."""
+    bus = Bus(settings, "core")
+    try:
+        async with asyncio.timeout(_PATIENCE):
+            connection = await bus.broker.connect()
+            version = connection.connected_server_version
+            try:
+                await connection.jetstream(timeout=2).account_info()
+            finally:
+                await connection.close()
+    except (TimeoutError, NatsError, OSError) as error:
+        raise Unavailable(bus.trouble(error)) from None
+    return f"{version.major}.{version.minor}.{version.patch}"

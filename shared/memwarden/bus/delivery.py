@@ -5,16 +5,18 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 import structlog
 from nats.aio.msg import Msg
 from nats.errors import Error as NatsError
 
-from memwarden.bus.attempts import Attempt, Ending
 from memwarden.bus.streams import ACK_WAIT
 from memwarden.errors import Unavailable
-from memwarden.logs import describe_failure
+from memwarden.model.base import Record
+from memwarden.runtime.logs import describe_failure
+
+Ending = Literal["handled", "failed", "given_up", "unreadable"]
 
 M = TypeVar("M")
 
@@ -22,6 +24,18 @@ RETRY_DELAYS = (0.2, 1.0, 3.0, 8.0)
 _OUTAGE_PAUSE = 1.0
 
 log = structlog.get_logger()
+
+
+class Attempt(Record):
+    stage: str
+    ending: Ending
+    waited: float
+    """Seconds between the message's arrival in the stream and the start of this attempt."""
+    took: float
+
+
+class Attempts(Record):
+    items: list[Attempt]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 from faststream.nats.security import NatsCredentials, NatsSecurity, NatsToken, NatsUserPassword
 
 from memwarden.errors import StartupError
-from memwarden.settings import Settings
+from memwarden.runtime.settings import Settings
 
 
 def servers_of(settings: Settings) -> list[str]:

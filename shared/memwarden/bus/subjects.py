@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from memwarden.messages import Extracted, Failure, Neighbourhood, Proposals, Registration
+from memwarden.bus.messages import Extracted, Failure, Neighbourhood, Proposals, Registration
 from memwarden.model.base import Record
 from memwarden.model.submission import Lane
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from memwarden.errors import Unavailable
 from memwarden.model.base import Record
-from memwarden.settings import Settings
+from memwarden.runtime.settings import Settings
 
 R = TypeVar("R", bound=Record)
 Messages = list[dict[str, str]]

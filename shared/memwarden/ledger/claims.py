@@ -1,9 +1,9 @@
 """Look up claims: proposals, each with the memory that it may have become."""
 
+from memwarden.db.transaction import Row, Snapshot
+from memwarden.db.vectors import ClaimState
 from memwarden.errors import NotFound
-from memwarden.ids import proposal_id_of
-from memwarden.ledger.pipeline.vectors import Standing
-from memwarden.ledger.transaction import Row, Snapshot
+from memwarden.model.ids import proposal_id_of
 from memwarden.model.memory import MemoryState
 from memwarden.model.proposal import ProposalStatus
 
@@ -38,7 +38,7 @@ def named(db: Snapshot, workspace: str, claim_id: str) -> Row:
 
 
 def is_memory(claim: Row) -> bool:
-    return claim["standing"] in (Standing.LIVE, Standing.PAST)
+    return claim["standing"] in (ClaimState.LIVE, ClaimState.PAST)
 
 
 def is_unended(db: Snapshot, claim: Row) -> bool:

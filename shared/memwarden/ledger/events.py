@@ -1,7 +1,7 @@
 """Read the continuity log, as an audit trail or as an outbox."""
 
-from memwarden.ledger.paging import LAST, Window
-from memwarden.ledger.transaction import Row, Snapshot, Transaction
+from memwarden.db.paging import LAST, Window
+from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.model.base import Page
 from memwarden.model.events import SYSTEM_ACTOR, Event
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from memwarden.ledger.transaction import Snapshot
+from memwarden.db.transaction import Snapshot
 from memwarden.model.proposal import RiskLevel
 from memwarden.model.submission import Lane
 

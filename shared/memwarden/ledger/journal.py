@@ -4,17 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from memwarden.ids import proposal_id_of, random_id
-from memwarden.ledger import claims
-from memwarden.ledger.pipeline import risk, work
-from memwarden.ledger.pipeline.vectors import CURRENT, Standing
-from memwarden.ledger.recall import accesses
-from memwarden.ledger.reviewing import conflicts
-from memwarden.ledger.transaction import Row, Snapshot, Transaction
+from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.vectors import CURRENT, ClaimState
+from memwarden.ledger import accesses, claims, conflicts, risk, work
 from memwarden.model.access import Caller
 from memwarden.model.decision import Action, DecidedBy, MemoryDecision
 from memwarden.model.events import SYSTEM_ACTOR
-from memwarden.review.advice import RESEMBLANCE
+from memwarden.model.ids import proposal_id_of, random_id
+from memwarden.rules.advice import RESEMBLANCE
 
 _VERSIONED = ("proposals", "memories")
 
@@ -54,7 +51,7 @@ class Changes:
         for proposal_id, before in self.before.items():
             after = claims.get(self.tx, proposal_id)
             risk.reassess(self.tx, proposal_id)
-            if after["standing"] == Standing.LIVE:
+            if after["standing"] == ClaimState.LIVE:
                 # So the commit is the first access, and what was restored does not fade at once.
                 accesses.record(self.tx, {after["memory_id"]: 1})
             reworded = after["wording"] != before["wording"]
@@ -67,7 +64,7 @@ class Changes:
         for other_id in conflicts.ever_against(self.tx, claim["id"]):
             risk.reassess(self.tx, other_id, card_changed=True)
         for other in claims.closest(self.tx, claim):
-            if other["standing"] == Standing.WAITING and other["similarity"] >= RESEMBLANCE:
+            if other["standing"] == ClaimState.WAITING and other["similarity"] >= RESEMBLANCE:
                 risk.reassess(self.tx, other["id"])
 
 

@@ -1,6 +1,6 @@
 """Show where a claim was said, as far as the viewer may see."""
 
-from memwarden.ledger.transaction import Row
+from memwarden.db.transaction import Row
 from memwarden.model.access import Caller
 from memwarden.model.proposal import Source
 

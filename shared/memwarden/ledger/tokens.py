@@ -2,9 +2,8 @@
 
 import secrets
 
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, Forbidden, NotFound, Unauthorized
-from memwarden.ids import digest, random_id
-from memwarden.ledger.transaction import Snapshot, Transaction
 from memwarden.model.access import (
     DEFAULT_WORKSPACE,
     Caller,
@@ -13,6 +12,7 @@ from memwarden.model.access import (
     Token,
     TokenRequest,
 )
+from memwarden.model.ids import digest, random_id
 
 OWNER = Caller(id="tok_owner", name="owner", role=Role.REVIEWER)
 

@@ -1,6 +1,6 @@
 """Workspaces, their policies, and how much waits in each."""
 
-from memwarden.ledger.transaction import Snapshot, Transaction
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.model.access import DEFAULT_WORKSPACE, Caller, Policy, QueueCounts, Workspace
 from memwarden.model.proposal import ProposalStatus, RiskLevel
 

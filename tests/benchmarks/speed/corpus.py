@@ -7,7 +7,7 @@ import re
 import numpy as np
 
 from memwarden.language.embedder import Embedder
-from memwarden.settings import Settings
+from memwarden.runtime.settings import Settings
 from tests.benchmarks.recall import questions_of, sessions_of
 
 FRESH = 2_000

@@ -12,8 +12,8 @@ import numpy as np
 from memwarden.language.judge import Judge
 from memwarden.language.reader import Reader
 from memwarden.model.claims import Statement, Turn
-from memwarden.settings import Settings
-from memwarden.slots import CORES
+from memwarden.runtime.lazy_model import CORES
+from memwarden.runtime.settings import Settings
 from tests.benchmarks.speed.corpus import load_embedder
 
 

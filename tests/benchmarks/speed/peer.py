@@ -27,7 +27,7 @@ SAMPLES = 40
 class SameEmbedder:
     def __init__(self):
         from memwarden.language.embedder import Embedder
-        from memwarden.settings import Settings
+        from memwarden.runtime.settings import Settings
 
         settings = Settings()
         self._embedder = Embedder.load(settings.cache_dir, settings.embedding_model)

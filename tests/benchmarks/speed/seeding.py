@@ -4,14 +4,23 @@ import asyncio
 import shutil
 from datetime import UTC, datetime
 
-from memwarden.ids import digest
-from memwarden.intake import prepare
-from memwarden.ledger import events, schema, tokens, workspaces
-from memwarden.ledger.database import Ledger
-from memwarden.ledger.pipeline import dispatch, extractions, registry, settlement, submissions
-from memwarden.messages import Registration, Verdict
+from memwarden.bus.messages import Registration, Verdict
+from memwarden.db import schema
+from memwarden.ledger import (
+    events,
+    extractions,
+    gate,
+    registry,
+    submissions,
+    tokens,
+    work,
+    workspaces,
+)
 from memwarden.model.claims import Traits
+from memwarden.model.ids import digest
 from memwarden.model.submission import Submission
+from memwarden.rules.passages import prepare
+from memwarden_services.launcher.ledger import open_ledger
 from tests.benchmarks.speed import corpus
 from tests.support.desk import whole_turns
 
@@ -41,7 +50,7 @@ def _hash_of_format():
 
 async def _grow(path, vectors, model):
     texts = list(vectors)
-    async with Ledger.open(path) as ledger:
+    async with open_ledger(path) as ledger:
         await ledger.maintain(lambda connection: connection.execute("PRAGMA synchronous = OFF"))
         await ledger.write(tokens.install_owner, "seeding")
         await ledger.write(workspaces.set_policy, "default", "flow", tokens.OWNER)
@@ -56,11 +65,11 @@ def _commit(tx, texts, vectors, model):
     submissions.accept(
         tx, "default", prepare(stated, tokens.OWNER, datetime.now(UTC)), tokens.OWNER
     )
-    for job in dispatch.release(tx):
+    for job in work.release(tx):
         for message in extractions.record(tx, whole_turns(job)).items:
             text = message.claim_text
             registration = Registration(
                 proposal_id=message.id, text=text, model=model, vector=vectors[text].tobytes()
             )
             verdict = Verdict(traits=Traits(), sequence=registry.register(tx, registration))
-            settlement.settle(tx, message.model_copy(update={"verdict": verdict}))
+            gate.settle(tx, message.model_copy(update={"verdict": verdict}))

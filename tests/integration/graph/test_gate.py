@@ -4,8 +4,8 @@ import pytest
 
 from memwarden.errors import Conflict, InvalidInput
 from memwarden.ledger.journal import Author
-from memwarden.ledger.reviewing import decisions
 from memwarden.model.decision import ClusterRequest
+from memwarden_services.decider import decisions
 from tests.support.desk import OWNER
 
 

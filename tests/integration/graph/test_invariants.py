@@ -7,8 +7,8 @@ from contextlib import suppress
 import pytest
 
 from memwarden.errors import Conflict, InvalidInput, NotFound
-from memwarden.ledger.reviewing import decisions
 from memwarden.model.decision import DecisionFilter
+from memwarden_services.decider import decisions
 from tests.support.desk import ALL, OWNER
 
 TASKS, PEOPLE = ["T1", "T2", "T3", "T4"], ["P1", "P2"]

@@ -3,8 +3,7 @@
 import pytest
 
 from memwarden.errors import Conflict, InvalidInput, StartupError
-from memwarden.graph import schema
-from memwarden.ledger.graph import facts
+from memwarden.ledger.graph import facts, schema
 
 OWN = """
 types:

@@ -3,8 +3,8 @@
 import pytest
 
 from memwarden.errors import Conflict, InvalidInput, NotFound
-from memwarden.graph.schema import built_in
-from memwarden.ledger.graph import walks
+from memwarden.ledger.graph.schema import built_in
+from memwarden_services.graph import walks
 from tests.support.desk import ALL
 
 SAMPLES = {"text": "x", "date": "2030-01-31", "secret_reference": "env:SHOP_API_KEY"}

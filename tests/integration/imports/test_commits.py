@@ -5,8 +5,8 @@ from itertools import permutations
 import pytest
 
 from memwarden.errors import Conflict
-from memwarden.ledger.imports import clearing, committing
-from memwarden.ledger.reviewing import contradictions, undo
+from memwarden.ledger import contradictions, undo
+from memwarden_services.imports import clearing, committing
 from tests.support.desk import ALL, OWNER
 
 BEES, CELLO, VAN = "I keep bees", "Tomas plays cello", "Our van is blue"

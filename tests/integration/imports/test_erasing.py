@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from memwarden.ledger.imports import inputs
-from memwarden.ledger.pipeline import dispatch, extractions
+from memwarden.ledger import extractions, work
 from memwarden.model.claims import Relation
+from memwarden_services.imports import inputs
 from tests.support.desk import ALL, OWNER, whole_turns
 from tests.support.erasing import SECRET, erase, holding
 from tests.support.importing import ImportDesk, facts_csv
@@ -137,7 +137,7 @@ async def test_an_import_names_the_same_words_that_came_another_way(desk):
 async def test_an_import_that_is_under_way_cannot_write_itself_back(desk):
     import_id = await desk.begin(facts_csv(*(f"{SECRET} number {n}" for n in range(30))))
     await desk.read(import_id, stop_after=1)
-    being_read = await desk.ledger.write(dispatch.release)
+    being_read = await desk.ledger.write(work.release)
     assert being_read
 
     await erase(desk, "import", import_id)

@@ -8,11 +8,12 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from memwarden.ledger.graph import views, writes
-from memwarden.ledger.imports import clearing
-from memwarden.ledger.recall import history, memories
-from memwarden.ledger.reviewing import contradictions
+from memwarden.ledger import contradictions
+from memwarden.ledger.graph import views
 from memwarden.model.graph import EntityMerge, Link, NewEntity
+from memwarden_services.graph import writes
+from memwarden_services.imports import clearing
+from memwarden_services.memories import history, queries
 from tests.support.desk import ALL, OWNER
 
 BEES, CELLO, VAN, TEA = "I keep bees", "Tomas plays cello", "Our van is blue", "I had tea"
@@ -47,7 +48,7 @@ async def picture(desk):
     def look(db):
         query = "SELECT id FROM memories WHERE workspace = :name AND state != 'withdrawn'"
         ids = db.column(f"{query} ORDER BY number", name=desk.workspace)
-        seen = [memories.get(db, desk.workspace, each, OWNER) for each in ids]
+        seen = [queries.get(db, desk.workspace, each, OWNER) for each in ids]
         seen += [step for each in ids for step in history.of(db, desk.workspace, each, OWNER)]
         opened = contradictions.listed(db, desk.workspace, ALL, status="open").items
         return [each.model_dump_json(exclude={"links", "relevance"}) for each in seen + opened]

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from memwarden.errors import Conflict, NotFound
-from memwarden.ledger.imports import clearing, inputs, items
-from memwarden.ledger.pipeline import work
+from memwarden.ledger import work
 from memwarden.model.claims import Traits
+from memwarden_services.imports import clearing, inputs, items
 from tests.support.desk import OWNER
 from tests.support.importing import facts_csv
 

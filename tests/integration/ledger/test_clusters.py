@@ -2,8 +2,9 @@ import pytest
 
 from memwarden.errors import Conflict
 from memwarden.ledger.journal import Author
-from memwarden.ledger.reviewing import clusters, decisions
 from memwarden.model.decision import ClusterRequest
+from memwarden_services.decider import decisions
+from memwarden_services.review import clusters
 from tests.support.desk import OWNER
 
 SIMILAR = [f"Nightly backups upload to cold storage {how}" for how in ("zipped", "signed", "twice")]

@@ -4,8 +4,8 @@ import stat
 
 import pytest
 
+from memwarden.db.database import Ledger
 from memwarden.errors import InvalidInput, StartupError
-from memwarden.ledger.database import Ledger
 
 
 def add_workspace(tx, name):
@@ -26,7 +26,7 @@ async def test_a_failing_change_takes_none_of_its_group_with_it(desk):
 
 
 async def test_an_urgent_change_goes_before_a_backlog(desk):
-    backlog = [desk.ledger.write_behind(add_workspace, f"bulk{n}") for n in range(20)]
+    backlog = [desk.ledger.write_low_priority(add_workspace, f"bulk{n}") for n in range(20)]
     await asyncio.gather(*backlog, desk.ledger.write(add_workspace, "urgent"))
     assert (await desk.ledger.read(names))[0] == "urgent"
 

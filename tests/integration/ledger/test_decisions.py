@@ -5,9 +5,10 @@ from datetime import timedelta
 import pytest
 
 from memwarden.errors import Conflict, InvalidInput, NotFound
+from memwarden.ledger import contradictions
 from memwarden.ledger.journal import Author
-from memwarden.ledger.reviewing import contradictions, queue
 from memwarden.model.decision import Resolution
+from memwarden_services.review import queue
 from tests.support.desk import ALL, OWNER
 
 OLD, NEW = "My dentist is Aho", "My dentist is now Brandt"

@@ -1,18 +1,18 @@
+from memwarden.ledger import learning
 from memwarden.ledger.journal import Author
-from memwarden.ledger.reviewing import rules
 from tests.support.desk import OWNER
 
 
 async def listed(desk):
-    return await desk.ledger.read(rules.listed, "default")
+    return await desk.ledger.read(learning.listed, "default")
 
 
-async def approve_a_run(desk, length=rules.RUN, start=0):
+async def approve_a_run(desk, length=learning.RUN, start=0):
     return [await desk.believe(f"item{n} weighs gram{n}") for n in range(start, start + length)]
 
 
 async def set_status(desk, rule, status):
-    await desk.ledger.write(rules.set_status, "default", Author.person(OWNER), rule.id, status)
+    await desk.ledger.write(learning.set_status, "default", Author.person(OWNER), rule.id, status)
 
 
 async def test_what_resembles_a_rejected_claim_stops_flowing(desk):
@@ -38,9 +38,9 @@ async def test_decisions_reorder_what_waits(desk):
 
 
 async def test_a_rule_is_offered_only_after_an_unbroken_run(desk):
-    await approve_a_run(desk, rules.RUN - 1)
+    await approve_a_run(desk, learning.RUN - 1)
     await desk.decide(await desk.say("Bo plays cello"), "REJECT")
-    await approve_a_run(desk, rules.RUN - 1, start=20)
+    await approve_a_run(desk, learning.RUN - 1, start=20)
     assert await listed(desk) == []
     (last,) = await approve_a_run(desk, 1, start=40)
     assert [(rule.kind, rule.status) for rule in await listed(desk)] == [("fact", "offered")]

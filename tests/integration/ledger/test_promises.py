@@ -10,11 +10,11 @@ from contextlib import suppress
 import pytest
 
 from memwarden.errors import Conflict, InvalidInput
-from memwarden.ledger import workspaces
+from memwarden.ledger import contradictions, learning, workspaces
 from memwarden.ledger.journal import Author
-from memwarden.ledger.reviewing import contradictions, decisions, rules
 from memwarden.model.claims import Traits
 from memwarden.model.decision import ClusterRequest, Resolution
+from memwarden_services.decider import decisions
 from tests.support.desk import ALL, OWNER
 
 TOPICS = ["standup", "van", "home", "order", "foreign"]
@@ -95,9 +95,11 @@ class Life:
 
     async def loosen(self):
         await self.desk.set_policy(self.chance.choice(["careful", "flow", "flow", "strict"]))
-        for rule in await self.desk.ledger.read(rules.listed, "default"):
+        for rule in await self.desk.ledger.read(learning.listed, "default"):
             author = Author.person(OWNER)
-            await self.desk.ledger.write(rules.set_status, "default", author, rule.id, "accepted")
+            await self.desk.ledger.write(
+                learning.set_status, "default", author, rule.id, "accepted"
+            )
 
     async def standing(self):
         sql = "SELECT id FROM decisions WHERE undone_at IS NULL ORDER BY number DESC"
@@ -128,7 +130,7 @@ class Life:
 
 @pytest.mark.parametrize("seed", range(12))
 async def test_the_promises_hold_through_a_random_life(desk, seed, monkeypatch):
-    monkeypatch.setattr(rules, "RUN", 1)
+    monkeypatch.setattr(learning, "RUN", 1)
     for first, second in itertools.combinations(TEXTS, 2):
         if first.split()[0] == second.split()[0]:
             same = first.split()[3] == second.split()[3]

@@ -2,10 +2,11 @@
 
 import pytest
 
+from memwarden.bus.messages import Verdict
 from memwarden.errors import Conflict
-from memwarden.ledger.pipeline import dispatch, extractions, ingests, work
-from memwarden.messages import Verdict
+from memwarden.ledger import extractions, work
 from memwarden.model.claims import Traits
+from memwarden_services.intake import ingests
 from tests.support.desk import OWNER, whole_turns
 
 
@@ -26,7 +27,7 @@ async def test_an_idempotency_key_belongs_to_one_token_and_one_body(desk):
 
 async def test_redelivery_changes_nothing(desk):
     receipt = await desk.submit("I had soup", 0.3)
-    (job,) = await desk.ledger.write(dispatch.release)
+    (job,) = await desk.ledger.write(work.release)
     (message,) = (await desk.ledger.write(extractions.record, whole_turns(job))).items
     assert (await desk.ledger.write(extractions.record, whole_turns(job))).items == []
     judged = await desk.judge(message)
@@ -37,28 +38,28 @@ async def test_redelivery_changes_nothing(desk):
 
 
 async def test_work_is_released_in_a_bounded_window_and_live_goes_first(desk):
-    for number in range(dispatch.WINDOW + 5):
+    for number in range(work.WINDOW + 5):
         await desk.submit(f"Note {number}", source={"kind": "import"})
     await desk.submit("I had soup")
-    lanes = [job.lane for job in await desk.ledger.write(dispatch.release)]
-    assert lanes == ["live"] + ["bulk"] * dispatch.WINDOW
-    assert await desk.ledger.write(dispatch.release) == []
+    lanes = [job.lane for job in await desk.ledger.write(work.release)]
+    assert lanes == ["live"] + ["bulk"] * work.WINDOW
+    assert await desk.ledger.write(work.release) == []
 
 
 async def test_only_released_work_that_has_stalled_is_reissued(desk):
     await desk.submit("I had soup")
-    (job,) = await desk.ledger.write(dispatch.release)
-    assert await desk.ledger.write(dispatch.reissue, "live", "extract", older_than=30) == 0
+    (job,) = await desk.ledger.write(work.release)
+    assert await desk.ledger.write(work.reissue, "live", "extract", older_than=30) == 0
     desk.clock.advance(seconds=31)
-    assert await desk.ledger.write(dispatch.reissue, "live", "extract", older_than=30) == 1
-    (again,) = await desk.ledger.write(dispatch.release)
+    assert await desk.ledger.write(work.reissue, "live", "extract", older_than=30) == 1
+    (again,) = await desk.ledger.write(work.release)
     assert again.id == job.id
     assert again.attempt != job.attempt
 
 
 async def test_failed_work_is_visible_and_can_be_retried(desk):
     receipt = await desk.submit("I had soup", 0.3, message_id="m1")
-    (job,) = await desk.ledger.write(dispatch.release)
+    (job,) = await desk.ledger.write(work.release)
     await desk.ledger.write(work.fail, job.id, "the model broke")
     failed = await ingest(desk, receipt)
     assert (failed.status, failed.error) == ("failed", "the model broke")

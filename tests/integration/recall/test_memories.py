@@ -3,9 +3,10 @@ from datetime import timedelta
 import pytest
 
 from memwarden.errors import Conflict, InvalidInput, NotFound
-from memwarden.ledger.recall import ageing, memories
 from memwarden.recalled import blank_out
-from memwarden.search.prompts import estimate_tokens
+from memwarden.rules.prompts import estimate_tokens
+from memwarden_services.memories import queries
+from memwarden_services.recall import expiry
 from tests.support.desk import Desk
 from tests.support.shelf import Shelf
 
@@ -55,7 +56,7 @@ async def test_expiry_follows_the_clock_and_confirming_can_be_undone(desk, shelf
         assert (await shelf.context()).text == ""
         assert await shelf.found("call", review_status="stale") == [text]
         assert await shelf.found("call", as_of=then) == [text]
-        await desk.ledger.write(ageing.mark_stale)
+        await desk.ledger.write(expiry.mark_stale)
     assert [event.claim_id for event in await desk.events("CLAIM_EXPIRED")] == [memory_id]
     with pytest.raises(InvalidInput, match="future"):
         await shelf.confirm(memory_id, expires_at=then)
@@ -132,7 +133,7 @@ async def test_only_a_reviewer_sees_words_that_were_edited_out_or_split_off(desk
     for memory_id in (edited, part):
         assert "psoriasis" in str(await shelf.history(memory_id))
         assert "psoriasis" not in str(await shelf.history(memory_id, agent))
-        seen = await desk.ledger.read(memories.get, desk.workspace, memory_id, agent)
+        seen = await desk.ledger.read(queries.get, desk.workspace, memory_id, agent)
         assert "psoriasis" not in seen.model_dump_json()
     assert await shelf.found("psoriasis", viewer=agent) == []
 

@@ -1,10 +1,11 @@
 import pytest
 
+from memwarden.bus.messages import Verdict
+from memwarden.db.vectors import ClaimState
 from memwarden.errors import Forbidden
-from memwarden.ledger.pipeline.vectors import Standing
-from memwarden.ledger.recall import accesses, candidates
-from memwarden.messages import Verdict
+from memwarden.ledger import accesses
 from memwarden.model.claims import Traits
+from memwarden_services.recall import candidates
 from memwarden_services.recall.service import embed_what_is_owed
 from tests.support.desk import Desk
 from tests.support.shelf import BAG, Bag, Shelf
@@ -174,7 +175,7 @@ async def test_another_model_degrades_search_until_all_is_indexed_again(desk, sh
     assert not after.degraded
     assert after.items[0].explanation.similarity > 0.5
     assert not await desk.ledger.read(
-        lambda db: db.index.has_other_models(desk.workspace, model.name, Standing)
+        lambda db: db.index.has_other_models(desk.workspace, model.name, ClaimState)
     )
 
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from memwarden.language import layout
-from memwarden.settings import Settings
+from memwarden.runtime.settings import Settings
 from tests.support.commands import Script
 from tests.support.product import running_product
 from tests.support.waiting import wait_until

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from memwarden.ledger.pipeline.vectors import Standing, VectorIndex
+from memwarden.db.vectors import ClaimState, VectorIndex
 
 
 @pytest.mark.parametrize("offset", [0, 3])
@@ -15,4 +15,4 @@ def test_the_sign_pass_keeps_the_nearest_wherever_a_model_puts_its_vectors(offse
     index.apply([7_999], [(0, "w", "m", 0, "past", vectors[0].tobytes())])
     for number in range(0, 8_000, 421):
         exact = 1 + np.argsort(-(vectors[1:-1] @ vectors[number]))[:5]
-        assert list(index.scan("w", "m", vectors[number]).nearest([Standing.LIVE], 5)) == [*exact]
+        assert list(index.scan("w", "m", vectors[number]).nearest([ClaimState.LIVE], 5)) == [*exact]

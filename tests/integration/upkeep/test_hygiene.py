@@ -5,10 +5,10 @@ import random
 import pytest
 
 from memwarden.errors import Conflict
-from memwarden.ledger.recall import accesses
-from memwarden.ledger.upkeep import runs
+from memwarden.ledger import accesses
 from memwarden.model.claims import Relation
-from memwarden_services.upkeep.chores import carry_out
+from memwarden_services.upkeep import runs
+from memwarden_services.upkeep.consumer import carry_out
 from tests.support.desk import ALL, OWNER
 from tests.support.erasing import erase, holding
 from tests.support.upkeep import run, texts

@@ -10,19 +10,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from memwarden.ledger import states
-from memwarden.ledger.erasing import erasure
+from memwarden.db.paging import Window
 from memwarden.ledger.journal import Author
-from memwarden.ledger.mirror import places
-from memwarden.ledger.paging import Window
-from memwarden.ledger.reviewing import decisions, forgetting
 from memwarden.model.claims import Relation
 from memwarden.model.decision import Action, DecidedBy, DecisionOptions
 from memwarden.model.erasure import Erasable
 from memwarden.model.state import WorkingState
-from memwarden_services.clerk.purger import Purger
-from memwarden_services.mirror import pages
+from memwarden_services.decider import decisions
+from memwarden_services.erasure import erase as erasure
+from memwarden_services.erasure.purging import Purger
+from memwarden_services.memories import forgetting
+from memwarden_services.mirror import pages, places
 from memwarden_services.mirror.service import Mirrors
+from memwarden_services.working_state import states
 from tests.support.desk import OWNER
 from tests.support.erasing import SECRET, holding
 

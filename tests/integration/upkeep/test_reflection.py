@@ -1,7 +1,7 @@
 """Reflection without a language model. `test_llm_endpoint.py` has it with one."""
 
-from memwarden.ledger.recall import accesses
-from memwarden.ledger.upkeep import runs
+from memwarden.ledger import accesses
+from memwarden_services.upkeep import runs
 from tests.support.desk import OWNER
 from tests.support.erasing import erase, holding
 from tests.support.upkeep import run, texts

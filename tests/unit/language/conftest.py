@@ -3,7 +3,7 @@ import pytest
 from memwarden.language.judge import Judge
 from memwarden.language.reader import Reader
 from memwarden.language.store import fetch_models
-from memwarden.settings import DEFAULT_EMBEDDING_MODEL, load_settings
+from memwarden.runtime.settings import DEFAULT_EMBEDDING_MODEL, load_settings
 
 
 @pytest.fixture(scope="session")

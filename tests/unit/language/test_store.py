@@ -11,7 +11,7 @@ from memwarden.language import conversion, layout
 from memwarden.language.embedder import Embedder
 from memwarden.language.reader import Reader
 from memwarden.language.store import fetch_models, models_ready
-from memwarden.settings import DEFAULT_EMBEDDING_MODEL as MODEL
+from memwarden.runtime.settings import DEFAULT_EMBEDDING_MODEL as MODEL
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import json
 import zipfile
 from dataclasses import dataclass
 
-from memwarden_services.importer.readers import Conversation, Failure, PassedOver
+from memwarden_services.imports.readers import Conversation, Failure, PassedOver
 
 NOTION_ID = "0123456789abcdef" * 2
 

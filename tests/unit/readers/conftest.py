@@ -1,6 +1,6 @@
 import pytest
 
-from memwarden_services.importer.readers import read_path
+from memwarden_services.imports.readers import read_path
 from tests.unit.readers.builders import Outcome, as_bytes
 
 

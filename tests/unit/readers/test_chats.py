@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memwarden_services.importer.readers import Category
+from memwarden_services.imports.readers import Category
 from tests.unit.readers.builders import (
     chatgpt,
     claude_message,

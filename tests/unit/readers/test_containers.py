@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from memwarden_services.importer.readers import limits, read_path
+from memwarden_services.imports.readers import limits, read_path
 from tests.unit.readers.builders import Outcome, chatgpt, zipped
 
 

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memwarden_services.importer.readers import Category, limits
+from memwarden_services.imports.readers import Category, limits
 from tests.unit.readers.builders import NOTION_ID, docx, word_paragraph, zipped
 
 NOTE = """\

@@ -63,7 +63,7 @@ def mcp(
     import asyncio
 
     from memwarden import AsyncClient
-    from memwarden.projects import workspace_of
+    from memwarden_services.cli.projects import workspace_of
     from memwarden_services.mcp.stdio import serve
 
     folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or ".")

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memwarden.errors import Conflict, NotFound
-from memwarden.folder import DataFolder
-from memwarden.locks import hold_lock
-from memwarden_services.cli.launcher.instance import Instance
+from memwarden.runtime.folder import DataFolder
+from memwarden.runtime.locks import hold_lock
 from memwarden_services.cli.phrases import counted
 from memwarden_services.cli.session import Session, with_session
 from memwarden_services.cli.terminal import say, warn
+from memwarden_services.launcher.instance import Instance
 
 if TYPE_CHECKING:
-    from memwarden.ledger.files.backups import Contents, Restored
+    from memwarden_services.backups.archive import Contents, Restored
 
 app = typer.Typer()
 
@@ -29,7 +29,7 @@ def backup(
     force: Annotated[bool, typer.Option("--force", help="Replace the file.")] = False,
 ) -> None:
     """Copy every workspace of this data folder into one file. memwarden may be running."""
-    from memwarden.ledger.files import backups
+    from memwarden_services.backups import archive
 
     if path.is_dir():
         path /= f"memwarden-{datetime.now().astimezone():%Y%m%d-%H%M%S}.db"
@@ -37,7 +37,7 @@ def backup(
         raise NotFound(f"There is no folder {path.parent}.")
     if path.exists() and not force:
         raise Conflict(f"{path} exists. Choose another name, or pass --force.")
-    made = backups.back_up(DataFolder(session.settings.data_dir), path)
+    made = archive.back_up(DataFolder(session.settings.data_dir), path)
     session.show(asdict(made), lambda _: say(f"Wrote {made.path}: {_summary(made)}."))
 
 
@@ -45,7 +45,7 @@ def backup(
 @with_session
 def restore(session: Session, path: Annotated[Path, typer.Argument(help="A backup.")]) -> None:
     """Replace every workspace with a backup. The ledger that was there is kept beside it."""
-    from memwarden.ledger.files import backups
+    from memwarden_services.backups import archive
 
     folder = DataFolder(session.settings.data_dir)
     instance = Instance(folder.root)
@@ -53,7 +53,7 @@ def restore(session: Session, path: Annotated[Path, typer.Argument(help="A backu
         raise Conflict("memwarden is running. Stop it with `memwarden down`, then restore.")
     folder.create()
     with hold_lock(instance.lock, f"the data folder {folder.root}"):
-        restored = backups.restore(folder, path)
+        restored = archive.restore(folder, path)
     session.show(asdict(restored), lambda _: _report(restored))
 
 

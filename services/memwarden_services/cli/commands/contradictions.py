@@ -7,10 +7,9 @@ import typer
 from memwarden.model.base import Page
 from memwarden.model.decision import Contradiction, Keep, Side
 from memwarden_services.cli import lookup, times
-from memwarden_services.cli.options import Cursor, Limit, Reason
 from memwarden_services.cli.phrases import note_more
-from memwarden_services.cli.review.differences import marked
-from memwarden_services.cli.session import Session, with_session
+from memwarden_services.cli.review.layout import marked
+from memwarden_services.cli.session import Cursor, Limit, Reason, Session, with_session
 from memwarden_services.cli.terminal import Styled, say
 
 app = typer.Typer()

@@ -8,9 +8,8 @@ from memwarden.errors import NotFound
 from memwarden.model.base import Page
 from memwarden.model.decision import Action, DecidedBy, MemoryDecision
 from memwarden_services.cli import lookup, times
-from memwarden_services.cli.options import Cursor, Limit
 from memwarden_services.cli.phrases import note_more, say_undone, subject_of
-from memwarden_services.cli.session import Session, with_session
+from memwarden_services.cli.session import Cursor, Limit, Session, with_session
 from memwarden_services.cli.terminal import Part, Styled, say, say_table
 
 app = typer.Typer()

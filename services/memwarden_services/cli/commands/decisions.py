@@ -9,9 +9,8 @@ from memwarden.errors import InvalidInput
 from memwarden.model.decision import Action
 from memwarden.model.proposal import Subtype
 from memwarden_services.cli import lookup, times
-from memwarden_services.cli.options import Reason
 from memwarden_services.cli.phrases import say_decided
-from memwarden_services.cli.session import Session, with_session
+from memwarden_services.cli.session import Reason, Session, with_session
 from memwarden_services.cli.terminal import say_json, warn
 
 app = typer.Typer()

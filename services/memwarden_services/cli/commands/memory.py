@@ -12,9 +12,8 @@ from memwarden.model.memory import Memory, MemoryChanged, ReviewStatus, Store
 from memwarden.model.proposal import Subtype
 from memwarden_services.cli import memory_lines, times
 from memwarden_services.cli.memory_options import Id, whole_id, with_filters
-from memwarden_services.cli.options import Cursor, Limit, Reason
 from memwarden_services.cli.phrases import note_more
-from memwarden_services.cli.session import Session, with_session
+from memwarden_services.cli.session import Cursor, Limit, Reason, Session, with_session
 from memwarden_services.cli.terminal import say, say_table
 
 app = typer.Typer()

@@ -8,11 +8,10 @@ from memwarden.client.review import View
 from memwarden.errors import InvalidInput
 from memwarden.model.proposal import Clusters, MemoryProposal, ProposalStatus, RiskLevel
 from memwarden_services.cli import lookup, times
-from memwarden_services.cli.options import Cursor, Limit
 from memwarden_services.cli.phrases import counted, note_more, risk
 from memwarden_services.cli.review import layout
 from memwarden_services.cli.review.cards import Card
-from memwarden_services.cli.session import Session, with_session
+from memwarden_services.cli.session import Cursor, Limit, Session, with_session
 from memwarden_services.cli.terminal import Part, Styled, say, say_json, say_table
 
 app = typer.Typer()

@@ -10,9 +10,8 @@ from memwarden.errors import InvalidInput, NotFound
 from memwarden.model.recall import DEFAULT_BUDGET, SearchResults
 from memwarden_services.cli import memory_lines
 from memwarden_services.cli.memory_options import whole_id, with_filters
-from memwarden_services.cli.options import Cursor, Limit, Reason
 from memwarden_services.cli.phrases import counted
-from memwarden_services.cli.session import Session, with_session
+from memwarden_services.cli.session import Cursor, Limit, Reason, Session, with_session
 from memwarden_services.cli.terminal import Part, Styled, say, say_lines, say_table, warn
 
 app = typer.Typer()

@@ -31,6 +31,6 @@ def review(
         raise InvalidInput(
             "Reviewing needs a terminal. In a script, use `pending --json`, `approve` and `reject`."
         )
-    from memwarden_services.cli.review.sitting import review_queue
+    from memwarden_services.cli.review.session import review_queue
 
     return review_queue(session.reviewer, view)

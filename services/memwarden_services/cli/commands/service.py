@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from memwarden.settings import load_settings
+from memwarden.runtime.settings import load_settings
 from memwarden_services.cli.terminal import say
 
 app = typer.Typer()
@@ -14,7 +14,7 @@ app = typer.Typer()
 @app.command()
 def up() -> None:
     """Run everything in the foreground, and print a sign-in link."""
-    from memwarden_services.cli.launcher import run
+    from memwarden_services.launcher import run
 
     run.up(load_settings())
 
@@ -22,7 +22,7 @@ def up() -> None:
 @app.command()
 def down() -> None:
     """Stop the instance that runs on this data folder."""
-    from memwarden_services.cli.launcher import run
+    from memwarden_services.launcher import run
 
     say("memwarden has stopped." if run.down(load_settings()) else "memwarden was not running.")
 
@@ -35,8 +35,8 @@ def serve(
     ],
 ) -> None:
     """Run one process, against MEMWARDEN_NATS_URL."""
-    from memwarden_services.cli import processes
-    from memwarden_services.cli.launcher.alone import findable
+    from memwarden_services.launcher import processes
+    from memwarden_services.launcher.run import findable
 
     settings = load_settings()
     with findable(settings) if process == "core" else nullcontext():

@@ -5,11 +5,11 @@ import typer
 from memwarden.model.access import Workspace
 from memwarden.model.health import ServiceStatus
 from memwarden_services.cli import times
-from memwarden_services.cli.launcher.background import service_url
-from memwarden_services.cli.launcher.instance import Instance
 from memwarden_services.cli.phrases import counted, tallied
 from memwarden_services.cli.session import Session, with_session
 from memwarden_services.cli.terminal import Styled, say, say_table
+from memwarden_services.launcher.background import service_url
+from memwarden_services.launcher.instance import Instance
 
 app = typer.Typer()
 

@@ -7,9 +7,8 @@ import typer
 from memwarden.model.base import Page
 from memwarden.model.submission import Ingest, IngestStatus
 from memwarden_services.cli import lookup, outcomes, times
-from memwarden_services.cli.options import Cursor, Limit
 from memwarden_services.cli.phrases import counted, note_more, tallied
-from memwarden_services.cli.session import Session, with_session
+from memwarden_services.cli.session import Cursor, Limit, Session, with_session
 from memwarden_services.cli.terminal import say, say_table
 
 app = typer.Typer()

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from memwarden.errors import Conflict, Unavailable
-from memwarden.folder import DataFolder
 from memwarden.model.access import IssuedToken, Role, Token
+from memwarden.runtime.folder import DataFolder
 from memwarden_services.cli import lookup, times
 from memwarden_services.cli.session import Session, is_bare, with_session
 from memwarden_services.cli.terminal import Part, Styled, say, say_lines, say_table, warn
@@ -83,8 +83,8 @@ def revoke(
 
 
 def _producer_url(session: Session) -> str:
-    from memwarden.broker.embedded import producer_url
-    from memwarden_services.cli.launcher.instance import Instance
+    from memwarden.hosting.nats_server import producer_url
+    from memwarden_services.launcher.instance import Instance
 
     root = session.settings.data_dir
     if not session.settings.nats_url and session.is_local:

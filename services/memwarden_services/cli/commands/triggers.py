@@ -66,7 +66,7 @@ def _offer(client: Client, reaction: Reaction) -> None:
     """Ask at once what would otherwise wait for the next review."""
     from memwarden_services.cli.review.keyboard import single_keys
     from memwarden_services.cli.review.offers import offer_requests
-    from memwarden_services.cli.review.sitting import review_now
+    from memwarden_services.cli.review.session import review_now
 
     if reaction.requests:
         with single_keys(), suppress(EOFError, KeyboardInterrupt):

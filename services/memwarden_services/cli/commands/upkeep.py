@@ -8,9 +8,8 @@ from memwarden.errors import MemwardenError
 from memwarden.model.base import Page
 from memwarden.model.upkeep import Chore, Health, Report, UpkeepFinding
 from memwarden_services.cli import times
-from memwarden_services.cli.options import Cursor, Limit
 from memwarden_services.cli.phrases import note_more, shortened
-from memwarden_services.cli.session import Session, with_session
+from memwarden_services.cli.session import Cursor, Limit, Session, with_session
 from memwarden_services.cli.terminal import Styled, say, say_table, warn
 
 app = typer.Typer()

@@ -1,6 +1,7 @@
 """What the hook does for each of Claude Code's events."""
 
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -9,11 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from memwarden.errors import Forbidden, InvalidInput, MemwardenError, TooLarge
-from memwarden.projects import workspace_of
-from memwarden.reminder import reminder
-from memwarden.search import prompts
+from memwarden.recalled import blank_out
+from memwarden.rules import prompts
+from memwarden.rules.reminder import reminder
 from memwarden_services.cli.hook.service import Service
-from memwarden_services.cli.hook.words import own_words, typed_by_person
+from memwarden_services.cli.projects import workspace_of
+
+_NOT_SPEECH = re.compile(
+    r"\s*(?:/[\w:-]+(?:\s|$)|!|\[SYSTEM NOTIFICATION"
+    r"|<(?:task-notification|cross-session-message|teammate-message|command-))"
+)
+# The host wraps what it adds or what was pasted in tags such as <system-reminder>.
+_WRAPPED = re.compile(r"<([a-z]+[-_][\w-]+)(?:\s[^<>]*)?>.*?</\1(?:\s[^<>]*)?>", re.DOTALL)
 
 Json = dict[str, Any]
 
@@ -23,6 +31,20 @@ _RECALL_TOKENS = 800
 _RECALLED = 5
 _QUERY_CHARS = 1_000
 _SHARED = "default"
+
+
+def own_words(prompt: str) -> str:
+    """Empty for a slash command, a shell escape or a notification."""
+    if _NOT_SPEECH.match(prompt):
+        return ""
+    # Half of a surrogate pair is valid in JSON, but in no request.
+    readable = prompt.encode(errors="replace").decode()
+    return _WRAPPED.sub("", blank_out(readable)).strip()
+
+
+def typed_by_person(payload: dict[str, object]) -> bool:
+    """Scripts, schedules and subagents submit prompts too. Older versions do not say which."""
+    return payload.get("source", "user") == "user" and not payload.get("agent_id")
 
 
 def answer(payload: Json, arguments: Sequence[str]) -> Json:

@@ -10,9 +10,9 @@ from typing import Any, Self
 from urllib.parse import urlencode, urlsplit
 
 from memwarden.errors import Unauthorized, Unavailable, error_for
-from memwarden.folder import DataFolder
-from memwarden_services.cli.launcher.instance import Instance
+from memwarden.runtime.folder import DataFolder
 from memwarden_services.cli.standing import standing_token
+from memwarden_services.launcher.instance import Instance
 
 _TIMEOUT_SECONDS = 3
 

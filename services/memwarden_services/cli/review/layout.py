@@ -1,12 +1,13 @@
 """A card on the screen."""
 
+import re
 from datetime import datetime
+from difflib import SequenceMatcher
 
 from memwarden.model.proposal import Clusters, ConflictingClaim, Source, SourceKind
 from memwarden_services.cli import times
 from memwarden_services.cli.phrases import counted, risk, shortened
 from memwarden_services.cli.review.cards import Card
-from memwarden_services.cli.review.differences import marked
 from memwarden_services.cli.review.wrapping import columns, say_wrapped
 from memwarden_services.cli.terminal import Part, Styled, say, styled, width
 
@@ -17,6 +18,9 @@ _DEGRADED = (
     "Clustering is degraded: some claims could not be compared, so near-duplicates may appear as "
     "separate cards. You can quit, and review later."
 )
+
+# Scripts that are written without spaces are compared by the character.
+_TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|\s+|.", re.DOTALL)
 
 
 def draw(card: Card, position: str) -> None:
@@ -137,3 +141,17 @@ def _advice(card: Card) -> None:
     if suggestion:
         better = f" “{suggestion.text}”" if suggestion.action == "edit" and suggestion.text else ""
         _field("Suggested", Styled(suggestion.action, "bold"), f": {suggestion.reason}{better}")
+
+
+def marked(old: str, new: str) -> tuple[list[Styled], list[Styled]]:
+    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    folded = [[token.casefold() for token in side] for side in (before, after)]
+    matcher = SequenceMatcher(a=folded[0], b=folded[1], autojunk=False)
+    old_parts, new_parts = [], []
+    for change, start, end, new_start, new_end in matcher.get_opcodes():
+        same = change == "equal"
+        old_parts.append(Styled("".join(before[start:end]), "" if same else "red underline"))
+        new_parts.append(
+            Styled("".join(after[new_start:new_end]), "" if same else "green underline")
+        )
+    return old_parts, new_parts

@@ -1,9 +1,9 @@
 """Who is who. An entity's row is only an identity; what it is called comes from committed facts."""
 
+from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import NotFound
-from memwarden.graph.facts import OWNER_NAME, Weight, fold, role_name
-from memwarden.ledger.pipeline import submissions
-from memwarden.ledger.transaction import Row, Snapshot, Transaction
+from memwarden.ledger import submissions
+from memwarden.ledger.graph.facts import OWNER_NAME, Weight, fold, role_name
 from memwarden.model.claims import Subject
 
 

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Literal
 
+from memwarden.db.paging import Window
+from memwarden.db.transaction import Row, Snapshot
 from memwarden.errors import Conflict, NotFound
-from memwarden.graph.facts import OWNER_NAME, Weight, fold
-from memwarden.graph.schema import PERSON, GraphSchema
 from memwarden.ledger.graph import entities, facts
-from memwarden.ledger.paging import Window
-from memwarden.ledger.transaction import Row, Snapshot
+from memwarden.ledger.graph.facts import OWNER_NAME, Weight, fold
+from memwarden.ledger.graph.schema import PERSON, GraphSchema
 from memwarden.model.base import Page
 from memwarden.model.graph import UNTYPED, Edge, Entity, EntityFilter, Value
 

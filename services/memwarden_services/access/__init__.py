@@ -1,0 +1,1 @@
+"""Tokens and workspaces: who may do what, and where."""

@@ -1,0 +1,69 @@
+"""Tokens and workspaces."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path
+
+from memwarden.http.context import AnyCaller, AnyReviewer, Member
+from memwarden.ledger import tokens, workspaces
+from memwarden.model.access import (
+    WORKSPACE_PATTERN,
+    Caller,
+    IssuedToken,
+    Policy,
+    Token,
+    TokenRequest,
+    Workspace,
+)
+from memwarden.model.base import Page, Record, Request
+
+router = APIRouter(prefix="/api", tags=["access"])
+
+
+class PolicyChange(Request):
+    policy: Policy
+
+
+class WorkspaceAnswer(Record):
+    workspace: Workspace
+
+
+@router.get("/whoami")
+async def whoami(call: AnyCaller) -> Caller:
+    return call.caller
+
+
+@router.post("/tokens", status_code=201)
+async def create_token(call: AnyReviewer, request: TokenRequest) -> IssuedToken:
+    return await call.ledger.write(tokens.issue, request, call.caller)
+
+
+@router.get("/tokens")
+async def list_tokens(call: AnyReviewer) -> Page[Token]:
+    return Page(items=await call.ledger.read(tokens.managed_by, call.caller))
+
+
+@router.delete("/tokens/{token_id}")
+async def revoke_token(call: AnyReviewer, token_id: str) -> Token:
+    return await call.callers.revoke(token_id, call.caller)
+
+
+@router.get("/workspaces")
+async def list_workspaces(call: AnyCaller) -> Page[Workspace]:
+    """Those that the token may enter, with what waits in each."""
+    return Page(items=await call.ledger.read(workspaces.visible_to, call.caller))
+
+
+@router.patch("/workspaces/{name}")
+async def set_policy(
+    call: AnyReviewer, name: Annotated[str, Path(pattern=WORKSPACE_PATTERN)], change: PolicyChange
+) -> WorkspaceAnswer:
+    call.require_access(name)
+    changed = await call.ledger.write(workspaces.set_policy, name, change.policy, call.caller)
+    return WorkspaceAnswer(workspace=changed)
+
+
+@router.get("/perspectives")
+async def list_perspectives(call: Member) -> Page[str]:
+    """The perspectives from which something has been committed."""
+    return Page(items=await call.ledger.read(workspaces.perspectives, call.workspace))

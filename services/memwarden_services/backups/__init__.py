@@ -1,0 +1,1 @@
+"""Back up a data folder, restore it, and check a ledger's file."""

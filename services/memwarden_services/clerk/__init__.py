@@ -1,1 +1,0 @@
-"""The ledger's side of the bus: takes messages in, hands work out, and relays events."""

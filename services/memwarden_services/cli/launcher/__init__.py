@@ -1,1 +1,0 @@
-"""Starts, supervises and stops the processes of one instance."""

@@ -1,0 +1,1 @@
+"""Destroy text, and every copy of it."""

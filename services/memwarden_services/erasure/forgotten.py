@@ -1,0 +1,81 @@
+"""Keyed hashes of what was erased, by which an import passes over it without storing it again."""
+
+from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.ledger import extractions, submissions
+from memwarden.model.submission import Passage
+from memwarden.rules.words import hash_text
+from memwarden_services.erasure import masking
+from memwarden_services.erasure.removal import AMONG
+
+
+def add(tx: Transaction, workspace: str, digest: str) -> None:
+    tx.execute(
+        "INSERT OR IGNORE INTO forgotten (digest, workspace) VALUES (:digest, :workspace)",
+        digest=digest,
+        workspace=workspace,
+    )
+
+
+def add_sources(tx: Transaction, workspace: str, erased: list[Row]) -> None:
+    """Call while the claims' turns are still whole."""
+    for claim in erased:
+        (turn,) = tx.rows("SELECT * FROM turns WHERE id = :id", id=claim["turn_id"])
+        if source := turn["fingerprint"]:
+            for text in claim["wordings"]:
+                add(tx, workspace, extractions.forgotten_digest(tx, source, text))
+        if claim["import_id"]:
+            for sentence in _sentences_of(claim, turn["content"]):
+                add(tx, workspace, _digest(tx, workspace, "sentence", sentence))
+
+
+def add_titles(tx: Transaction, workspace: str, erased: list[Row]) -> list[str]:
+    """Returns the titles of their conversations that share a word with them."""
+    ids = [claim["submission_id"] for claim in erased]
+    titles = tx.column(
+        f"SELECT DISTINCT title FROM import_parts WHERE submission_id {AMONG} AND title NOT NULL",
+        ids=ids,
+    )
+    words = masking.vocabulary(text for claim in erased for text in claim["wordings"])
+    telling = [title for title in titles if words & masking.vocabulary([title])]
+    for title in telling:
+        add(tx, workspace, _digest(tx, workspace, "title", title))
+    return telling
+
+
+def exist(db: Snapshot) -> bool:
+    return bool(db.value("SELECT 1 FROM forgotten LIMIT 1"))
+
+
+def holds_title(db: Snapshot, workspace: str, title: str) -> bool:
+    return _holds(db, workspace, "title", title)
+
+
+def without_sentences(db: Snapshot, workspace: str, passage: Passage) -> Passage:
+    """A paragraph of notes is known only by its words, so any edit makes it a new source.
+
+    One that is unchanged must keep its words here, for they are what it is passed over by.
+    """
+    if passage.ref or submissions.is_forgotten(db, submissions.fingerprint(db, workspace, passage)):
+        return passage
+    text = passage.content
+    sentences = masking.sentence_spans(text)
+    erased = [span for span in sentences if _holds(db, workspace, "sentence", text[slice(*span)])]
+    return passage.model_copy(update={"content": masking.blank(text, erased, filler=" ")})
+
+
+def _sentences_of(claim: Row, content: str) -> list[str]:
+    """Not a bare answer such as "Yes.", which means something else each time."""
+    sentences = (
+        content[start:end]
+        for start, end in masking.sentence_spans(content)
+        if start < claim["span_end"] and claim["span_start"] < end
+    )
+    return [each for each in sentences if len(masking.vocabulary([each])) > 1 or not each.isascii()]
+
+
+def _holds(db: Snapshot, workspace: str, kind: str, text: str) -> bool:
+    return submissions.is_forgotten(db, _digest(db, workspace, kind, text))
+
+
+def _digest(db: Snapshot, workspace: str, kind: str, text: str) -> str:
+    return submissions.keyed(db, kind, workspace, hash_text(text))

@@ -1,0 +1,1 @@
+"""Write a workspace's memories out, in several formats."""

@@ -1,0 +1,140 @@
+"""Give a committed claim the facts that its words hold: names, types and edges."""
+
+from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.ledger import claims
+from memwarden.ledger.commits import ClaimBelieved
+from memwarden.ledger.graph import checks, entities, facts, reading, views
+from memwarden.ledger.graph.facts import Fact, Weight, fold, role_name
+from memwarden.ledger.graph.reading import SPEAKER, Statement
+from memwarden.ledger.graph.schema import MENTIONED, PERSON
+from memwarden.model.claims import Subject
+from memwarden.model.graph import UNTYPED
+from memwarden.rules.words import hash_text
+
+_UNKNOWN_ROLES = ("someone else", "something")
+_MOST_MENTIONS = 8
+
+
+def feed(notice: ClaimBelieved) -> None:
+    """Read the claim as it is now worded, unless it is a graph write."""
+    tx = notice.entry.tx
+    claim = claims.get(tx, notice.proposal_id)
+    if facts.written(tx, claim):
+        return
+    facts.detach(tx, claim)
+    known = _known_names(tx, claim)
+    subject = _subject(tx, claim, known)
+    if subject.role in _UNKNOWN_ROLES:
+        return
+    entity_id = _Reader(tx, claim).read(subject, reading.mentions(claim["text"], known))
+    if entity_id != claim["entity_id"]:
+        notice.entry.change("proposals", claim["id"], entity_id=entity_id)
+
+
+def _subject(db: Snapshot, claim: Row, known: dict[str, str]) -> Subject:
+    """A name that a reviewer's edit or split took out of the text must not reach the graph."""
+    subject, text = entities.subject_of(db, claim), claim["text"]
+    extracted = db.value("SELECT 1 FROM subjects WHERE claim = :number", number=claim["number"])
+    if extracted and claim["wording"] == hash_text(claim["claim_text"]):
+        return subject
+    if (subject := reading.still_said(subject, text)).name:
+        return subject
+    for holder in reading.role_holders(facts.schema_of(db), text):
+        if holder.role == subject.role:
+            return holder
+    opening = (name for name in reading.mentions(text, known) if text.startswith(name))
+    return next((Subject(name=name, is_person=False) for name in opening), subject)
+
+
+def _known_names(db: Snapshot, claim: Row) -> dict[str, str]:
+    """The names in the claim that the graph knows, by folded key.
+
+    A plain noun that was once a subject, such as "weather", does not count as a name.
+    """
+    rows = db.rows(
+        """
+        SELECT f.key, f.value, f.weight FROM json_each(:keys) AS k CROSS JOIN facts AS f
+        WHERE f.rowid = (
+            SELECT rowid FROM facts
+            WHERE (workspace, kind, key, standing) = (:workspace, 'name', k.value, 2)
+            ORDER BY weight DESC LIMIT 1
+        )
+        UNION ALL
+        SELECT f.key, f.value, f.weight FROM json_each(:keys) AS k CROSS JOIN facts AS f
+        WHERE (f.workspace, f.kind, f.key, f.standing, f.weight)
+            = (:workspace, 'alias', k.value, 2, 3)
+        """,
+        workspace=claim["workspace"],
+        keys=list(reading.name_keys(claim["text"])),
+    )
+    return {
+        row["key"]: row["value"]
+        for row in rows
+        if row["weight"] == Weight.STATED or " " in row["key"] or not row["value"].islower()
+    }
+
+
+class _Reader:
+    """Attaches facts as it goes, so that each edge is checked against those before it."""
+
+    def __init__(self, tx: Transaction, claim: Row) -> None:
+        self.tx = tx
+        self.claim = claim
+        self.schema = facts.schema_of(tx)
+        self.entered: dict[tuple[str | None, str | None], str] = {}
+        self.linked: set[frozenset[str]] = set()
+
+    def read(self, subject: Subject, mentioned: list[str]) -> str:
+        text = self.claim["text"]
+        entity_id = self._enter(subject)
+        holders = [h for h in reading.role_holders(self.schema, text) if h.name != subject.name]
+        statements = [reading.role_statement(self.schema, each) for each in (subject, *holders)]
+        statements.append(reading.phrase_statement(self.schema, subject, text, mentioned))
+        for statement in filter(None, statements):
+            self._relate(statement)
+        for name in mentioned[:_MOST_MENTIONS]:
+            self._relate(Statement(subject, MENTIONED, Subject(name=name, is_person=False)))
+        return entity_id
+
+    def _enter(self, subject: Subject) -> str:
+        key = (subject.name, subject.role)
+        if key not in self.entered:
+            workspace, speaker = self.claim["workspace"], self.claim["speaker"]
+            entity_id = self.entered[key] = entities.resolve(self.tx, workspace, subject, speaker)
+            facts.attach(self.tx, self.claim, self._describe(entity_id, subject))
+        return self.entered[key]
+
+    def _describe(self, entity_id: str, subject: Subject) -> list[Fact]:
+        tx, speaker = self.tx, self.claim["speaker"]
+        name = entities.name_of(subject, speaker)
+        known = entities.best(tx, entity_id, "name")
+        # Neither an alias nor a sloppier spelling takes the place of the name that it has.
+        lesser = known and (known["key"] != fold(name) or name.islower())
+        found = [Fact.name(entity_id, name, Weight.GUESSED if lesser else Weight.READ)]
+        if subject == SPEAKER or (subject.role and subject.is_person):
+            found.append(Fact(entity_id, "type", PERSON, weight=Weight.READ))
+        elif told := reading.type_of(self.schema, subject, self.claim["text"]):
+            found.append(Fact(entity_id, "type", told, weight=Weight.READ))
+        elif subject.is_person and views.type_of(tx, entity_id) in (PERSON, UNTYPED):
+            found.append(Fact(entity_id, "type", PERSON, weight=Weight.GUESSED))
+        if subject.name and subject.role:
+            role = subject.model_copy(update={"name": None})
+            role_id = entities.resolve(tx, self.claim["workspace"], role, speaker)
+            found.append(Fact.alias(entity_id, role_name(subject.role, speaker), Weight.READ))
+            found.append(Fact(role_id, "same", "", other_id=entity_id, weight=Weight.READ))
+        return found
+
+    def _relate(self, statement: Statement) -> None:
+        """An edge that the schema does not allow is left out. The claim stands without it."""
+        source, target = self._enter(statement.source), self._enter(statement.target)
+        pair = frozenset(entities.root(self.tx, end) for end in (source, target))
+        if statement.relation == MENTIONED and pair in self.linked:
+            return
+        relation = self.schema.relations[statement.relation]
+        new = [Fact(source, "edge", statement.relation, other_id=target, weight=Weight.READ)]
+        for end, allowed in ((source, relation.sources), (target, relation.targets)):
+            if allowed and len(allowed) == 1 and allowed != [UNTYPED]:
+                new.append(Fact(end, "type", allowed[0], weight=Weight.GUESSED))
+        if not checks.caused_by(self.tx, new):
+            facts.attach(self.tx, self.claim, new)
+            self.linked.add(pair)

@@ -1,0 +1,255 @@
+"""Create, update, relate, unrelate and merge. All but a merge become a claim."""
+
+from itertools import chain, count
+
+from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.errors import Conflict, InvalidInput, NotFound
+from memwarden.ledger import workspaces
+from memwarden.ledger.graph import checks, entities, facts, views
+from memwarden.ledger.graph.facts import OWNER_NAME, Fact, Weight, fold
+from memwarden.ledger.graph.schema import GraphSchema
+from memwarden.ledger.journal import Author, deciding
+from memwarden.model.access import Caller
+from memwarden.model.decision import Action
+from memwarden.model.graph import (
+    UNTYPED,
+    Edge,
+    Entity,
+    EntityEdit,
+    EntityMerge,
+    GraphWrite,
+    Link,
+    NewEntity,
+    Unlink,
+    Value,
+)
+from memwarden.rules.passages import redact_optional
+from memwarden.rules.redaction import redact
+from memwarden_services.graph import proposing, sentences
+
+
+def tidy(name: str) -> str:
+    return redact(" ".join(name.split()))
+
+
+def scrubbed(schema: GraphSchema, edit: EntityEdit, type_name: str) -> EntityEdit:
+    """A reference to a secret is left as it is, for the schema's check to refuse if it is none."""
+    if edit.type and type_name == UNTYPED:
+        raise InvalidInput(f"type: must be one of {', '.join(schema.types)}")
+    if OWNER_NAME in map(fold, [edit.name or "", *edit.aliases]):
+        raise InvalidInput('name: "me" and "you" always mean the owner')
+    if "name" in edit.properties:
+        raise InvalidInput("properties.name: the name is a field of its own")
+    declared = schema.types[type_name].properties if type_name in schema.types else {}
+    references = {name for name, each in declared.items() if each.kind == "secret_reference"}
+    return EntityEdit.model_construct(
+        type=edit.type and type_name,
+        name=edit.name and tidy(edit.name),
+        aliases=list(dict.fromkeys(map(tidy, edit.aliases))),
+        properties={
+            name: value if name in references else _redacted(name, value)
+            for name, value in sorted(edit.properties.items())
+        },
+    )
+
+
+def _redacted(name: str, value: Value | None) -> Value | None:
+    """A value is read beside its name, which is often all that tells a password from a word."""
+    if isinstance(value, list):
+        return [str(_redacted(name, item)) for item in value]
+    if value is None or isinstance(value, bool):
+        return value
+    labelled = f"{name}: {value}"
+    return value if redact(labelled) == labelled else redact(labelled).removeprefix(f"{name}: ")
+
+
+def create(tx: Transaction, workspace: str, caller: Caller, new: NewEntity) -> GraphWrite:
+    """An entity that claims have only spoken of is taken over, with its memories."""
+    schema = facts.schema_of(tx)
+    type_name = schema.type_named(new.type)
+    edit = scrubbed(schema, EntityEdit(**dict(new)), type_name)
+    entity_id = _place_for(tx, workspace, tidy(new.name), type_name)
+    text = sentences.created(Entity(**dict(edit), id=entity_id, stated=True))
+    if (known := views.describe(tx, entity_id)) and known.stated:
+        if _changes(known, edit) is None:
+            return _unchanged(known, text)
+        raise Conflict(f"The entity {known.id} already has that type and name; update it instead.")
+    return proposing.submit(tx, workspace, caller, text, _facts_of(entity_id, edit))
+
+
+def update(
+    tx: Transaction, workspace: str, caller: Caller, reference: str, edit: EntityEdit
+) -> GraphWrite:
+    schema, entity = facts.schema_of(tx), _existing(tx, workspace, reference)
+    edit = scrubbed(schema, edit, schema.type_named(edit.type) if edit.type else entity.type)
+    if (changes := _changes(entity, edit)) is None:
+        return _unchanged(entity, sentences.edited(entity, edit))
+    new = _facts_of(entity.id, changes) + _as_named(entity)
+    return proposing.submit(tx, workspace, caller, sentences.edited(entity, changes), new)
+
+
+def relate(tx: Transaction, workspace: str, caller: Caller, link: Link) -> GraphWrite:
+    schema = facts.schema_of(tx)
+    name = schema.relation_named(link.relation) if link.relation else None
+    sources, targets = (
+        (schema.relations[name].sources, schema.relations[name].targets) if name else (None, None)
+    )
+    source = _end(tx, workspace, link.source, sources, create=link.create)
+    target = _end(tx, workspace, link.target, targets, create=link.create)
+    if name is None:
+        name, turned = schema.default_relation(source.type, target.type)
+        source, target = (target, source) if turned else (source, target)
+    fact = Fact(source.id, "edge", name, other_id=target.id)
+    edge, text = checks.edge_of(tx, fact), sentences.related(source, name, target)
+    if (known := checks.held(tx, edge)) and known.stated:
+        return _unchanged(source, text, known)
+    ending, ends = _ending(tx, checks.rivals(tx, schema, edge) if link.replace else [])
+    new = [fact, *_as_named(source), *_as_named(target), *ends]
+    return proposing.submit(tx, workspace, caller, " ".join([text, *ending]), new)
+
+
+def unrelate(tx: Transaction, workspace: str, caller: Caller, link: Unlink) -> GraphWrite:
+    """Memories that gave the edge stay as they are; a later claim can give it again."""
+    schema = facts.schema_of(tx)
+    source, target = (views.find(tx, workspace, end) for end in (link.source, link.target))
+    between = [
+        e for e in views.edges_at(tx, [source.id]) if {e.source, e.target} == {source.id, target.id}
+    ]
+    if link.relation:
+        # An edge whose relation has left the schema must still be removable.
+        present = any(edge.relation == link.relation for edge in between)
+        name = link.relation if present else schema.relation_named(link.relation)
+        key = views.edge_key(schema, source.id, name, target.id)
+        between = [edge for edge in between if checks.key_of(schema, edge) == key]
+    if not between:
+        raise NotFound("There is no such edge between those entities.")
+    ending, ends = _ending(tx, between)
+    return proposing.submit(tx, workspace, caller, " ".join(ending), ends)
+
+
+def merge(tx: Transaction, workspace: str, caller: Caller, request: EntityMerge) -> GraphWrite:
+    """The source's names, properties, edges and memories become the survivor's."""
+    source, into = (_existing(tx, workspace, each) for each in (request.source, request.into))
+    if source.id == into.id:
+        return _unchanged(into, sentences.merged(source, into))
+    if source.stated and into.stated and source.type != into.type:
+        raise Conflict(f"One is of type {source.type} and the other {into.type}; change one first.")
+    # A name outlives a role such as "my sister", and the owner outlives both.
+    if _rank(tx, source) > _rank(tx, into):
+        source, into = into, source
+    author, reason = Author.person(caller), redact_optional(request.reason)
+    with deciding(tx, workspace, author, Action.MERGE, reason=reason) as entry:
+        entry.change("entities", into.id)
+        joined = tx.column("SELECT id FROM entities WHERE joined = :id", id=source.id)
+        for entity_id in (*joined, source.id):
+            entry.change("entities", entity_id, joined=into.id)
+        entry.note("absorbed_ids", source.id)
+        entry.emit("ENTITY_MERGED", entity_id=source.id, merged_into=into.id)
+    broken = checks.violations(tx, workspace)
+    return GraphWrite(
+        status="committed",
+        text=sentences.merged(source, into),
+        entity_id=into.id,
+        entity=views.describe(tx, into.id),
+        violations=[violation for violation in broken if into.id in violation.entity_ids],
+        decision_id=author.decision_id,
+    )
+
+
+def _rank(db: Snapshot, entity: Entity) -> tuple[bool, bool]:
+    named = db.value("SELECT named FROM entities WHERE id = :id", id=entity.id)
+    return bool(named), entity.name == OWNER_NAME
+
+
+def _place_for(tx: Transaction, workspace: str, name: str, type_name: str) -> str:
+    """The entity of that name, unless a write has made it, or waits to make it, something else."""
+    workspaces.ensure(tx, workspace)
+    key = fold(name)
+    for entity in views.called(tx, workspace, name):
+        if entity.type == type_name and fold(entity.name) == key:
+            return entity.id
+    keys = chain([(key,)], ((key, number) for number in count()))
+    places = (entities.ensure(tx, workspace, *each) for each in keys)
+    return next(place for place in places if _is_free(tx, place, key, type_name))
+
+
+def _is_free(db: Snapshot, entity_id: str, key: str, type_name: str) -> bool:
+    if (known := views.describe(db, entity_id)) and fold(known.name) != key:
+        return False
+    return entities.root(db, entity_id) == entity_id and not db.value(
+        """
+        SELECT 1 FROM facts AS f JOIN claims AS c ON c.number = f.claim AND c.wording = f.wording
+        WHERE f.entity_id = :id AND f.kind = 'type' AND f.weight = 3 AND f.key != :type
+            AND c.standing IN ('live', 'waiting', 'in_flight')
+        """,
+        id=entity_id,
+        type=type_name,
+    )
+
+
+def _existing(
+    tx: Transaction, workspace: str, reference: str, types: list[str] | None = None
+) -> Entity:
+    entity = views.find(tx, workspace, reference, types)
+    if entity.name == OWNER_NAME:
+        workspaces.ensure(tx, workspace)
+        entities.ensure(tx, workspace, OWNER_NAME)
+    return entity
+
+
+def _end(
+    tx: Transaction, workspace: str, reference: str, types: list[str] | None, *, create: bool
+) -> Entity:
+    try:
+        return _existing(tx, workspace, reference, types)
+    except NotFound:
+        if not create or reference.startswith("ent_"):
+            raise
+    name, type_name = tidy(reference), types[0] if types and UNTYPED not in types else UNTYPED
+    entity_id = _place_for(tx, workspace, name, type_name)
+    return Entity(id=entity_id, type=type_name, name=name, stated=False)
+
+
+def _changes(entity: Entity, edit: EntityEdit) -> EntityEdit | None:
+    """The part of an edit that is news."""
+    names = {fold(name) for name in (entity.name, *entity.aliases)}
+    changes = EntityEdit.model_construct(
+        type=None if entity.stated and edit.type == entity.type else edit.type,
+        name=None if edit.name == entity.name else edit.name,
+        aliases=[alias for alias in edit.aliases if fold(alias) not in names],
+        properties={k: v for k, v in edit.properties.items() if entity.properties.get(k) != v},
+    )
+    if entity.name == OWNER_NAME and (changes.name or changes.type):
+        raise InvalidInput("The owner keeps their name and type; add an alias instead.")
+    return changes if any(dict(changes).values()) else None
+
+
+def _facts_of(entity_id: str, edit: EntityEdit) -> list[Fact]:
+    found = [Fact(entity_id, "property", name, value) for name, value in edit.properties.items()]
+    found += [Fact.alias(entity_id, alias) for alias in edit.aliases]
+    if edit.name:
+        found.append(Fact.name(entity_id, edit.name))
+    if edit.type:
+        found.append(Fact(entity_id, "type", edit.type))
+    return found
+
+
+def _as_named(entity: Entity) -> list[Fact]:
+    """A sentence gives the name and type of what it speaks of, so an edge never dangles."""
+    name = Fact.name(entity.id, entity.name, Weight.GUESSED)
+    typed = Fact(entity.id, "type", entity.type, weight=Weight.GUESSED)
+    return [name] if entity.type == UNTYPED else [name, typed]
+
+
+def _ending(db: Snapshot, edges: list[Edge]) -> tuple[list[str], list[Fact]]:
+    said, new = [], []
+    for edge in edges:
+        source, target = (views.describe(db, end) for end in (edge.source, edge.target))
+        if source and target:
+            said.append(sentences.related(source, edge.relation, target, holds=False))
+            new.append(Fact(edge.source, "edge", edge.relation, None, edge.target))
+    return said, new
+
+
+def _unchanged(entity: Entity, text: str, edge: Edge | None = None) -> GraphWrite:
+    return GraphWrite(status="unchanged", text=text, entity_id=entity.id, entity=entity, edge=edge)

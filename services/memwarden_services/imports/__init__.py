@@ -1,0 +1,1 @@
+"""Read exports and notes into a preview, and commit what a reviewer selects."""

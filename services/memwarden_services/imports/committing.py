@@ -1,0 +1,223 @@
+"""Commit the items that a reviewer chose, and take such a commit back.
+
+Each item is a decision of its own. All of an import's share its id as their batch.
+"""
+
+from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.vectors import ClaimState
+from memwarden.errors import Conflict, MemwardenError
+from memwarden.ledger import claims, commits, conflicts, merges, undo
+from memwarden.ledger.actions import reject as reject_claim
+from memwarden.ledger.journal import Author, Entry, deciding, dependant_of
+from memwarden.model.access import Caller
+from memwarden.model.decision import Action, DecidedBy, DecisionOptions
+from memwarden.model.imports import Phase
+from memwarden.model.memory import MemoryState
+from memwarden_services.imports import items, phases, restoring
+
+_STEP = 4
+_JOINABLE = (ClaimState.LIVE, ClaimState.WAITING)
+_STANDING = """
+    SELECT * FROM decisions WHERE batch_id = :id AND undone_at IS NULL AND erased_at IS NULL
+"""
+
+
+def begin(
+    tx: Transaction, workspace: str, import_id: str, reviewer: Caller, request: str, size: int
+) -> None:
+    """Commit the items that have been marked with `request`."""
+    phases.idle(tx, workspace, import_id, reviewer)
+    phases.clear_failures(tx, import_id)
+    phases.enter(tx, import_id, Phase.COMMITTING, actor=reviewer.actor, request=request, total=size)
+
+
+def step(tx: Transaction, import_id: str) -> None:
+    if (row := phases.during(tx, import_id, Phase.COMMITTING)) is None:
+        return
+    marked = tx.rows(
+        """
+        SELECT i.*, p.id FROM import_items AS i JOIN proposals AS p ON p.number = i.number
+        WHERE i.request = :request ORDER BY i.number LIMIT :limit
+        """,
+        request=row["request"],
+        limit=_STEP,
+    )
+    for item in marked:
+        claim = claims.get(tx, item["id"])
+        if claim["standing"] != ClaimState.PREVIEW:
+            continue
+        try:
+            with tx.savepoint():
+                _commit(tx, row, claim, item)
+        except MemwardenError as refusal:
+            phases.note_failure(tx, row, f"the item {item['id']} was left out: {refusal}")
+    items.set_all(tx, [item["number"] for item in marked], request=None)
+    phases.advance(tx, row, row["done"] + len(marked))
+    if len(marked) < _STEP:
+        phases.rest(tx, row, "IMPORT_COMMITTED")
+
+
+def reject(tx: Transaction, workspace: str, reviewer: Caller, batch_id: str, item_id: str) -> None:
+    """The item stays in its import, and its source is not asked about it again."""
+    claim = claims.in_workspace(tx, workspace, item_id)
+    if claim["standing"] == ClaimState.PREVIEW:
+        author = Author(actor=reviewer.actor, decided_by=DecidedBy.USER, batch_id=batch_id)
+        with deciding(tx, workspace, author, Action.REJECT, proposal_id=item_id) as entry:
+            reject_claim(entry, claim, DecisionOptions())
+
+
+def check_undo(db: Snapshot, workspace: str, import_id: str, reviewer: Caller) -> int:
+    """Refuse if a person has built on the import since. Returns how many decisions stand."""
+    phases.idle(db, workspace, import_id, reviewer)
+    later = db.row(
+        """
+        SELECT d.* FROM decisions AS own
+        CROSS JOIN effects AS mine ON mine.decision = own.number
+        CROSS JOIN effects AS e ON e.target_id = mine.target_id AND e.decision > mine.decision
+        CROSS JOIN decisions AS d ON d.number = e.decision
+        WHERE own.batch_id = :id AND own.undone_at IS NULL AND own.erased_at IS NULL
+            AND d.undone_at IS NULL AND d.batch_id IS NOT :id AND d.decided_by = 'USER'
+        ORDER BY d.number DESC LIMIT 1
+        """,
+        id=import_id,
+    )
+    if later:
+        raise Conflict(
+            f"The later decision {later['id']} ({later['decision']} by {later['actor']}) depends "
+            "on this import. Undo that one first."
+        )
+    return int(db.value(f"SELECT count(*) FROM ({_STANDING})", id=import_id))
+
+
+def begin_undo(
+    tx: Transaction, workspace: str, import_id: str, reviewer: Caller, size: int
+) -> None:
+    phases.idle(tx, workspace, import_id, reviewer)
+    phases.clear_failures(tx, import_id)
+    phases.enter(tx, import_id, Phase.UNDOING, actor=reviewer.actor, total=size)
+
+
+def undo_step(tx: Transaction, import_id: str, before: int) -> int | None:
+    """Returns the number to go on from, or None when it is over."""
+    if (row := phases.during(tx, import_id, Phase.UNDOING)) is None:
+        return None
+    decisions = tx.rows(
+        f"{_STANDING} AND number < :before ORDER BY number DESC LIMIT :limit",
+        id=import_id,
+        before=before,
+        limit=_STEP,
+    )
+    for decision in decisions:
+        try:
+            with tx.savepoint():
+                _take_back(tx, decision, row["actor"])
+        except Conflict as refusal:
+            phases.note_failure(tx, row, f"an item stays committed: {refusal}")
+    if not decisions:
+        phases.rest(tx, row, "IMPORT_UNDONE")
+        return None
+    phases.advance(tx, row, row["done"] + len(decisions))
+    return int(decisions[-1]["number"])
+
+
+def _take_back(tx: Transaction, decision: Row, actor: str) -> None:
+    """Automatic decisions that rest on it go with it, so what merged into it waits again."""
+    while (later := dependant_of(tx, decision)) and later["decided_by"] == DecidedBy.SYSTEM:
+        _take_back(tx, later, actor)
+    merged_in = tx.rows(
+        """
+        SELECT d.* FROM proposals AS p CROSS JOIN decisions AS d ON d.proposal_id = p.id
+        WHERE p.duplicate_of = :id AND d.decision = 'MERGE' AND d.decided_by = 'SYSTEM'
+            AND d.undone_at IS NULL AND d.number > :number
+        """,
+        id=decision["proposal_id"],
+        number=decision["number"],
+    )
+    for merge in merged_in:
+        undo.reverse(tx, merge, actor)
+    undo.reverse(tx, decision, actor)
+
+
+def _commit(tx: Transaction, row: Row, claim: Row, item: Row) -> None:
+    author = Author(actor=row["actor"], decided_by=DecidedBy.USER, batch_id=row["id"])
+    edits = DecisionOptions(new_text=item["new_text"], new_confidence=item["new_confidence"])
+    if item["record"]:
+        restoring.restore(tx, row, author, claim, item, edits)
+        return
+    edited = edits.new_text is not None or edits.new_confidence is not None
+    original = None if edited else _original(tx, claim, item)
+    joins = original is not None and original["standing"] == ClaimState.LIVE
+    action = Action.MERGE if joins else Action.EDIT if edited else Action.APPROVE
+    with deciding(tx, row["workspace"], author, action, proposal_id=claim["id"]) as entry:
+        entry.change("proposals", claim["id"], preview=False, duplicate_of=None)
+        for repeat in claims.supporters(tx, claim["id"])[1:]:
+            entry.change("proposals", repeat["id"], preview=False)
+        claim = claims.get(tx, claim["id"])
+        if original and joins:
+            entry.change("proposals", original["id"])
+            merges.absorb(entry, claim, original)
+        else:
+            if original:
+                # The reviewer has just approved what the waiting claim says.
+                merges.absorb(entry, original, claim)
+                entry.note("absorbed_ids", original["id"])
+            commits.commit(entry, claim, edits)
+        _link_history(entry, claim["id"], item)
+
+
+def _original(db: Snapshot, claim: Row, item: Row) -> Row | None:
+    """What it repeats outside its import. That may have changed, or come, since the preview."""
+    candidates = [c for c in merges.same_words(db, claim) if c["import_id"] != claim["import_id"]]
+    found = claims.find(db, claim["duplicate_of"]) if claim["duplicate_of"] else None
+    if found and found["wording"] == item["duplicate_wording"]:
+        candidates.append(claims.original(db, found))
+    opposed = conflicts.ever_against(db, claim["id"])
+    fitting = [
+        other
+        for other in candidates
+        if other["standing"] in _JOINABLE
+        and other["id"] not in opposed
+        and other["expires_at"] == claim["expires_at"]
+    ]
+    return min(fitting, key=lambda other: other["standing"] != ClaimState.LIVE, default=None)
+
+
+def _link_history(entry: Entry, proposal_id: str, item: Row) -> None:
+    """Put a new memory between the older and newer ones of its history that are committed."""
+    tx = entry.tx
+    own = claims.get(tx, proposal_id)
+    memory, successor = claims.original(tx, own), _successor(tx, item["history_of"])
+    for older in _predecessors(tx, proposal_id):
+        row = commits.memory_row(tx, older["memory_id"])
+        skipped_over = successor is not None and row["superseded_by"] == successor["memory_id"]
+        if row["state"] == MemoryState.LIVE or skipped_over:
+            commits.supersede(entry, older, memory)
+    if successor and claims.is_memory(own) and successor["id"] != own["id"]:
+        commits.supersede(entry, own, successor)
+
+
+def _successor(db: Snapshot, proposal_id: str | None) -> Row | None:
+    while proposal_id and (claim := claims.find(db, proposal_id)):
+        if not claim["preview"] and claims.is_memory(memory := claims.original(db, claim)):
+            return memory
+        proposal_id = db.value(
+            "SELECT history_of FROM import_items WHERE number = :number", number=claim["number"]
+        )
+    return None
+
+
+def _predecessors(db: Snapshot, proposal_id: str) -> list[Row]:
+    found, unexplored = [], [proposal_id]
+    while unexplored:
+        for older in db.rows(
+            """
+            SELECT c.* FROM import_items AS i CROSS JOIN claims AS c ON c.number = i.number
+            WHERE i.history_of = :id
+            """,
+            id=unexplored.pop(),
+        ):
+            if claims.is_memory(older):
+                found.append(older)
+            else:
+                unexplored.append(older["id"])
+    return found

@@ -1,0 +1,96 @@
+"""Choosing the format of one file, and running its reader."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from memwarden_services.imports.readers import decoding, limits
+from memwarden_services.imports.readers.files import Broken, File, Thread, UnknownFormat, Unreadable
+from memwarden_services.imports.readers.json_stream import RecordStream
+from memwarden_services.imports.readers.registry import RECORD_FORMATS, TEXT_FORMATS, RecordFormat
+from memwarden_services.imports.readers.values import fields_of, label_of
+
+Parts = Iterable[Thread | Broken]
+
+EMPTY = "empty files"
+_UNKNOWN_RECORDS = "records of an unknown kind"
+_JSON_START = re.compile(r'\s*+(?:\[\s*+)?\{\s*+["}]|\s*+\[\s*+(?:\]\s*+\Z|"[^"\n]*+"\s*+[,\]])')
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+
+
+def open_format(file: File) -> tuple[str, Parts]:
+    """The name of the file's format and its parts, which are read as they are asked for."""
+    if kind := decoding.binary_kind(file.start, file.head):
+        raise UnknownFormat(kind)
+    if not file.head.strip() and _is_blank(file):
+        file.pass_over(EMPTY)
+        return "text", ()
+    if _JSON_START.match(file.head):
+        return _open_records(file)
+    for candidate in TEXT_FORMATS:
+        if candidate.recognises(file):
+            return candidate.name, candidate.read(file)
+    if file.suffix in _JSON_SUFFIXES:
+        return _open_records(file)
+    is_markup = file.head.lstrip().startswith("<")
+    raise UnknownFormat("HTML or XML of another kind" if is_markup else "text that is not notes")
+
+
+def _is_blank(file: File) -> bool:
+    blank = not any(line.strip() for line in file.lines())
+    file.text.seek(0)
+    return blank
+
+
+def _format_of(record: object, hint: str | None = None) -> RecordFormat | None:
+    matches = [known for known in RECORD_FORMATS if known.recognises(fields_of(record))]
+    return min(matches, key=lambda known: known.name != hint, default=None)
+
+
+def _open_records(file: File) -> tuple[str, Parts]:
+    stream = RecordStream(file, lambda record: _format_of(record) is not None)
+    records = iter(stream)
+    # What comes before the first known record can be judged only once the format is known.
+    strays: list[Broken] = []
+    damaged: list[Broken] = []
+    for record in records:
+        if known := _format_of(record, file.hint):
+            if not known.uniform:
+                file.pass_over(_UNKNOWN_RECORDS, stream.position - 1 - len(damaged))
+            rest = _read_records(known, chain(iter([record]), records), stream, file)
+            return known.name, chain(damaged, strays if known.uniform else (), rest)
+        held = damaged if isinstance(record, Broken) else strays
+        if len(held) < limits.FAILURES_PER_FILE:
+            held.append(record if isinstance(record, Broken) else _stray(record, stream.position))
+    if strays:
+        raise UnknownFormat("JSON of another kind")
+    if not damaged:
+        file.pass_over(EMPTY)
+    return "json", damaged
+
+
+def _read_records(
+    known: RecordFormat, records: Iterable[object], stream: RecordStream, file: File
+) -> Iterator[Thread | Broken]:
+    for record in records:
+        if isinstance(record, Broken):
+            yield record
+        elif known.recognises(fields_of(record)):
+            try:
+                yield from known.read(fields_of(record), file)
+            except Unreadable as error:
+                yield Broken(_name_of(record, stream.position), str(error))
+        elif known.uniform:
+            yield _stray(record, stream.position)
+        else:
+            file.pass_over(_UNKNOWN_RECORDS)
+        del record  # or two large conversations would be in memory while the next is decoded
+
+
+def _stray(record: object, position: int) -> Broken:
+    return Broken(_name_of(record, position), f"record {position} holds no messages")
+
+
+def _name_of(record: object, position: int) -> str:
+    names = (label_of(fields_of(record).get(key)) for key in ("title", "name", "id", "uuid"))
+    return next(filter(None, names), f"record {position}")

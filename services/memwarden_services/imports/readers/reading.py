@@ -1,0 +1,187 @@
+"""Walking a file, folder or archive, and turning whatever goes wrong into a named failure."""
+
+import mimetypes
+import re
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from memwarden_services.imports.readers import containers, dispatch, limits
+from memwarden_services.imports.readers.batches import Batch
+from memwarden_services.imports.readers.containers import Allowance, Entry, Listing
+from memwarden_services.imports.readers.files import File, Seen, Thread, UnknownFormat, Unreadable
+from memwarden_services.imports.readers.formats import docx
+from memwarden_services.imports.readers.results import Failure, PassedOver, Result
+from memwarden_services.imports.readers.values import clean
+
+_READABLE = (
+    "memwarden reads exports of ChatGPT, Claude, Claude Code, Gemini, Notion, mem0 and the MCP "
+    "memory server, and .docx, Markdown, text and CSV files"
+)
+_ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
+_OFFICE_MARKERS = {"[Content_Types].xml", "mimetype"}
+_CHATGPT_UPLOAD = re.compile(r"file(-[A-Za-z0-9]{22,}|_[0-9a-f]{32})")
+
+
+def read_path(path: Path, *, name: str | None = None, hint: str | None = None) -> Iterator[Result]:
+    """Read a file, folder or archive lazily. Bad input yields a `Failure` and never raises.
+
+    `name` is what the user calls an uploaded file. `hint` is the name of a format, and counts
+    only where the content fits more than one.
+    """
+    root = PurePosixPath(PurePosixPath((name or path.name).replace("\\", "/")).name or "import")
+    try:
+        yield from _Reading(hint).of(path.resolve(strict=True), root)
+    except (OSError, ValueError, RuntimeError, Unreadable) as error:
+        yield Failure(origin=_origin(root), cause=_cause(error))
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where an entry lies: in which share of the whole input, and inside what."""
+
+    start: float = 0.0
+    end: float = 1.0
+    neighbours: frozenset[PurePosixPath] = frozenset()
+    depth: int = 0
+    allowance: Allowance | None = None
+
+    def at(self, done: int, total: int) -> float:
+        return min(self.end, self.start + (self.end - self.start) * done / max(total, 1))
+
+
+class _Reading:
+    def __init__(self, hint: str | None) -> None:
+        self._hint = hint
+        self._seen = Seen()
+        self._known_files = 0
+        self._unknown_files = 0
+
+    def of(self, path: Path, root: PurePosixPath) -> Iterator[Result]:
+        if path.is_dir():
+            results = self._listing(containers.list_folder(path, root), root, _Place())
+        else:
+            entry = Entry(root, path.stat().st_size, partial(containers.open_file, path))
+            results = self._entry(entry, _Place())
+        failed = False
+        for result in results:
+            failed = failed or isinstance(result, Failure)
+            yield result
+        if self._unknown_files and not self._known_files and not failed:
+            raise UnknownFormat("a folder or archive in which no file has a known format")
+
+    def _listing(self, listing: Listing, root: PurePosixPath, place: _Place) -> Iterator[Result]:
+        neighbours = frozenset(entry.path for entry in listing.entries)
+        total, done = sum(map(_work_in, listing.entries)), 0
+        for entry in sorted(listing.entries, key=lambda entry: entry.path):
+            start, done = place.at(done, total), done + _work_in(entry)
+            share = replace(place, start=start, end=place.at(done, total), neighbours=neighbours)
+            if _CHATGPT_UPLOAD.match(entry.path.name):
+                self._unknown_files += 1
+                listing.passed_over["files uploaded to a chat"] += 1
+                continue
+            try:
+                yield from self._entry(entry, share)
+            except UnknownFormat:
+                self._unknown_files += 1
+                listing.passed_over["files in no known format"] += 1
+        yield from _counts(root, listing.passed_over)
+
+    def _entry(self, entry: Entry, place: _Place) -> Iterator[Result]:
+        try:
+            with entry.open() as stream:
+                file = File(entry.path, stream, self._seen, self._hint, place.neighbours)
+                if file.start.startswith(_ZIP_SIGNATURES):
+                    yield from self._archive(file, entry.size, place)
+                else:
+                    name, parts = dispatch.open_format(file)
+                    self._known_files += dispatch.EMPTY not in file.passed_over
+                    batch = Batch(
+                        name, _origin(file.path), lambda: place.at(stream.tell(), entry.size)
+                    )
+                    yield from _conversations(parts, batch, file)
+        except UnknownFormat:
+            raise
+        except Exception as error:  # noqa: BLE001 - parsers raise all kinds on damaged input
+            yield Failure(origin=_origin(entry.path), cause=_cause(error))
+
+    def _archive(self, file: File, size: int, place: _Place) -> Iterator[Result]:
+        with ExitStack() as stack:
+            stream = file.stream
+            if place.depth:
+                # A zip is read from its end, and seeking in a packed entry unpacks it anew.
+                stream = stack.enter_context(tempfile.TemporaryFile())
+                shutil.copyfileobj(file.stream, stream)
+            archive = stack.enter_context(zipfile.ZipFile(stream))
+            allowance = place.allowance or Allowance(size)
+            allowance.charge(archive)
+            if docx.recognises(archive):
+                self._known_files += 1
+                body = archive.getinfo(docx.BODY)
+                xml = stack.enter_context(containers.open_entry(archive, body))
+                batch = Batch(
+                    "docx", _origin(file.path), lambda: place.at(xml.tell(), body.file_size)
+                )
+                yield from _conversations(docx.read(xml, file), batch, file)
+            elif _OFFICE_MARKERS.intersection(archive.namelist()):
+                raise UnknownFormat("an office file other than .docx (save it as .docx or CSV)")
+            elif place.depth >= limits.ARCHIVE_DEPTH:
+                raise Unreadable(f"archives are nested past the limit of {limits.ARCHIVE_DEPTH}")
+            else:
+                inside = replace(place, depth=place.depth + 1, allowance=allowance)
+                listing = containers.list_archive(archive, file.path)
+                yield from self._listing(listing, file.path, inside)
+
+
+def _conversations(parts: dispatch.Parts, batch: Batch, file: File) -> Iterator[Result]:
+    origin = _origin(file.path)
+    failures = 0
+    try:
+        for part in parts:
+            if isinstance(part, Thread):
+                yield from batch.add(part)
+            elif (failures := failures + 1) > limits.FAILURES_PER_FILE:
+                file.pass_over("further broken records")
+            else:
+                yield Failure(origin=origin, conversation=part.name, cause=part.cause)
+    except Exception as error:  # noqa: BLE001 - what was read before the damage is kept
+        yield Failure(origin=origin, cause=_cause(error))
+    yield from batch.flush()
+    yield from _counts(file.path, file.passed_over)
+
+
+def _counts(path: PurePosixPath, counts: Counter[str]) -> Iterator[PassedOver]:
+    for reason, count in counts.items():
+        yield PassedOver(origin=_origin(path), reason=reason, count=count)
+
+
+def _work_in(entry: Entry) -> int:
+    """Pictures and sound are most of an export's bytes, but take no time to pass over."""
+    kind = mimetypes.types_map.get(entry.path.suffix.lower(), "")
+    return 0 if kind.startswith(("image/", "audio/", "video/")) else entry.size
+
+
+def _origin(path: PurePosixPath) -> str:
+    return " ".join(clean(str(path)).split())
+
+
+def _cause(error: Exception) -> str:
+    """Libraries quote the input in their messages, so only our own are passed on."""
+    match error:
+        case UnknownFormat():
+            return f"unknown format: this is {error}; {_READABLE}"
+        case Unreadable():
+            return str(error)
+        case zipfile.BadZipFile() | zlib.error() | EOFError() | NotImplementedError():
+            return "the archive is damaged or incomplete"
+        case OSError(strerror=str(reason)):
+            return f"it cannot be read: {reason}"
+        case _:
+            return f"it is damaged in an unexpected way ({type(error).__name__})"

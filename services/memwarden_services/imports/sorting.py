@@ -1,0 +1,194 @@
+"""Once an import is extracted: tell history from conflict, and choose what starts selected.
+
+There are two passes over its proposals. Each step returns the number to go on from, or None when
+the pass is over. Both can be run again from the start.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from itertools import groupby
+
+from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.ledger import claims, conflicts, risk
+from memwarden.model.claims import Relation
+from memwarden.model.imports import Category, Caution, Phase
+from memwarden.model.memory import LASTING, ReviewStatus
+from memwarden.model.proposal import ProposalStatus
+from memwarden_services.imports import clearing, items, phases
+
+_STEP = 25
+_TIME_TO_CHANGE = timedelta(days=1)
+"""Claims that contradict each other in less time than this are a conflict, not a change."""
+
+
+def gather(tx: Transaction, import_id: str, after: int) -> int | None:
+    """The first pass: every proposal that is not a mere repeat becomes an item."""
+    return _step(tx, import_id, after, _gather)
+
+
+def weigh(tx: Transaction, import_id: str, after: int) -> int | None:
+    """The second pass: each item gets its cautions, and its place in a history."""
+    return _step(tx, import_id, after, _weigh)
+
+
+def begin(tx: Transaction, import_id: str) -> None:
+    if phases.during(tx, import_id, Phase.SORTING):
+        size = tx.value("SELECT count(*) FROM proposals WHERE import_id = :id", id=import_id)
+        phases.enter(tx, import_id, Phase.SORTING, total=size)
+
+
+def end(tx: Transaction, import_id: str) -> None:
+    if row := phases.during(tx, import_id, Phase.SORTING):
+        phases.rest(tx, row, "IMPORT_PREVIEWED")
+
+
+def _step(
+    tx: Transaction, import_id: str, after: int, sort: Callable[[Transaction, Row], None]
+) -> int | None:
+    row = phases.during(tx, import_id, Phase.SORTING)
+    found = tx.rows(
+        "SELECT * FROM claims WHERE import_id = :id AND number > :after ORDER BY number LIMIT :n",
+        id=import_id,
+        after=after,
+        n=_STEP,
+    )
+    if row is None or not found:
+        return None
+    for claim in found:
+        if claim["preview"] and claim["settled"] and claim["status"] != ProposalStatus.MERGED:
+            sort(tx, claim)
+    if sort is _weigh:
+        phases.advance(tx, row, row["done"] + len(found))
+    return int(found[-1]["number"])
+
+
+def _gather(tx: Transaction, claim: Row) -> None:
+    item = _item(tx, claim)
+    if item and item["restores_as"]:
+        return
+    if item is None and _was_given_before(tx, claim):
+        clearing.drop(tx, [claim["id"]])
+        return
+    _make_item(tx, claim["id"])
+    _separate_returns(tx, claim)
+
+
+def _was_given_before(db: Snapshot, claim: Row) -> bool:
+    """Its message was read again for the sake of other claims, and this one is committed."""
+    return len(claims.supporters(db, claim["id"])) == 1 and bool(
+        db.value(
+            """
+            SELECT 1 FROM turns AS own
+            JOIN turns AS same ON same.fingerprint = own.fingerprint AND same.reopened
+            JOIN proposals AS p ON p.turn_id = same.id
+            WHERE own.id = :turn_id AND p.claim_text = :text AND NOT p.preview
+            """,
+            turn_id=claim["turn_id"],
+            text=claim["claim_text"],
+        )
+    )
+
+
+def _make_item(tx: Transaction, proposal_id: str) -> None:
+    tx.execute(
+        """
+        INSERT OR IGNORE INTO import_items (number, duplicate_wording)
+        SELECT p.number, original.wording
+        FROM proposals AS p LEFT JOIN proposals AS original ON original.id = p.duplicate_of
+        WHERE p.id = :id
+        """,
+        id=proposal_id,
+    )
+
+
+def _separate_returns(tx: Transaction, claim: Row) -> None:
+    """Porto, Lisbon, Porto: a repeat on the far side of a change is an item of its own."""
+    rivals = _rivals(tx, claim)
+    if not rivals or not claim["said_at"]:
+        return
+    changes = sorted(
+        said["said_at"]
+        for rival in rivals
+        for said in claims.supporters(tx, rival["id"])
+        if said["said_at"]
+    )
+    repeats = [said for said in claims.supporters(tx, claim["id"])[1:] if said["said_at"]]
+    repeats.sort(key=lambda said: said["said_at"])
+    for era, together in groupby(repeats, lambda said: bisect_left(changes, said["said_at"])):
+        ids = [said["id"] for said in together]
+        if era != bisect_left(changes, claim["said_at"]):
+            _detach(tx, ids, claim, rivals)
+
+
+def _detach(tx: Transaction, ids: list[str], claim: Row, rivals: list[Row]) -> None:
+    first, *others = ids
+    tx.update("proposals", first, status=ProposalStatus.PENDING, duplicate_of=claim["duplicate_of"])
+    for other in others:
+        tx.update("proposals", other, duplicate_of=first)
+    for rival in rivals:
+        conflicts.mark(tx, claims.get(tx, first), rival, rival["conflict"])
+    risk.reassess(tx, first)
+    _make_item(tx, first)
+
+
+def _weigh(tx: Transaction, claim: Row) -> None:
+    if (item := _item(tx, claim)) is None:
+        return
+    facts = risk.case_for(tx, claim).facts
+    opposed = conflicts.standing_against(tx, claim)
+    outside = any(other["import_id"] != claim["import_id"] for other in opposed)
+    if item["restores_as"]:
+        approved = (item["record"]["memory"] or {}).get("review_status") == ReviewStatus.APPROVED
+        reasons = {
+            Caution.CONFLICT: outside and item["restores_as"] == "live",
+            Caution.INSTRUCTION: facts.instruction_shaped
+            and item["restores_as"] == "live"
+            and not approved,
+        }
+        items.set_all(tx, [claim["number"]], cautions=_those(reasons))
+        return
+    rivals = _rivals(tx, claim)
+    changes = [rival for rival in rivals if _is_change(claim, rival)]
+    newer = [rival for rival in changes if rival["said_at"] > claim["said_at"]]
+    successor = min(newer, key=lambda rival: rival["said_at"], default=None)
+    reasons = {
+        Caution.HISTORY: successor is not None,
+        Caution.CONFLICT: outside or len(changes) < len(rivals),
+        Caution.INSTRUCTION: facts.instruction_shaped,
+        Caution.LOW_CONFIDENCE: bool(claim["confidence_known"]) and claim["confidence"] < LASTING,
+        Caution.UNCHECKED: facts.unchecked is not None or not claim["confidence_known"],
+        Caution.ATTACHMENT: _is_attachment(tx, claim),
+        Caution.RESEMBLES_REJECTED: facts.resembles_rejected,
+    }
+    items.set_all(
+        tx, [claim["number"]], cautions=_those(reasons), history_of=successor and successor["id"]
+    )
+
+
+def _those(reasons: dict[Caution, bool]) -> list[Caution]:
+    return [caution for caution, applies in reasons.items() if applies]
+
+
+def _item(db: Snapshot, claim: Row) -> Row | None:
+    return db.row("SELECT * FROM import_items WHERE number = :number", number=claim["number"])
+
+
+def _rivals(db: Snapshot, claim: Row) -> list[Row]:
+    """The items of the same import that it conflicts with."""
+    opposed = conflicts.standing_against(db, claim)
+    return [other for other in opposed if other["import_id"] == claim["import_id"]]
+
+
+def _is_change(claim: Row, rival: Row) -> bool:
+    if not claim["said_at"] or not rival["said_at"] or claim["said_at"] == rival["said_at"]:
+        return False
+    one, other = (datetime.fromisoformat(side["said_at"]) for side in (claim, rival))
+    return rival["conflict"] == Relation.UPDATE or abs(one - other) >= _TIME_TO_CHANGE
+
+
+def _is_attachment(db: Snapshot, claim: Row) -> bool:
+    told = db.value(
+        "SELECT category FROM import_parts WHERE submission_id = :id", id=claim["submission_id"]
+    )
+    return bool(told == Category.ARTIFACTS)

@@ -1,0 +1,1 @@
+"""Where text comes in, over HTTP or NATS, and is written down as a submission."""

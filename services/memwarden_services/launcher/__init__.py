@@ -1,0 +1,1 @@
+"""Starts, supervises and stops the processes of one instance, and wires their services."""

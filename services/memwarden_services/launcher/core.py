@@ -1,0 +1,127 @@
+"""The core: the one process that owns the ledger, and every service that writes to it."""
+
+import gc
+import signal
+import socket
+import sys
+from functools import partial
+
+import uvicorn
+from fastapi import FastAPI
+
+from memwarden.bus.connection import Bus
+from memwarden.bus.heartbeats import Workers
+from memwarden.errors import StartupError
+from memwarden.hosting.core import Core
+from memwarden.language.embedder import Embedder
+from memwarden.ledger import tokens
+from memwarden.ledger.graph import facts, schema
+from memwarden.runtime.background import keeping_alive
+from memwarden.runtime.folder import DataFolder, write_private
+from memwarden.runtime.lazy_model import ModelSlot
+from memwarden.runtime.settings import Settings
+from memwarden_services.approver import consumer as approver
+from memwarden_services.decider import consumer as decider
+from memwarden_services.dispatcher import service as dispatcher
+from memwarden_services.erasure import purging
+from memwarden_services.gateway import limits, metrics
+from memwarden_services.gateway.app import create_app
+from memwarden_services.imports import service as imports
+from memwarden_services.intake import consumer as intake
+from memwarden_services.launcher.ledger import open_ledger
+from memwarden_services.mcp.endpoint import with_mcp
+from memwarden_services.mirror import service as mirror
+from memwarden_services.notifier import service as notifier
+from memwarden_services.queuer import consumer as queuer
+from memwarden_services.recall import service as recall
+from memwarden_services.review import service as review
+from memwarden_services.upkeep import consumer as upkeep
+
+SERVICES = (
+    intake,
+    dispatcher,
+    purging,
+    approver,
+    queuer,
+    review,
+    decider,
+    notifier,
+    recall,
+    imports,
+    upkeep,
+    mirror,
+)
+
+
+async def run_core(settings: Settings, bus: Bus) -> None:
+    folder = DataFolder(settings.data_dir)
+    folder.create()
+    async with open_ledger(folder.database, policy=settings.policy) as ledger:
+        with _listen(settings) as listener:
+            await ledger.write(tokens.install_owner, _owner_secret(settings, folder))
+            await ledger.write(
+                facts.install_schema, schema.load(settings.graph_schema, folder.root)
+            )
+            embedder = ModelSlot(
+                partial(Embedder.load, settings.cache_dir, settings.embedding_model)
+            )
+            await embedder.fill()
+            core = Core(settings, ledger, bus, Workers(bus), embedder, [embedder.keep_trying])
+            for service in SERVICES:
+                service.attach(core)
+            app = _application(core)
+            _favour_latency()
+            async with bus.running(), keeping_alive(core.loops):
+                await _serve_http(app, listener)
+
+
+def _favour_latency() -> None:
+    # A request passes between threads several times, and by default each pass can wait 5 ms.
+    sys.setswitchinterval(0.0005)
+    # What was made while starting lives for good, so no collection need pause to look at it.
+    gc.freeze()
+
+
+def _application(core: Core) -> FastAPI:
+    app = create_app(core)
+    limits.install(app, core)
+    metrics.install(app, core)
+    with_mcp(app)
+    return app
+
+
+async def _serve_http(app: FastAPI, listener: socket.socket) -> None:
+    # No access log: a query string can hold a search, or the sign-in token.
+    config = uvicorn.Config(
+        app,
+        access_log=False,
+        log_config=None,
+        log_level="critical",
+        server_header=False,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=3,
+    )
+    # uvicorn raises a signal again after stopping for it, which would skip our own clean-up.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    await uvicorn.Server(config).serve([listener])
+
+
+def _listen(settings: Settings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        return socket.create_server((settings.host, settings.port), family=family)
+    except OSError as error:
+        raise StartupError(
+            f"Cannot listen on {settings.host}, port {settings.port}: {error.strerror}. "
+            "Choose another with MEMWARDEN_PORT."
+        ) from error
+
+
+def _owner_secret(settings: Settings, folder: DataFolder) -> str:
+    path = folder.reviewer_token
+    stored = path.read_text(encoding="utf-8").strip() if path.exists() else ""
+    secret = settings.token.get_secret_value() if settings.token else stored or tokens.new_secret()
+    if secret != stored:
+        write_private(path, f"{secret}\n")
+    return secret

@@ -1,0 +1,107 @@
+"""Requests to forget a memory: anyone may make one, and only a reviewer settles it."""
+
+from memwarden.db.paging import Window
+from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.errors import Conflict, NotFound
+from memwarden.ledger import claims, commits
+from memwarden.ledger.journal import Author, deciding, recorded
+from memwarden.model.access import Caller
+from memwarden.model.base import Page
+from memwarden.model.decision import Action, MemoryDecision
+from memwarden.model.forgetting import ForgetRequest
+from memwarden.model.ids import derived_id
+from memwarden.model.memory import MemoryState
+from memwarden_services.memories import queries
+
+
+def ask(
+    tx: Transaction, workspace: str, memory_id: str, caller: Caller, reason: str | None
+) -> ForgetRequest:
+    """Asking for what already waits changes nothing, and does not reveal the earlier reason."""
+    memory = queries.get(tx, workspace, memory_id, caller)
+    if memory.state is not MemoryState.LIVE:
+        raise Conflict(f"The memory is already {memory.state}.")
+    request = ForgetRequest(
+        id=derived_id("req", memory_id),
+        memory_id=memory_id,
+        text=memory.text,
+        reason=reason,
+        requested_by=caller.actor,
+        status="pending",
+        created_at=tx.now,
+    )
+    opened = tx.execute(
+        """
+        INSERT INTO forget_requests
+            (id, workspace, memory_id, status, reason, requested_by, created_at)
+        VALUES (:id, :workspace, :memory_id, :status, :reason, :requested_by, :now)
+        ON CONFLICT DO UPDATE
+        SET status = :status, reason = :reason, requested_by = :requested_by, created_at = :now
+        WHERE status != :status
+        """,
+        workspace=workspace,
+        **request.model_dump(),
+    )
+    if opened.rowcount:
+        tx.emit(
+            workspace,
+            "FORGET_REQUESTED",
+            caller.actor,
+            proposal_id=memory.proposal_id,
+            claim_id=memory_id,
+            request_id=request.id,
+        )
+    return request
+
+
+def waiting(db: Snapshot, workspace: str, window: Window) -> Page[ForgetRequest]:
+    rows = db.rows(
+        """
+        SELECT * FROM waiting_forget_requests WHERE workspace = :workspace AND number > :after
+        ORDER BY number LIMIT :limit
+        """,
+        workspace=workspace,
+        after=window.after(0)[0],
+        limit=window.fetch,
+    )
+    return window.page(rows, lambda row: ForgetRequest(**row))
+
+
+def settle(
+    tx: Transaction, workspace: str, author: Author, request_id: str, *, confirmed: bool
+) -> MemoryDecision:
+    """To confirm archives the memory. Undoing either answer makes the request wait again."""
+    request = tx.row(
+        "SELECT * FROM forget_requests WHERE id = :id AND workspace = :workspace",
+        id=request_id,
+        workspace=workspace,
+    )
+    if request is None:
+        raise NotFound(f"The workspace {workspace} has no request to forget with that id.")
+    if request["status"] != "pending":
+        raise Conflict(f"The request is already {request['status']}.")
+    claim = claims.named(tx, workspace, request["memory_id"])
+    if not claims.is_unended(tx, claim):
+        raise Conflict("The request has lapsed: its memory is no longer live.")
+    action, status = (Action.ARCHIVE, "confirmed") if confirmed else (Action.CHANGE, "declined")
+    reason = f"A request by {request['requested_by']} to forget it was {status}."
+    with deciding(tx, workspace, author, action, proposal_id=claim["id"], reason=reason) as entry:
+        entry.change("forget_requests", request_id, status=status)
+        entry.details["claim_id"] = claim["memory_id"]
+        if confirmed:
+            commits.end(entry, claim, MemoryState.ARCHIVED)
+    return recorded(tx, author.decision_id)
+
+
+def last_said(db: Snapshot, workspace: str, caller: Caller) -> str | None:
+    """The submission that "scratch that" means: the caller's own latest, imports aside."""
+    submission_id: str | None = db.value(
+        """
+        SELECT id FROM submissions
+        WHERE +workspace = :workspace AND token_id = :token_id AND import_id IS NULL
+        ORDER BY number DESC LIMIT 1
+        """,
+        workspace=workspace,
+        token_id=caller.id,
+    )
+    return submission_id

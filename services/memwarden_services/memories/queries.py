@@ -1,0 +1,170 @@
+"""Read memories, one by id or all that pass a filter."""
+
+from memwarden.db.paging import LAST, Window
+from memwarden.db.transaction import Row, Snapshot
+from memwarden.errors import Forbidden, NotFound
+from memwarden.ledger import accesses, citations, claims, links, workspaces
+from memwarden.ledger.graph import entities
+from memwarden.ledger.sources import sources_of
+from memwarden.model.access import Caller
+from memwarden.model.base import Page
+from memwarden.model.memory import (
+    CERTAIN,
+    LASTING,
+    Memory,
+    MemoryFilter,
+    MemoryState,
+    ReviewStatus,
+    confidence_level,
+)
+from memwarden.model.recall import Backlog
+
+# The clock is asked too, so that nothing passes for current before the expiry loop has run.
+STALE = """(
+    m.state = 'live'
+    AND (m.stale OR coalesce(m.expires_at <= :now, 0) OR coalesce(m.valid_until <= :now, 0))
+)"""
+CURRENT = f"m.state = 'live' AND NOT {STALE}"
+NEWLY_STALE = """
+    SELECT number FROM memories WHERE state = 'live' AND NOT stale AND expires_at <= :now
+    UNION ALL SELECT number FROM memories WHERE state = 'live' AND NOT stale AND valid_until <= :now
+"""
+_MAYBE_STALE = f"""m.number IN (
+    SELECT number FROM memories WHERE workspace = :workspace AND stale UNION ALL {NEWLY_STALE}
+)"""
+
+_ANY_SOURCE = """EXISTS (
+    WITH RECURSIVE merged (id, submission_id, turn_id) AS (
+        VALUES (p.id, p.submission_id, p.turn_id)
+        UNION ALL
+        SELECT d.id, d.submission_id, d.turn_id
+        FROM merged JOIN proposals AS d ON d.duplicate_of = merged.id AND d.status = 'MERGED'
+    )
+    SELECT 1 FROM merged JOIN submissions AS s ON s.id = merged.submission_id WHERE {}
+)"""
+_TESTS = {
+    "review_status": f"iif({STALE}, 'stale', m.review_status) = :review_status",
+    "min_confidence": "m.confidence >= :min_confidence",
+    "confidence_level": f"""
+        CASE WHEN NOT p.confidence_known THEN 'unknown' WHEN m.confidence >= {CERTAIN} THEN 'high'
+        WHEN m.confidence >= {LASTING} THEN 'medium' ELSE 'low' END = :confidence_level
+    """,
+    "source_kind": _ANY_SOURCE.format("s.source_kind = :source_kind"),
+    "agent_id": _ANY_SOURCE.format("s.agent_id = :agent_id"),
+    "entity_id": """p.entity_id IN (
+        SELECT member.id FROM entities AS named JOIN entities AS member
+            ON member.id = coalesce(named.merged_into, named.id)
+            OR member.merged_into = coalesce(named.merged_into, named.id)
+        WHERE named.id = :entity_id
+    )""",
+    "perspective_id": "p.perspective_id = :perspective_id",
+    "tag": ":tag COLLATE NOCASE IN (SELECT value FROM json_each(m.metadata, '$.tags'))",
+    "store": "m.store = :store",
+    "as_of": """
+        coalesce(m.valid_from <= :as_of, 1) AND coalesce(m.valid_until > :as_of, 1)
+        AND coalesce(m.expires_at > :as_of, 1)
+    """,
+}
+
+EVERYTHING_CURRENT = MemoryFilter()
+
+# The words of a source are the memory's own, unless a reviewer changed them or took only a part.
+SELECT = f"""
+    SELECT
+        m.*, p.id AS proposal_id, p.entity_id, p.perspective_id, p.speaker, p.kind,
+        p.temporal_context, p.confidence_known, {STALE} AS is_stale,
+        {accesses.RELEVANCE} AS relevance,
+        m.text != p.claim_text OR EXISTS (
+            SELECT 1 FROM proposals AS whole
+            WHERE whole.turn_id = p.turn_id AND whole.span_start = p.span_start
+                AND whole.status = 'SPLIT'
+        ) AS reworded
+    FROM memories AS m JOIN proposals AS p ON p.number = m.number
+"""
+
+
+def condition(workspace: str, wanted: MemoryFilter, viewer: Caller) -> tuple[str, Row]:
+    """The condition, and the values to bind to it."""
+    values = wanted.model_dump(exclude_none=True)
+    tests = [_TESTS[name] for name in values if name != "state"]
+    clauses = ["m.workspace = :workspace", _states(wanted, viewer), *tests]
+    return " AND ".join(clauses), values | {"workspace": workspace}
+
+
+def reaches_the_past(wanted: MemoryFilter) -> bool:
+    """Whether memories that are not current may pass."""
+    ended = wanted.review_status in (ReviewStatus.STALE, ReviewStatus.REJECTED)
+    return ended or wanted.state is not None or wanted.as_of is not None
+
+
+def _states(wanted: MemoryFilter, viewer: Caller) -> str:
+    if wanted.state is MemoryState.WITHDRAWN or wanted.review_status is ReviewStatus.REJECTED:
+        if not viewer.is_reviewer:
+            raise Forbidden("Only a reviewer may read what was rejected or withdrawn.")
+        return "m.state = :state" if isinstance(wanted.state, MemoryState) else "1"
+    if wanted.state == "any":
+        return "m.state != 'withdrawn'"
+    if wanted.state:
+        return "m.state = :state"
+    if wanted.as_of:
+        return "+m.state IN ('live', 'superseded')"
+    return _MAYBE_STALE if wanted.review_status is ReviewStatus.STALE else CURRENT
+
+
+def get(db: Snapshot, workspace: str, memory_id: str, viewer: Caller) -> Memory:
+    return as_memory(db, visible_row(db, workspace, memory_id, viewer), viewer)
+
+
+def visible_row(db: Snapshot, workspace: str, memory_id: str, viewer: Caller) -> Row:
+    row = db.row(f"{SELECT} WHERE m.id = :id AND m.workspace = :ws", id=memory_id, ws=workspace)
+    if row is None or (row["state"] == MemoryState.WITHDRAWN and not viewer.is_reviewer):
+        raise NotFound(f"The workspace {workspace} has no memory with that id.")
+    return row
+
+
+def listed(
+    db: Snapshot,
+    workspace: str,
+    window: Window,
+    viewer: Caller,
+    wanted: MemoryFilter = EVERYTHING_CURRENT,
+) -> Page[Memory]:
+    where, values = condition(workspace, wanted, viewer)
+    rows = db.rows(
+        f"{SELECT} WHERE {where} AND m.number < :after ORDER BY m.number DESC LIMIT :limit",
+        after=window.after(LAST)[0],
+        limit=window.fetch,
+        **values,
+    )
+    return window.page(rows, lambda row: as_memory(db, row, viewer))
+
+
+def backlog(db: Snapshot, workspace: str) -> Backlog:
+    waiting = workspaces.queue_counts(db, workspace)
+    waited = (
+        max(int((db.now - waiting.oldest_at).total_seconds()), 0) if waiting.oldest_at else None
+    )
+    return Backlog(
+        pending=waiting.pending, oldest_pending_at=waiting.oldest_at, oldest_pending_seconds=waited
+    )
+
+
+def as_memory(db: Snapshot, row: Row, viewer: Caller) -> Memory:
+    return Memory(**fields_of(db, row, viewer, entities.current(db, row["entity_id"])))
+
+
+def fields_of(db: Snapshot, row: Row, viewer: Caller, entity: Row) -> Row:
+    supporters = claims.supporters(db, row["proposal_id"])
+    return row | {
+        "entity_id": entity["id"],
+        "entity_name": entity["name"],
+        "confidence_level": confidence_level(
+            row["confidence"] if row["confidence_known"] else None
+        ),
+        "review_status": ReviewStatus.STALE if row["is_stale"] else row["review_status"],
+        "metadata": links.enriched(db, row["id"], row["metadata"]),
+        "links": links.linked_to(db, row["id"]),
+        "relevance": round(row["relevance"], 4),
+        "cites": citations.shown(db, row["number"], viewer),
+        "sources": sources_of(supporters, viewer, reworded=row["reworded"]),
+    }

@@ -1,0 +1,144 @@
+"""Read and change memories, and ask that one be forgotten."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends
+
+from memwarden.http.context import Member, Paged, RequestContext, Reviewer
+from memwarden.http.decisions import Decided
+from memwarden.ledger.journal import Author
+from memwarden.model.base import Page, Record
+from memwarden.model.forgetting import ForgetOptions, ForgetRequest
+from memwarden.model.memory import (
+    Confirmation,
+    Memory,
+    MemoryChange,
+    MemoryChanged,
+    MemoryEdit,
+    MemoryFilter,
+    ReviewStatus,
+    Step,
+)
+from memwarden.rules.passages import redact_optional, scrub_request
+from memwarden_services.memories import forgetting, history, queries, revisions
+
+router = APIRouter(prefix="/api", tags=["out"])
+forget_router = APIRouter(prefix="/api", tags=["review"])
+
+
+async def _filter(**fields: object) -> MemoryFilter:
+    return MemoryFilter.model_validate(fields)
+
+
+# FastAPI would call the class itself on a worker thread, which costs a search a millisecond.
+_filter.__signature__ = MemoryFilter.__signature__  # type: ignore[attr-defined]
+Wanted = Annotated[MemoryFilter, Depends(_filter)]
+
+
+class MemoryAnswer(Record):
+    memory: Memory
+
+
+@router.get("/memories")
+async def list_memories(call: Member, window: Paged, wanted: Wanted) -> Page[Memory]:
+    """Newest first."""
+    return await call.ledger.read(queries.listed, call.workspace, window, call.caller, wanted)
+
+
+@router.get("/memories/stale")
+async def list_stale(call: Member, window: Paged) -> Page[Memory]:
+    """What has expired, and waits to be confirmed or archived."""
+    return await list_memories(call, window, MemoryFilter(review_status=ReviewStatus.STALE))
+
+
+@router.get("/memories/{memory_id}")
+async def get_memory(call: Member, memory_id: str) -> MemoryAnswer:
+    found = await call.ledger.read(queries.get, call.workspace, memory_id, call.caller)
+    return MemoryAnswer(memory=found)
+
+
+@router.get("/memories/{memory_id}/history")
+async def get_history(call: Member, memory_id: str) -> Page[Step]:
+    """All that happened to it, oldest first. Only a reviewer sees its earlier wordings."""
+    return Page(items=await call.ledger.read(history.of, call.workspace, memory_id, call.caller))
+
+
+@router.patch("/memories/{memory_id}")
+async def edit_memory(call: Reviewer, memory_id: str, request: MemoryEdit) -> MemoryChanged:
+    """Rewriting or pinning a memory also confirms it."""
+    return await call.ledger.write(
+        revisions.edit, call.workspace, call.caller, memory_id, scrub_request(request)
+    )
+
+
+@router.delete("/memories/{memory_id}")
+async def archive_memory(
+    call: Reviewer, memory_id: str, request: MemoryChange | None = None
+) -> MemoryChanged:
+    """Take it out of recall. Nothing is destroyed."""
+    change = scrub_request(request or MemoryChange())
+    return await call.ledger.write(
+        revisions.archive, call.workspace, call.caller, memory_id, change
+    )
+
+
+@router.post("/memories/{memory_id}/restore")
+async def restore_memory(
+    call: Reviewer, memory_id: str, request: MemoryChange | None = None
+) -> MemoryChanged:
+    """Bring back what was archived or superseded. It is then checked for conflicts again."""
+    change = scrub_request(request or MemoryChange())
+    return await call.ledger.write(
+        revisions.restore, call.workspace, call.caller, memory_id, change
+    )
+
+
+@router.post("/memories/{memory_id}/confirm")
+async def confirm_memory(
+    call: Reviewer, memory_id: str, request: Confirmation | None = None
+) -> MemoryChanged:
+    """Say that a stale or unreviewed memory holds. An end that has passed is lifted."""
+    confirmation = scrub_request(request or Confirmation())
+    return await call.ledger.write(
+        revisions.confirm, call.workspace, call.caller, memory_id, confirmation
+    )
+
+
+class Requested(Record):
+    request: ForgetRequest
+
+
+@forget_router.post("/memories/{memory_id}/forget", status_code=202)
+async def ask_to_forget(
+    call: Member, memory_id: str, options: ForgetOptions | None = None
+) -> Requested:
+    """Any role may ask. The memory stays as it is until a reviewer confirms."""
+    reason = redact_optional(options.reason if options else None)
+    made = await call.ledger.write(forgetting.ask, call.workspace, memory_id, call.caller, reason)
+    return Requested(request=made)
+
+
+@forget_router.get("/mrq/forget-requests")
+async def list_forget_requests(call: Reviewer, window: Paged) -> Page[ForgetRequest]:
+    """Those that wait for an answer."""
+    return await call.ledger.read(forgetting.waiting, call.workspace, window)
+
+
+@forget_router.post("/mrq/forget-requests/{request_id}/confirm")
+async def confirm_forget_request(call: Reviewer, request_id: str) -> Decided:
+    """Archive the memory."""
+    return await _settle(call, request_id, confirmed=True)
+
+
+@forget_router.post("/mrq/forget-requests/{request_id}/decline")
+async def decline_forget_request(call: Reviewer, request_id: str) -> Decided:
+    """Keep the memory."""
+    return await _settle(call, request_id, confirmed=False)
+
+
+async def _settle(call: RequestContext, request_id: str, *, confirmed: bool) -> Decided:
+    author = Author.person(call.caller)
+    decision = await call.ledger.write(
+        forgetting.settle, call.workspace, author, request_id, confirmed=confirmed
+    )
+    return Decided(decision=decision)

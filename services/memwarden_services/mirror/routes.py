@@ -1,0 +1,76 @@
+"""Turn a workspace's Markdown mirror on and off."""
+
+import asyncio
+import shutil
+from pathlib import Path
+
+from fastapi import APIRouter
+
+from memwarden.errors import Forbidden, InvalidInput
+from memwarden.http.context import Reviewer, Wait
+from memwarden.model.base import Record
+from memwarden.model.mirror import Mirror, MirrorNews, MirrorOptions
+from memwarden.runtime.folder import DataFolder
+from memwarden_services.mirror import places
+
+router = APIRouter(prefix="/api/mirror", tags=["upkeep"])
+
+
+class MirrorAnswer(Record):
+    mirror: Mirror
+
+
+@router.get("")
+async def get_mirror(call: Reviewer) -> MirrorAnswer:
+    if (place := await call.ledger.read(places.latest, call.workspace)) is None:
+        return MirrorAnswer(mirror=Mirror(active=False))
+    news = call.core.mirror_news.get(place["path"], MirrorNews())
+    return MirrorAnswer(mirror=Mirror(**place, **dict(news)))
+
+
+@router.put("")
+async def start_mirror(
+    call: Reviewer, options: MirrorOptions | None = None, wait: Wait = 0
+) -> MirrorAnswer:
+    """Keep the workspace as Markdown files. `wait` holds the answer until they are written."""
+    options, data = options or MirrorOptions(), DataFolder(call.core.settings.data_dir.absolute())
+    if options.git and not shutil.which("git"):
+        raise InvalidInput("git: it is not installed where the service runs")
+    if options.path and call.caller.workspaces is not None:
+        raise Forbidden("Only a reviewer of every workspace may choose the folder.")
+    earlier = (await get_mirror(call)).mirror.path
+    path = options.path or earlier or str(data.mirrors / call.workspace)
+    known = await call.ledger.read(places.everywhere)
+    path = await asyncio.to_thread(_usable, path, {place["path"] for place in known})
+    call.core.mirror_news.pop(path, None)
+    await call.ledger.write(
+        places.turn_on, call.workspace, path, call.caller.actor, git=options.git
+    )
+
+    async def written() -> bool:
+        return path in call.core.mirror_news
+
+    await call.wait_until(written, wait)
+    return await get_mirror(call)
+
+
+@router.delete("")
+async def stop_mirror(call: Reviewer) -> MirrorAnswer:
+    """Its files stay as they are, until something in the workspace is erased."""
+    await call.ledger.write(places.turn_off, call.workspace, call.caller.actor)
+    return await get_mirror(call)
+
+
+def _usable(given: str, mirrors: set[str]) -> str:
+    """An erase deletes files and git history there, so it must hold nothing of anyone else's."""
+    if not Path(given).is_absolute():
+        raise InvalidInput("path: must be absolute")
+    try:
+        path = Path(given).resolve()
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        names = {each.name for each in path.iterdir()} - {".obsidian", ".DS_Store"}
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InvalidInput(f"path: {getattr(error, 'strerror', 'is no usable path')}") from None
+    if str(path) not in mirrors and (names or mirrors & set(map(str, path.parents))):
+        raise InvalidInput("path: must be an empty folder, and not inside another mirror")
+    return str(path)

@@ -1,0 +1,1 @@
+"""Memory palaces: rooms that hold memories, and paths through the rooms."""

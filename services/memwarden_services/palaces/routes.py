@@ -1,0 +1,63 @@
+"""Build memory palaces, and walk through them."""
+
+from fastapi import APIRouter
+
+from memwarden.http.context import Member, Reviewer
+from memwarden.http.decisions import Decided
+from memwarden.ledger.journal import Author
+from memwarden.model.base import Page, Record
+from memwarden.model.palace import Palace, PalaceChanged, Placement, Plan, Walk
+from memwarden.rules.passages import scrub_request
+from memwarden_services.palaces import palaces
+
+router = APIRouter(prefix="/api/palaces", tags=["upkeep"])
+
+
+class PalaceAnswer(Record):
+    palace: Palace
+
+
+@router.get("")
+async def list_palaces(call: Member) -> Page[Palace]:
+    return Page(items=await call.ledger.read(palaces.listed, call.workspace))
+
+
+@router.post("", status_code=201)
+async def build_palace(call: Reviewer, plan: Plan) -> PalaceChanged:
+    author = Author.person(call.caller)
+    return await call.ledger.write(palaces.build, call.workspace, author, scrub_request(plan))
+
+
+@router.get("/{palace}")
+async def get_palace(call: Member, palace: str) -> PalaceAnswer:
+    """Here and below, `palace` is an id or a name."""
+    return PalaceAnswer(palace=await call.ledger.read(palaces.get, call.workspace, palace))
+
+
+@router.put("/{palace}")
+async def rebuild_palace(call: Reviewer, palace: str, plan: Plan) -> PalaceChanged:
+    """Replace its name, rooms and paths."""
+    author, plan = Author.person(call.caller), scrub_request(plan)
+    return await call.ledger.write(palaces.rebuild, call.workspace, author, palace, plan)
+
+
+@router.delete("/{palace}")
+async def remove_palace(call: Reviewer, palace: str) -> Decided:
+    """Its memories stay."""
+    author = Author.person(call.caller)
+    return Decided(decision=await call.ledger.write(palaces.remove, call.workspace, author, palace))
+
+
+@router.post("/{palace}/place")
+async def place_memory(call: Reviewer, palace: str, placement: Placement) -> PalaceChanged:
+    author, placement = Author.person(call.caller), scrub_request(placement)
+    return await call.ledger.write(palaces.place, call.workspace, author, palace, placement)
+
+
+@router.get("/{palace}/walk")
+async def walk_palace(call: Member, palace: str, path: str | None = None) -> Walk:
+    """Recall its memories room by room: along a path, or else through every room."""
+    model = call.core.embedder.model
+    walk = await call.ledger.read(palaces.walk, call.workspace, palace, path, call.caller, model)
+    call.core.accesses.update(memory.id for stop in walk.stops for memory in stop.memories)
+    return walk

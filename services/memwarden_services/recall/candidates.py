@@ -1,0 +1,220 @@
+"""The first pass of a search: gather a few hundred memories that are worth scoring."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from memwarden.db.transaction import Row, Snapshot
+from memwarden.db.vectors import ClaimState, Numbers
+from memwarden.ledger import accesses
+from memwarden_services.recall import ranking, word_index
+from memwarden_services.recall.embeddings import Meaning
+from memwarden_services.recall.query import MAX_TERMS, Query
+from memwarden_services.recall.ranking import Candidate, Place, Sought
+
+# A word that more memories have is looked up in the newest of them, and together with the other
+# common words. Among the candidates it counts in full.
+_MOST_POSTINGS = 2_000
+_MOST_COUNTED = 10_000
+_HINT = 1.5
+"""What the right speaker or time counts for in the first pass, beside a word's rarity."""
+_OVERSAMPLING = 5
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The memories that a search may return."""
+
+    workspace: str
+    condition: str
+    values: Row
+    past: bool
+    narrowed: bool
+
+
+class Finder:
+    def __init__(self, db: Snapshot, scope: Scope, query: Query, meaning: Meaning | None) -> None:
+        self._db, self._scope, self._meaning = db, scope, meaning
+        self._scan = (
+            db.index.scan(scope.workspace, meaning.model, meaning.vector) if meaning else None
+        )
+        self._postings: dict[str, Numbers] = {}
+        self.sought = self._translate(query)
+
+    def gather(self, depth: int) -> tuple[list[Candidate], dict[Place, list[str]]]:
+        """The best `depth` by each measure, the memories beside them, and their turns' asides."""
+        seeds = self._seeds(depth)
+        turns = self._db.execute(
+            """
+            SELECT t.id, t.submission_id, t.position, w.text
+            FROM turns AS t CROSS JOIN turn_words AS w ON w.rowid = t.id
+            WHERE t.id IN (
+                SELECT near.id FROM json_each(:seeds) AS seed
+                CROSS JOIN surrounding_turns AS near ON near.number = seed.value
+            )
+            """,
+            seeds=seeds,
+        ).fetchall()
+        places = {turn_id: (submission, position) for turn_id, submission, position, _ in turns}
+        beside = self._in_turns(places)[: 6 * depth]
+        asides = {places[turn_id]: text.split() for turn_id, _, _, text in turns}
+        return self._load({*seeds, *beside}, places), asides
+
+    def _translate(self, query: Query) -> Sought:
+        size = word_index.size(self._db, self._scope.workspace)
+        tokens = [self._token(term) for term in query.words]
+        rarities = {token: ranking.rarity(self._frequency(token), size) for token in tokens}
+        # Of a long query, keep the words that can find something.
+        tokens.sort(key=lambda token: (not len(self._having(token)), -rarities[token]))
+        return Sought(
+            rarity={token: rarities[token] for token in tokens[:MAX_TERMS]},
+            speakers={*map(self._token, query.speakers)},
+            times=[{*map(self._token, dates)} for dates in query.times],
+            only_who_or_when=query.only_who_or_when,
+        )
+
+    def _seeds(self, depth: int) -> list[int]:
+        if not self._scope.narrowed:
+            found = [*self._by_words(depth), *self._by_meaning(depth)]
+        else:
+            found = self._narrowed(depth)
+        return [*{*found, *self._by_asides(depth // 4)}]
+
+    def _narrowed(self, depth: int) -> list[int]:
+        """Most filters let enough of the best through. Only the others need a look at every row."""
+        wide = _OVERSAMPLING * depth
+        lists = [self._by_words(wide), self._by_meaning(wide)]
+        passing = [self._passing(numbers) for numbers in lists]
+        if all(len(kept) >= depth // 2 for kept in passing):
+            return [number for kept in passing for number in kept[:depth]]
+        allowed = self._db.column(
+            f"""
+            SELECT m.number FROM memories AS m JOIN proposals AS p ON p.number = m.number
+            WHERE {self._scope.condition}
+            """,
+            **self._scope.values,
+        )
+        among = np.array(allowed, np.int64)
+        return [*self._by_words(depth, among), *self._by_meaning(depth, among)]
+
+    def _by_words(self, count: int, among: Numbers | None = None) -> list[int]:
+        sought = self.sought
+        weights = sought.rarity | dict.fromkeys(sought.speakers | sought.times[0], _HINT)
+        if among is not None:
+            found = [(self._look_up([token]), weight) for token, weight in weights.items()]
+            return _best([(rows[np.isin(rows, among)], weight) for rows, weight in found], count)
+        found = [(self._having(token), weight) for token, weight in weights.items()]
+        common = [token for token in sought.rarity if len(self._having(token)) >= _MOST_POSTINGS]
+        if len(common) > 1:
+            found.append((self._look_up(common, count), sum(map(weights.__getitem__, common))))
+        return _best(found, count)
+
+    def _by_meaning(self, count: int, among: Numbers | None = None) -> list[int]:
+        ended = [ClaimState.PAST, ClaimState.REFUSED] if self._scope.past else []
+        standings = [ClaimState.LIVE, *ended]
+        return list(self._scan.nearest(standings, count, among=among)) if self._scan else []
+
+    def _by_asides(self, count: int) -> list[int]:
+        """The memories from turns that have the query's words, or answer a turn that has."""
+        found = [
+            (word_index.postings(self._db, "turn_words", token, _MOST_POSTINGS // 4), weight)
+            for token, weight in self.sought.rarity.items()
+        ]
+        turn_ids = self._db.column(
+            """
+            SELECT near.id FROM json_each(:ids) AS id CROSS JOIN turns AS own ON own.id = id.value
+            JOIN turns AS near ON near.submission_id = own.submission_id
+                AND near.position BETWEEN own.position AND own.position + 1
+            """,
+            ids=_best(found, count),
+        )
+        return self._in_turns(turn_ids)[: 4 * count]
+
+    def _in_turns(self, turn_ids: Iterable[int]) -> list[int]:
+        return self._db.column(
+            """
+            SELECT m.number FROM json_each(:ids) AS id
+            CROSS JOIN proposals AS p ON p.turn_id = id.value
+            CROSS JOIN memories AS m ON m.number = p.number
+            """,
+            ids=list(turn_ids),
+        )
+
+    def _passing(self, numbers: list[int]) -> list[int]:
+        return self._db.column(
+            f"SELECT m.number {_AMONG} WHERE {self._scope.condition} ORDER BY wanted.key",
+            numbers=numbers,
+            **self._scope.values,
+        )
+
+    def _load(self, numbers: set[int], places: dict[int, Place]) -> list[Candidate]:
+        rows = self._db.execute(
+            f"""
+            SELECT m.number, p.turn_id, {accesses.RELEVANCE}, w.text, w.names, w.labels, w.dates
+            {_AMONG} CROSS JOIN memory_words AS w ON w.rowid = m.number
+            WHERE {self._scope.condition}
+            """,
+            numbers=sorted(numbers),
+            **self._scope.values,
+        )
+        close = self._closeness(numbers)
+        return [
+            Candidate(
+                number=number,
+                place=places.get(turn_id),
+                text=_own(text),
+                names=_own(names),
+                labels=_own(labels),
+                dates=_own(dates),
+                relevance=relevance,
+                closeness=close.get(number),
+            )
+            for number, turn_id, relevance, text, names, labels, dates in rows
+        ]
+
+    def _closeness(self, numbers: set[int]) -> dict[int, float]:
+        if self._scan is None or self._meaning is None:
+            return {}
+        return {n: self._meaning.closeness(c) for n, c in self._scan.cosines(numbers).items()}
+
+    def _frequency(self, token: str) -> int:
+        if (count := len(self._having(token))) < _MOST_POSTINGS:
+            return count
+        return word_index.frequency(self._db, self._expression([token]), _MOST_COUNTED)
+
+    def _having(self, token: str) -> Numbers:
+        if token not in self._postings:
+            self._postings[token] = self._look_up([token], _MOST_POSTINGS)
+        return self._postings[token]
+
+    def _look_up(self, tokens: list[str], most: int = -1) -> Numbers:
+        return word_index.postings(self._db, "memory_words", self._expression(tokens), most)
+
+    def _expression(self, tokens: list[str]) -> str:
+        either = "({0} OR {1}{0})" if self._scope.past else "{0}"
+        return " AND ".join(either.format(token, word_index.PAST) for token in tokens)
+
+    def _token(self, term: str) -> str:
+        return word_index.token(self._scope.workspace, term)
+
+
+_AMONG = """
+    FROM json_each(:numbers) AS wanted CROSS JOIN memories AS m ON m.number = wanted.value
+    CROSS JOIN proposals AS p ON p.number = m.number
+"""
+
+
+def _own(tokens: str) -> list[str]:
+    return tokens.replace(word_index.PAST, "").split()
+
+
+def _best(found: list[tuple[Numbers, float]], count: int) -> list[int]:
+    """The rows with the greatest sum of weights; of equals, the newest."""
+    if not found:
+        return []
+    rows, places = np.unique(np.concatenate([rows for rows, _ in found]), return_inverse=True)
+    weights = np.repeat([weight for _, weight in found], [len(rows) for rows, _ in found])
+    order = np.argsort(np.bincount(places, weights), kind="stable")[::-1]
+    best: list[int] = rows[order[:count]].tolist()
+    return best

@@ -1,0 +1,45 @@
+"""Search memories, and get the context for a prompt."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from memwarden.db.paging import MAX_LIMIT, Window
+from memwarden.http.context import Member
+from memwarden.model.recall import DEFAULT_BUDGET, MAX_QUERY_CHARS, Context, SearchResults
+from memwarden_services.memories.routes import Wanted
+from memwarden_services.recall import context, search
+
+router = APIRouter(prefix="/api", tags=["out"])
+
+
+@router.get("/search")
+async def search_memories(
+    call: Member,
+    q: Annotated[str, Query(min_length=1, max_length=MAX_QUERY_CHARS)],
+    wanted: Wanted,
+    limit: Annotated[int, Query(ge=1, le=MAX_LIMIT)] = 10,
+    cursor: str | None = None,
+    explain: bool = False,
+) -> SearchResults:
+    """By words and by meaning, best first. When nothing is relevant, nothing is returned."""
+    found = await call.ledger.read(
+        search.search,
+        call.workspace,
+        q,
+        Window(limit, cursor),
+        call.caller,
+        wanted,
+        model=call.core.embedder.model,
+        explain=explain,
+    )
+    call.core.accesses.update(hit.id for hit in found.items)
+    return found
+
+
+@router.get("/context")
+async def core_context(
+    call: Member, budget: Annotated[int, Query(ge=1, le=1_000_000)] = DEFAULT_BUDGET
+) -> Context:
+    """Pinned and core memory that a person reviewed or chose to trust, for a prompt."""
+    return await call.ledger.read(context.core, call.workspace, budget)

@@ -1,0 +1,72 @@
+"""Group the newest waiting proposals, when asked. Nothing is stored."""
+
+import numpy as np
+
+from memwarden.db.transaction import Row, Snapshot
+from memwarden.db.vectors import Vector
+from memwarden.ledger import cards, conflicts
+from memwarden.ledger.citations import draft_of
+from memwarden.ledger.graph import entities, facts
+from memwarden.model.access import Caller
+from memwarden.model.proposal import Cluster, Clusters
+from memwarden.rules import clustering, metadata
+
+MAX_CLUSTERED = 200
+
+
+def waiting_clusters(db: Snapshot, workspace: str, viewer: Caller) -> Clusters:
+    newest = db.rows(
+        """
+        SELECT c.*, v.model, v.vector FROM claims AS c LEFT JOIN vectors AS v ON v.number = c.number
+        WHERE c.workspace = :workspace AND c.queued AND c.status = 'PENDING'
+        ORDER BY c.created_at DESC LIMIT :limit
+        """,
+        workspace=workspace,
+        limit=MAX_CLUSTERED + 1,
+    )
+    model = next((row["model"] for row in newest if row["model"]), None)
+    # In queue order, so that the riskiest member leads its cluster and equal sizes go by risk.
+    rows = sorted(newest[:MAX_CLUSTERED], key=lambda row: (row["rank"], row["number"]))
+    opposed = [{other["id"] for other in conflicts.standing_against(db, row)} for row in rows]
+    # Of an unchecked claim nobody knows whether it conflicts. A graph write would lose its facts,
+    # and a draft its citations.
+    alone = [row["unchecked"] or facts.written(db, row) or draft_of(db, row) for row in rows]
+    subjects = [entities.subject_of(db, row) for row in rows]
+
+    def may_join(first: int, second: int) -> bool:
+        one, other = rows[first], rows[second]
+        if alone[first] or alone[second] or other["id"] in opposed[first]:
+            return False
+        return one["speaker"] == other["speaker"] and (
+            one["entity_id"] == other["entity_id"]
+            or clustering.mentions(one["text"], subjects[second])
+            or clustering.mentions(other["text"], subjects[first])
+        )
+
+    groups = clustering.group([row["text"] for row in rows], _similarities(rows, model), may_join)
+    return Clusters(
+        items=[_cluster(db, [rows[place] for place in group], viewer) for group in groups],
+        truncated=len(newest) > MAX_CLUSTERED,
+        degraded=any(model is None or row["model"] != model or row["unchecked"] for row in rows),
+    )
+
+
+def _similarities(rows: list[Row], model: str | None) -> Vector:
+    places = [place for place, row in enumerate(rows) if model and row["model"] == model]
+    similarities = np.zeros((len(rows), len(rows)), np.float32)
+    if places:
+        vectors = np.stack([np.frombuffer(rows[place]["vector"], np.float32) for place in places])
+        similarities[np.ix_(places, places)] = vectors @ vectors.T
+    return similarities
+
+
+def _cluster(db: Snapshot, rows: list[Row], viewer: Caller) -> Cluster:
+    members = [cards.card(db, row, viewer) for row in rows]
+    draft = clustering.draft([member.claim_text for member in members])
+    return Cluster(
+        ids=[member.id for member in members],
+        member_count=len(members),
+        members=members,
+        draft=draft,
+        metadata=metadata.combined([member.metadata for member in members], draft),
+    )

@@ -1,0 +1,101 @@
+"""The review queue and the views beside it."""
+
+from datetime import timedelta
+from typing import Literal
+
+from memwarden.db.paging import LAST, Window
+from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.ledger import cards, workspaces
+from memwarden.model.access import Caller
+from memwarden.model.base import Page
+from memwarden.model.memory import LASTING
+from memwarden.model.proposal import MemoryProposal, ProposalStatus, RiskLevel
+
+View = Literal["low-confidence", "unreviewed", "dismissed"]
+
+_FLOWED_THROUGH = """
+    standing = 'live'
+    AND (SELECT review_status FROM memories WHERE number = claims.number) = 'unreviewed'
+"""
+_VIEWS: dict[View, str] = {
+    "low-confidence": f"{_FLOWED_THROUGH} AND confidence < {LASTING}",
+    "unreviewed": _FLOWED_THROUGH,
+    "dismissed": "standing = 'refused' AND NOT preview",
+}
+
+
+def pending(
+    db: Snapshot,
+    workspace: str,
+    window: Window,
+    viewer: Caller,
+    *,
+    status: ProposalStatus | None = None,
+    risk_level: RiskLevel | None = None,
+) -> Page[MemoryProposal]:
+    rank, number = window.after(0, 0)
+    rows = db.rows(
+        """
+        SELECT * FROM claims
+        WHERE workspace = :workspace AND queued AND (rank, number) > (:rank, :number)
+            AND (:status IS NULL OR status = :status) AND (:risk IS NULL OR risk_level = :risk)
+        ORDER BY rank, number LIMIT :limit
+        """,
+        workspace=workspace,
+        rank=rank,
+        number=number,
+        status=status,
+        risk=risk_level,
+        limit=window.fetch,
+    )
+    return window.page(rows, lambda row: cards.card(db, row, viewer), "rank", "number")
+
+
+def beside(
+    db: Snapshot, workspace: str, window: Window, viewer: Caller, view: View
+) -> Page[MemoryProposal]:
+    """Proposals that do not wait, but may still be decided. Newest first."""
+    rows = db.rows(
+        f"""
+        SELECT * FROM claims WHERE +workspace = :workspace AND number < :after AND {_VIEWS[view]}
+        ORDER BY number DESC LIMIT :limit
+        """,
+        workspace=workspace,
+        after=window.after(LAST)[0],
+        limit=window.fetch,
+    )
+    return window.page(rows, lambda row: cards.card(db, row, viewer))
+
+
+def wake_deferred(tx: Transaction) -> None:
+    woken = tx.rows(
+        """
+        UPDATE proposals SET status = 'PENDING', wake_at = NULL
+        WHERE status = 'DEFERRED' AND wake_at <= :now
+        RETURNING id, workspace, risk_level
+        """
+    )
+    for row in woken:
+        # The deferral has run its course, so deferring again is a new decision and no repeat.
+        tx.execute("UPDATE decisions SET fingerprint = NULL WHERE proposal_id = :id", id=row["id"])
+        tx.emit(
+            row["workspace"], "PROPOSAL_QUEUED", proposal_id=row["id"], risk_level=row["risk_level"]
+        )
+
+
+def remind(tx: Transaction, patience: timedelta) -> None:
+    """Say so when something has waited longer than `patience`, and again each such period."""
+    neglected = tx.column(
+        """
+        SELECT name FROM workspaces AS w
+        WHERE EXISTS (
+            SELECT 1 FROM proposals
+            WHERE workspace = w.name AND queued AND status = 'PENDING' AND created_at <= :cutoff
+        ) AND coalesce(reminded_at, '') <= :cutoff
+        """,
+        cutoff=tx.now - patience,
+    )
+    for name in neglected:
+        waiting = workspaces.queue_counts(tx, name).model_dump(exclude={"workspace"})
+        tx.execute("UPDATE workspaces SET reminded_at = :now WHERE name = :name", name=name)
+        tx.emit(name, "QUEUE_WAITING", **waiting)

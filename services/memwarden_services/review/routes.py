@@ -1,0 +1,204 @@
+"""See what waits, decide, undo, and look back. The decider applies each decision."""
+
+from datetime import timedelta
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Query
+
+from memwarden.bus.messages import Decide, DecideBatch, DecideCluster, Resolve, Undo
+from memwarden.errors import InvalidInput
+from memwarden.http.context import Member, Paged, Reviewer
+from memwarden.http.decisions import Decided, decide, decide_batch
+from memwarden.ledger import cards, contradictions, learning, workspaces
+from memwarden.ledger.journal import Author
+from memwarden.model.access import QueueCounts
+from memwarden.model.base import Moment, Page, Record
+from memwarden.model.decision import (
+    Action,
+    BatchRequest,
+    BatchResult,
+    ClusterRequest,
+    Contradiction,
+    DecisionFilter,
+    DecisionOptions,
+    MemoryDecision,
+    Resolution,
+    Rule,
+)
+from memwarden.model.flow import FlowStep
+from memwarden.model.proposal import Clusters, MemoryProposal, ProposalStatus, RiskLevel
+from memwarden.rules.passages import scrub_request
+from memwarden_services.decider import decisions
+from memwarden_services.review import clusters, flow, queue
+
+router = APIRouter(prefix="/api/mrq", tags=["review"])
+
+_ACTIONS = {
+    Action.APPROVE: "Commit it, beside anything that it conflicts with. Or confirm its memory.",
+    Action.REJECT: "Refuse it, with an optional `reason`. Or withdraw its memory.",
+    Action.EDIT: "Commit it with `new_text`, `new_confidence` or `metadata`.",
+    Action.DEFER: "Keep it in the queue, but last, until `wake_at` if that is given.",
+    Action.SUPERSEDE: "Commit it in place of `claim_ids`, by default its conflicts.",
+    Action.CONTRADICT: "Leave it uncommitted, and put its conflict on record for later.",
+    Action.DISMISS: "Take it out of the queue, leaving a tombstone that can be restored.",
+    Action.SPLIT: "Replace it with a waiting proposal for each of `texts`.",
+    Action.RESTORE: "Put a dismissed, rejected, merged or contradicted one back in the queue.",
+}
+_NOT_IN_A_BATCH = (Action.EDIT,)
+
+
+class ProposalAnswer(Record):
+    proposal: MemoryProposal
+
+
+@router.get("/pending")
+async def pending(
+    call: Reviewer, window: Paged, risk_level: RiskLevel | None = None
+) -> Page[MemoryProposal]:
+    """HIGH first. Within a risk level: by priority, then longest waiting, and deferred last."""
+    return await call.ledger.read(
+        queue.pending, call.workspace, window, call.caller, risk_level=risk_level
+    )
+
+
+@router.get("/deferred")
+async def deferred(call: Reviewer, window: Paged) -> Page[MemoryProposal]:
+    return await call.ledger.read(
+        queue.pending, call.workspace, window, call.caller, status=ProposalStatus.DEFERRED
+    )
+
+
+@router.get("/low-confidence")
+async def low_confidence(call: Reviewer, window: Paged) -> Page[MemoryProposal]:
+    """What flowed through as passing or uncertain. Approve, edit or reject it after the fact."""
+    return await call.ledger.read(
+        queue.beside, call.workspace, window, call.caller, "low-confidence"
+    )
+
+
+@router.get("/unreviewed")
+async def unreviewed(call: Reviewer, window: Paged) -> Page[MemoryProposal]:
+    """All that was committed without a person, whether by risk, policy, rule or quorum."""
+    return await call.ledger.read(queue.beside, call.workspace, window, call.caller, "unreviewed")
+
+
+@router.get("/dismissed")
+async def dismissed(call: Reviewer, window: Paged) -> Page[MemoryProposal]:
+    """Tombstones: what was dismissed or rejected, and can be restored."""
+    return await call.ledger.read(queue.beside, call.workspace, window, call.caller, "dismissed")
+
+
+@router.get("/clusters")
+async def list_clusters(call: Reviewer) -> Clusters:
+    """The newest 200 pending proposals in groups of similar ones, largest first."""
+    return await call.ledger.read(clusters.waiting_clusters, call.workspace, call.caller)
+
+
+@router.get("/counts")
+async def counts(call: Member) -> QueueCounts:
+    """How much waits and since when, without any text. Any role may ask."""
+    return await call.ledger.read(workspaces.queue_counts, call.workspace)
+
+
+@router.get("/flow")
+async def flow_over_time(
+    call: Member,
+    since: Moment,
+    hours: Annotated[int, Query(ge=1, le=24 * 31, description="The length of a step.")] = 24,
+    steps: Annotated[int, Query(ge=1, le=366)] = 30,
+) -> Page[FlowStep]:
+    """For each step from `since` on, the claims that arrived and what became of them."""
+    if since > call.ledger.clock() + timedelta(days=1):
+        raise InvalidInput("since: must not be in the future")
+    step = timedelta(hours=hours)
+    return Page(items=await call.ledger.read(flow.over_time, call.workspace, since, step, steps))
+
+
+@router.get("/proposals/{proposal_id}")
+async def get_proposal(call: Member, proposal_id: str) -> ProposalAnswer:
+    found = await call.ledger.read(cards.get, call.workspace, proposal_id, call.caller)
+    return ProposalAnswer(proposal=found)
+
+
+class RuleAnswer(Record):
+    rule: Rule
+
+
+def _add_route(action: Action, description: str) -> None:
+    name = action.lower()
+
+    @router.post(f"/proposals/{{proposal_id}}/{name}", name=name, description=description)
+    async def route(
+        call: Reviewer, proposal_id: str, options: DecisionOptions | None = None
+    ) -> Decided:
+        options = scrub_request(options or DecisionOptions())
+        return await decide(call, Decide(action=action, proposal_id=proposal_id, options=options))
+
+
+for _action, _description in _ACTIONS.items():
+    _add_route(_action, _description)
+
+
+@router.post("/batch")
+async def batch(call: Reviewer, request: BatchRequest) -> BatchResult:
+    """One decision for each proposal. One that fails leaves the others alone."""
+    allowed = [action for action in _ACTIONS if action not in _NOT_IN_A_BATCH]
+    if request.decision not in allowed:
+        raise InvalidInput(f"decision: must be one of {', '.join(allowed)}")
+    return await decide_batch(call, DecideBatch(batch=scrub_request(request)))
+
+
+@router.post("/clusters/decide")
+async def decide_cluster(call: Reviewer, request: ClusterRequest) -> Decided:
+    """Decide several proposals as one. To commit them, the first absorbs the others."""
+    return await decide(call, DecideCluster(cluster=scrub_request(request)))
+
+
+@router.get("/decisions")
+async def list_decisions(
+    call: Reviewer, window: Paged, wanted: Annotated[DecisionFilter, Depends()]
+) -> Page[MemoryDecision]:
+    """Newest first."""
+    return await call.ledger.read(decisions.history, call.workspace, window, wanted)
+
+
+@router.post("/decisions/{decision_id}/undo")
+async def undo(call: Reviewer, decision_id: str) -> Decided:
+    """Reverse a decision, or a whole batch by its id. 409 names a later one that depends on it."""
+    return await decide(call, Undo(decision_id=decision_id))
+
+
+@router.get("/contradictions")
+async def list_contradictions(
+    call: Reviewer, window: Paged, status: Literal["open", "resolved"] = "open"
+) -> Page[Contradiction]:
+    return await call.ledger.read(contradictions.listed, call.workspace, window, status=status)
+
+
+@router.post("/contradictions/{contradiction_id}/resolve")
+async def resolve(call: Reviewer, contradiction_id: str, resolution: Resolution) -> Decided:
+    """Keep one side or both. The other is superseded if it was a memory, else rejected."""
+    command = Resolve(contradiction_id=contradiction_id, resolution=scrub_request(resolution))
+    return await decide(call, command)
+
+
+@router.get("/rules")
+async def list_rules(call: Reviewer) -> Page[Rule]:
+    return Page(items=await call.ledger.read(learning.listed, call.workspace))
+
+
+@router.post("/rules/{rule_id}/accept")
+async def accept_rule(call: Reviewer, rule_id: str) -> RuleAnswer:
+    return await _set_rule(call, rule_id, "accepted")
+
+
+@router.post("/rules/{rule_id}/revoke")
+async def revoke_rule(call: Reviewer, rule_id: str) -> RuleAnswer:
+    """Revoke a rule, or decline an offer."""
+    return await _set_rule(call, rule_id, "revoked")
+
+
+async def _set_rule(call: Reviewer, rule_id: str, status: str) -> RuleAnswer:
+    author = Author.person(call.caller)
+    rule = await call.ledger.write(learning.set_status, call.workspace, author, rule_id, status)
+    return RuleAnswer(rule=rule)

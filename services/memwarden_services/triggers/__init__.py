@@ -1,0 +1,1 @@
+"""Act on the phrases by which a person tells memwarden to do something."""

@@ -1,0 +1,210 @@
+"""Find what needs tidying among a workspace's memories, and do the part that needs no person."""
+
+from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.vectors import ClaimState
+from memwarden.ledger import claims, commits, conflicts, contradictions, drafts, merges
+from memwarden.ledger.accesses import RELEVANCE
+from memwarden.ledger.drafts import Draft
+from memwarden.ledger.graph import entities, facts
+from memwarden.ledger.journal import Author, deciding
+from memwarden.model.base import MAX_CLAIM_CHARS
+from memwarden.model.decision import Action
+from memwarden.model.memory import LASTING, MemoryState, Store
+from memwarden.model.upkeep import Band, FindingKind
+from memwarden.rules import clustering
+from memwarden.rules.decay import FLOORS
+from memwarden_services.memories.queries import CURRENT, STALE
+
+_NEARLY_THE_SAME = 0.9
+_MOST_PROPOSED = 10
+_DECAY, _HYGIENE = "system:decay", "system:hygiene"
+
+_FADED = f"m.workspace = :workspace AND {CURRENT} AND {RELEVANCE} < {FLOORS[Band.DORMANT]}"
+_TRIVIAL = f"""
+    m.review_status = 'unreviewed' AND NOT m.trusted AND m.confidence < {LASTING}
+    AND m.id NOT IN (
+        SELECT value FROM palaces, json_tree(plan)
+        WHERE palaces.workspace = :workspace AND type = 'text'
+    )
+"""
+
+
+def trivia(db: Snapshot, workspace: str) -> list[str]:
+    """Faded memories that nobody approved, chose to trust, or placed in a palace."""
+    return _memory_ids(db, workspace, f"{_FADED} AND {_TRIVIAL}")
+
+
+def faded_but_kept(db: Snapshot, workspace: str) -> list[str]:
+    return _memory_ids(db, workspace, f"{_FADED} AND NOT ({_TRIVIAL})")
+
+
+def expired(db: Snapshot, workspace: str) -> list[str]:
+    return _memory_ids(db, workspace, f"m.workspace = :workspace AND {STALE}")
+
+
+def archive(tx: Transaction, workspace: str, memory_id: str, batch_id: str) -> bool:
+    """False if it was used or approved since it was found."""
+    still = f"SELECT 1 FROM memories AS m WHERE m.id = :id AND {_FADED} AND {_TRIVIAL}"
+    if not tx.value(still, id=memory_id, workspace=workspace):
+        return False
+    claim, author = claims.named(tx, workspace, memory_id), Author(actor=_DECAY, batch_id=batch_id)
+    reason = "It had faded, and nobody had reviewed it."
+    with deciding(
+        tx, workspace, author, Action.ARCHIVE, proposal_id=claim["id"], reason=reason
+    ) as entry:
+        entry.details["claim_id"] = memory_id
+        commits.end(entry, claim, MemoryState.ARCHIVED)
+    return True
+
+
+def twins(db: Snapshot, workspace: str) -> list[list[Row]]:
+    """Memories that agree to the letter, in pairs. The first of each has the better standing."""
+    rows = db.rows(
+        f"""
+        SELECT c.* FROM claims AS c JOIN memories AS m ON m.number = c.number
+        WHERE c.workspace = :workspace AND {CURRENT} AND c.wording IN (
+            SELECT wording FROM proposals
+            WHERE workspace = :workspace AND status IN ('APPROVED', 'EDITED')
+            GROUP BY wording HAVING count(*) > 1
+        )
+        ORDER BY m.store = 'vault' DESC, m.review_status = 'approved' DESC, m.trusted DESC,
+            m.store = 'core' DESC, m.number
+        """,
+        workspace=workspace,
+    )
+    firsts: dict[tuple[object, ...], Row] = {}
+    pairs = [[firsts.setdefault((row["wording"], *_setting(db, row)), row), row] for row in rows]
+    return [pair for pair in pairs if pair[0] is not pair[1] and _are_twins(db, pair)]
+
+
+def merge(tx: Transaction, workspace: str, pair: list[Row], batch_id: str) -> bool:
+    """The second becomes a further source of the first."""
+    kept, twin = (claims.find(tx, claim["id"]) for claim in pair)
+    if not (kept and twin and _are_twins(tx, [kept, twin])):
+        return False
+    author, reason = Author(actor=_HYGIENE, batch_id=batch_id), "It repeats another memory."
+    with deciding(
+        tx, workspace, author, Action.MERGE, proposal_id=twin["id"], reason=reason
+    ) as entry:
+        entry.details["claim_id"] = kept["memory_id"]
+        merges.absorb(entry, twin, kept)
+        commits.end(entry, twin, MemoryState.WITHDRAWN)
+    return True
+
+
+def near_duplicates(db: Snapshot, workspace: str) -> list[Draft]:
+    """Whether two wordings say the same is for a person to tell, and each is asked once."""
+    found: list[Draft] = []
+    taken: set[int] = set()
+    for ids in db.execute(
+        """
+        SELECT a.id, b.id FROM neighbours AS n
+        CROSS JOIN claims AS a ON a.number = n.number CROSS JOIN claims AS b ON b.number = n.other
+        WHERE n.similarity >= :floor AND n.number < n.other AND a.workspace = :workspace
+            AND a.standing = 'live' AND b.standing = 'live' AND a.wording != b.wording
+        ORDER BY n.similarity DESC
+        """,
+        workspace=workspace,
+        floor=_NEARLY_THE_SAME,
+    ).fetchall():
+        pair = [claims.get(db, each) for each in ids]
+        numbers = [claim["number"] for claim in pair]
+        if taken.isdisjoint(numbers) and may_be_joined(db, pair) and not _was_asked(db, numbers):
+            taken.update(numbers)
+            found.append(joined(db, FindingKind.NEAR_DUPLICATE, pair, "say nearly the same"))
+        if len(found) == _MOST_PROPOSED:
+            break
+    return found
+
+
+def may_be_joined(db: Snapshot, group: list[Row]) -> bool:
+    """Whether one memory could stand for all of these with nothing lost."""
+    ids = {claim["id"] for claim in group}
+    return (
+        len({_setting(db, claim) for claim in group}) == 1
+        and sum(len(claim["text"]) + 2 for claim in group) <= MAX_CLAIM_CHARS
+        and not any(facts.written(db, claim) for claim in group)
+        and all(ids.isdisjoint(conflicts.ever_against(db, claim["id"])) for claim in group)
+    )
+
+
+def joined(db: Snapshot, kind: FindingKind, group: list[Row], relation: str) -> Draft:
+    stores = {commits.memory_row(db, claim["memory_id"])["store"] for claim in group}
+    by_weight = (Store.VAULT, Store.CORE, Store.PROCEDURAL, Store.SEMANTIC, Store.EPISODIC)
+    return Draft(
+        kind=kind,
+        text=clustering.draft([claim["text"] for claim in group]),
+        reasoning=f"{len(group)} memories {relation}. Approving this puts it in their place.",
+        cited=group,
+        replaces=True,
+        store=next(store for store in by_weight if store in stores),
+    )
+
+
+def in_conflict(db: Snapshot, workspace: str) -> list[list[Row]]:
+    """Pairs of live memories, the newer first, unless a person chose to keep both."""
+    pairs = db.execute(
+        """
+        SELECT a.id, b.id FROM conflicts AS x
+        CROSS JOIN claims AS a ON (a.id, a.wording) = (x.proposal_id, x.wording)
+        CROSS JOIN claims AS b ON (b.id, b.wording) = (x.other_id, x.other_wording)
+        WHERE a.workspace = :workspace AND a.number > b.number
+            AND a.standing = 'live' AND b.standing = 'live' AND NOT EXISTS (
+                SELECT 1 FROM contradictions WHERE kept = 'both'
+                    AND proposal_id IN (a.id, b.id) AND other_id IN (a.id, b.id)
+            )
+        """,
+        workspace=workspace,
+    )
+    return [[claims.get(db, each) for each in pair] for pair in pairs.fetchall()]
+
+
+def put_on_record(tx: Transaction, pair: list[Row]) -> None:
+    newer, older = (claims.find(tx, claim["id"]) for claim in pair)
+    if newer and older and newer["standing"] == older["standing"] == ClaimState.LIVE:
+        contradictions.open_between(tx, newer, older)
+
+
+def compact_indexes(tx: Transaction) -> bool:
+    """One bounded step, so that no other write waits long. Returns whether more is to do."""
+    before = tx.connection.total_changes
+    for index in ("memory_words", "turn_words"):
+        tx.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('merge', -200)")
+    # FTS5 counts fewer than two changes for a merge that found nothing to do.
+    return tx.connection.total_changes - before > 2
+
+
+def _memory_ids(db: Snapshot, workspace: str, condition: str) -> list[str]:
+    return db.column(
+        f"SELECT m.id FROM memories AS m WHERE {condition} ORDER BY m.number", workspace=workspace
+    )
+
+
+def _setting(db: Snapshot, claim: Row) -> tuple[object, ...]:
+    """Who said it, of whom, and for what time."""
+    memory = commits.memory_row(db, claim["memory_id"])
+    about = entities.root(db, claim["entity_id"])
+    when = (*claim["temporal_context"].values(), memory["valid_until"], memory["expires_at"])
+    return (claim["speaker"], about, *when)
+
+
+def _are_twins(db: Snapshot, pair: list[Row]) -> bool:
+    kept, twin = pair
+    parted_again = db.value(
+        "SELECT 1 FROM decisions WHERE proposal_id = :id AND decision = 'MERGE' AND actor = :actor",
+        id=twin["id"],
+        actor=_HYGIENE,
+    )
+    return (
+        kept["standing"] == twin["standing"] == ClaimState.LIVE
+        and kept["wording"] == twin["wording"]
+        and not parted_again
+        and may_be_joined(db, pair)
+    )
+
+
+def _was_asked(db: Snapshot, numbers: list[int]) -> bool:
+    return any(
+        draft["kind"] == FindingKind.NEAR_DUPLICATE or draft["standing"] == ClaimState.WAITING
+        for draft in drafts.earlier(db, numbers)
+    )

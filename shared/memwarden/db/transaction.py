@@ -1,0 +1,152 @@
+"""What a ledger operation works with."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import BaseModel
+
+from memwarden.db.vectors import VectorIndex
+from memwarden.model.access import Policy
+from memwarden.model.events import SYSTEM_ACTOR
+
+Row = dict[str, Any]
+Listeners = Mapping[type, Sequence[Callable[[Any], None]]]
+"""By the type of notice that they take."""
+
+DatabaseError = sqlite3.Error
+StorageError = sqlite3.OperationalError
+"""The database could not do its part, as when the disk is full."""
+
+
+def stamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+def storable(value: object) -> object:
+    """Times become sortable text; models, lists and mappings become JSON."""
+    if value is None or isinstance(value, (str, int)):
+        return value
+    if isinstance(value, datetime):
+        return stamp(value)
+    if isinstance(value, BaseModel):
+        return value.model_dump_json()
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=_plain)
+    return value
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, datetime):
+        return stamp(value)
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
+    raise TypeError(f"cannot store a {type(value).__name__}")
+
+
+class Snapshot:
+    """A consistent view of the ledger. Queries take named parameters; `:now` is always bound."""
+
+    def __init__(
+        self, connection: sqlite3.Connection, now: datetime, index: VectorIndex, policy: Policy
+    ) -> None:
+        self.connection = connection
+        self.now = now
+        self.index = index
+        self.default_policy = policy
+        self.stamp = stamp(now)
+
+    def execute(self, sql: str, /, **parameters: object) -> sqlite3.Cursor:
+        bound = {name: storable(value) for name, value in parameters.items()}
+        return self.connection.execute(sql, {"now": self.stamp, **bound})
+
+    def rows(self, sql: str, /, **parameters: object) -> list[Row]:
+        cursor = self.execute(sql, **parameters)
+        names = [column[0] for column in cursor.description]
+        return [dict(zip(names, values, strict=True)) for values in cursor]
+
+    def row(self, sql: str, /, **parameters: object) -> Row | None:
+        rows = self.rows(sql, **parameters)
+        return rows[0] if rows else None
+
+    def column(self, sql: str, /, **parameters: object) -> list[Any]:
+        return [values[0] for values in self.execute(sql, **parameters)]
+
+    def value(self, sql: str, /, **parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        values = self.column(sql, **parameters)
+        return values[0] if values else None
+
+
+class Transaction(Snapshot):
+    """Table and column names come from our own code; only values come from outside."""
+
+    def __init__(
+        self,
+        connection: sqlite3.Connection,
+        now: datetime,
+        index: VectorIndex,
+        policy: Policy,
+        listeners: Listeners,
+    ) -> None:
+        super().__init__(connection, now, index, policy)
+        self._listeners = listeners
+
+    def notify(self, notice: object) -> None:
+        """Call the features that listen for this. What they write commits with the rest."""
+        for listener in self._listeners.get(type(notice), ()):
+            listener(notice)
+
+    def insert(self, table: str, /, **values: object) -> int:
+        names, slots = ", ".join(values), ", ".join(f":{name}" for name in values)
+        cursor = self.execute(f"INSERT INTO {table} ({names}) VALUES ({slots})", **values)
+        return cursor.lastrowid or 0
+
+    def update(self, table: str, row_id: str, /, **values: object) -> None:
+        changes = ", ".join(f"{name} = :{name}" for name in values)
+        self.execute(f"UPDATE {table} SET {changes} WHERE id = :row_id", row_id=row_id, **values)
+
+    def emit(
+        self,
+        workspace: str,
+        event_type: str,
+        actor: str = SYSTEM_ACTOR,
+        *,
+        proposal_id: str | None = None,
+        **ids: object,
+    ) -> None:
+        """Add a continuity event, which commits with the change that it tells of."""
+        self.insert(
+            "events",
+            workspace=workspace,
+            type=event_type,
+            actor=actor,
+            timestamp=self.now,
+            proposal_id=proposal_id,
+            data={name: value for name, value in ids.items() if value is not None},
+        )
+
+    def count_up(self, name: str) -> int:
+        value: int = self.value(
+            "INSERT INTO counters VALUES (:name, 1) "
+            "ON CONFLICT DO UPDATE SET value = value + 1 RETURNING value",
+            name=name,
+        )
+        return value
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        self.connection.execute("SAVEPOINT operation")
+        try:
+            yield
+        except BaseException:
+            # After a full disk or an I/O error, SQLite has already rolled everything back.
+            if self.connection.in_transaction:
+                self.connection.execute("ROLLBACK TO operation")
+            raise
+        finally:
+            if self.connection.in_transaction:
+                self.connection.execute("RELEASE operation")

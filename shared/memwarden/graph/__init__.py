@@ -1,1 +1,0 @@
-"""The typed graph's schema and rules, and how claims and graph facts turn into each other."""

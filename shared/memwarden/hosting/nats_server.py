@@ -1,0 +1,148 @@
+"""The embedded broker's port, credentials and configuration, kept in the data folder."""
+
+import json
+import secrets
+import socket
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from string import Template
+
+from memwarden.errors import StartupError
+from memwarden.hosting.nats_binary import Binary
+from memwarden.runtime.folder import DataFolder, write_private
+
+LOOPBACK = "127.0.0.1"
+
+_FIRST_WITH_SYNC_INTERVAL = (2, 10, 0)
+
+# Producers get an account of their own. Permissions alone do not cover reply subjects: in a shared
+# account, JetStream would deliver a producer's acknowledgement to any internal subject it named.
+_CONFIGURATION = Template("""\
+# Written by `memwarden up` at every start; edits are lost.
+listen: "$host:$port"
+
+jetstream {
+  store_dir: $store
+  $sync
+}
+
+accounts {
+  MEMWARDEN {
+    jetstream: enabled
+    users: [{user: service, password: "$service_password"}]
+    exports: [
+      {service: "memwarden.ingest.*"}
+      {stream: "memwarden.events.>"}
+      {stream: "memwarden.queue.*"}
+      {stream: "memwarden.progress.>"}
+    ]
+  }
+  PRODUCERS {
+    users: [{
+      user: producer
+      password: "$producer_password"
+      permissions {
+        publish: ["memwarden.ingest.*"]
+        subscribe: ["memwarden.events.>", "memwarden.queue.*", "memwarden.progress.>", "_INBOX.>"]
+      }
+    }]
+    imports: [
+      {service: {account: MEMWARDEN, subject: "memwarden.ingest.*"}}
+      {stream: {account: MEMWARDEN, subject: "memwarden.events.>"}}
+      {stream: {account: MEMWARDEN, subject: "memwarden.queue.*"}}
+      {stream: {account: MEMWARDEN, subject: "memwarden.progress.>"}}
+    ]
+  }
+}
+""")
+
+
+def free_port() -> int:
+    with socket.create_server((LOOPBACK, 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def why_not_listen(host: str, port: int) -> OSError | None:
+    """The error that a server would meet on this address, if any."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        with socket.socket(family) as listener:
+            # As servers do: connections that linger after a restart do not count as use.
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            listener.bind((host, port))
+    except OSError as error:
+        return error
+    return None
+
+
+def broker_answers(port: int) -> bool:
+    """A NATS server greets each client with INFO, and only once JetStream has recovered."""
+    try:
+        with socket.create_connection((LOOPBACK, port), timeout=1) as connection:
+            return connection.recv(4096).startswith(b"INFO")
+    except OSError:
+        return False
+
+
+@dataclass(frozen=True)
+class BrokerAccess:
+    """Remembered between starts, so that a producer's address stays good."""
+
+    port: int
+    service_password: str = field(default_factory=secrets.token_hex, repr=False)
+    producer_password: str = field(default_factory=secrets.token_hex, repr=False)
+
+    @property
+    def service_url(self) -> str:
+        return f"nats://service:{self.service_password}@{LOOPBACK}:{self.port}"
+
+    @property
+    def producer_url(self) -> str:
+        return f"nats://producer:{self.producer_password}@{LOOPBACK}:{self.port}"
+
+
+def producer_url(folder: DataFolder) -> str | None:
+    """The address and credentials for a producer; None if no embedded broker has run here."""
+    access = read_access(folder)
+    return access.producer_url if access else None
+
+
+def read_access(folder: DataFolder) -> BrokerAccess | None:
+    try:
+        return BrokerAccess(**json.loads(_access_file(folder).read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return None
+
+
+def settle_access(folder: DataFolder, port: int | None) -> BrokerAccess:
+    """Keep the credentials, and take the port asked for, else the last one, else a free one."""
+    access = read_access(folder) or BrokerAccess(free_port())
+    if port is None:
+        port = free_port() if why_not_listen(LOOPBACK, access.port) else access.port
+    elif error := why_not_listen(LOOPBACK, port):
+        raise StartupError(
+            f"The broker cannot listen on port {port}: {error.strerror}. "
+            "Set MEMWARDEN_NATS_PORT to another port, or unset it."
+        )
+    access = replace(access, port=port)
+    folder.broker.mkdir(mode=0o700, exist_ok=True)
+    write_private(_access_file(folder), json.dumps(asdict(access)))
+    return access
+
+
+def configure(folder: DataFolder, access: BrokerAccess, binary: Binary) -> list[str]:
+    """Write the configuration, and return the command that runs the broker with it."""
+    syncs = binary.version >= _FIRST_WITH_SYNC_INTERVAL
+    path = folder.broker.absolute() / "nats.conf"
+    text = _CONFIGURATION.substitute(
+        asdict(access),
+        host=LOOPBACK,
+        store=json.dumps(str(path.parent), ensure_ascii=False),
+        sync="sync_interval: always" if syncs else "# This server is too old for sync_interval.",
+    )
+    write_private(path, text)
+    return [str(binary.path), "--config", str(path)]
+
+
+def _access_file(folder: DataFolder) -> Path:
+    return folder.broker / "access.json"

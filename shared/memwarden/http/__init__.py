@@ -1,0 +1,1 @@
+"""What every route needs: its caller, paging, problem details, and a way to the decider."""

@@ -1,0 +1,102 @@
+"""Show proposals as cards: everything that a reviewer needs to decide one."""
+
+from memwarden.db.transaction import Row, Snapshot
+from memwarden.db.vectors import ClaimState
+from memwarden.errors import Forbidden
+from memwarden.ledger import citations, claims, conflicts, risk
+from memwarden.ledger.graph import entities
+from memwarden.ledger.sources import sources_of
+from memwarden.model.access import Caller
+from memwarden.model.proposal import (
+    SYSTEM_PERSPECTIVE,
+    ConflictingClaim,
+    MemoryProposal,
+    SimilarMemory,
+    SourceKind,
+)
+from memwarden.rules import advice, metadata
+
+_SIMILAR_SHOWN = 5
+
+
+def get(db: Snapshot, workspace: str, proposal_id: str, viewer: Caller) -> MemoryProposal:
+    claim = claims.in_workspace(db, workspace, proposal_id)
+    if not viewer.is_reviewer and not _submitted_by(db, claim, viewer):
+        raise Forbidden("Only a reviewer may read a proposal that someone else submitted.")
+    return card(db, claim, viewer)
+
+
+def card(db: Snapshot, claim: Row, viewer: Caller) -> MemoryProposal:
+    supporters, closest = claims.supporters(db, claim["id"]), claims.closest(db, claim)
+    sources = sources_of(supporters, viewer)
+    opposed = [_conflict(db, other, viewer) for other in conflicts.standing_against(db, claim)]
+    seen = supporters if viewer.is_reviewer else supporters[:1]
+    tags = metadata.distinct([*claim["metadata"]["tags"], *(t for s in seen for t in s["tags"])])
+    cites = citations.shown(db, claim["number"], viewer)
+    affected = [c.id for c in opposed if c.is_memory] + [c.id for c in cites if c.replaces]
+    shown = {
+        "entity_id": entities.root(db, claim["entity_id"]),
+        # Someone else's uncommitted claim may have supplied the name.
+        "entity_name": entities.name_on_card(db, claim) if viewer.is_reviewer else "",
+        "metadata": claim["metadata"] | {"tags": tags},
+        "sources": sources,
+        "source_excerpt": sources[0].excerpt,
+        "conflicts": opposed,
+        "affected_claim_ids": affected,
+        "cites": cites,
+        "similar": _similar(closest),
+        "claim_id": claim["memory_id"] if claims.is_memory(claim) else None,
+        "duplicate_of": claim["duplicate_of"]
+        and claims.public_id(claims.original(db, claims.get(db, claim["duplicate_of"]))),
+        "decision_id": _latest_decision(db, claim),
+    }
+    proposal = MemoryProposal(**claim | shown)
+    if claim["standing"] not in (ClaimState.WAITING, ClaimState.PREVIEW) or cites:
+        return proposal
+    foreign = claim["perspective_id"] == SYSTEM_PERSPECTIVE or sources[0].kind is SourceKind.IMPORT
+    suggestion = advice.suggest(
+        proposal,
+        risk.precedent_for(db, claim, closest),
+        foreign_order=foreign and bool(claim["instruction_shaped"]),
+    )
+    warning = f"It seems to hold {len(suggestion.parts)} claims." if suggestion.parts else None
+    return proposal.model_copy(update={"suggestion": suggestion, "atomicity_warning": warning})
+
+
+def _conflict(db: Snapshot, other: Row, viewer: Caller) -> ConflictingClaim:
+    public_id, is_memory = claims.public_id(other), claims.is_memory(other)
+    readable = is_memory or viewer.is_reviewer or _submitted_by(db, other, viewer)
+    return ConflictingClaim(
+        id=public_id,
+        text=other["text"] if readable else public_id,
+        kind=other["conflict"],
+        is_memory=is_memory,
+        said_at=other["said_at"],
+    )
+
+
+def _similar(closest: list[Row]) -> list[SimilarMemory]:
+    memories = [row for row in closest if row["standing"] == ClaimState.LIVE]
+    return [
+        SimilarMemory(id=row["memory_id"], text=row["text"], score=row["similarity"])
+        for row in memories[:_SIMILAR_SHOWN]
+    ]
+
+
+def _submitted_by(db: Snapshot, claim: Row, viewer: Caller) -> bool:
+    token_id = db.value(
+        "SELECT token_id FROM submissions WHERE id = :id", id=claim["submission_id"]
+    )
+    return bool(token_id == viewer.id)
+
+
+def _latest_decision(db: Snapshot, claim: Row) -> str | None:
+    decision_id: str | None = db.value(
+        """
+        SELECT d.id FROM effects AS e JOIN decisions AS d ON d.number = e.decision
+        WHERE e.target_id = :id AND d.undone_at IS NULL AND e.after != '{}'
+        ORDER BY e.decision DESC LIMIT 1
+        """,
+        id=claim["id"],
+    )
+    return decision_id

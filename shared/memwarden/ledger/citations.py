@@ -1,0 +1,60 @@
+"""What a draft rests on, and what committing it does to those memories."""
+
+from memwarden.db.transaction import Row, Snapshot
+from memwarden.db.vectors import ClaimState
+from memwarden.errors import Conflict
+from memwarden.ledger import claims
+from memwarden.model.access import Caller
+from memwarden.model.proposal import Citation
+
+UPKEEP, MIRROR = "upkeep", "mirror"
+"""What stands in a draft's submission where a token's id would."""
+
+OBJECTIONS = {
+    UPKEEP: "Upkeep drew it from other memories.",
+    MIRROR: "It was written into the mirror's files, which any program can edit.",
+}
+
+
+def cited_by(db: Snapshot, number: int) -> list[Row]:
+    return db.rows(
+        """
+        SELECT c.*, x.replaces, x.wording AS cited_wording
+        FROM citations AS x CROSS JOIN claims AS c ON c.number = x.cited WHERE x.claim = :number
+        """,
+        number=number,
+    )
+
+
+def shown(db: Snapshot, number: int, viewer: Caller) -> list[Citation]:
+    return [
+        Citation(id=claims.public_id(row), text=row["text"], replaces=row["replaces"])
+        for row in cited_by(db, number)
+        if viewer.is_reviewer or claims.is_memory(row)
+    ]
+
+
+def replaced_by(db: Snapshot, claim: Row) -> list[Row]:
+    """The memories that end when this claim is committed."""
+    ending = [row for row in cited_by(db, claim["number"]) if row["replaces"]]
+    for row in ending:
+        if row["standing"] == ClaimState.LIVE and row["wording"] != row["cited_wording"]:
+            raise Conflict(
+                f"It would replace {row['memory_id']}, which has been reworded since. Dismiss it."
+            )
+    return [row for row in ending if claims.is_unended(db, row)]
+
+
+def draft_of(db: Snapshot, claim: Row) -> Row | None:
+    return db.row("SELECT * FROM drafts WHERE claim = :number", number=claim["number"])
+
+
+def joins(db: Snapshot, claim: Row, other: Row) -> bool:
+    """Whether one rests on the other. Then a difference between them is meant."""
+    return bool(
+        db.value(
+            "SELECT 1 FROM citations WHERE claim IN (:a, :b) AND cited IN (:a, :b)",
+            a=claim["number"],
+            b=other["number"],
+        )
+    )

@@ -1,0 +1,181 @@
+"""Make, change and end memories, as parts of a decision."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, time
+
+from memwarden.db.transaction import Row, Snapshot
+from memwarden.errors import Conflict
+from memwarden.ledger import citations, claims, links
+from memwarden.ledger.graph import objections
+from memwarden.ledger.journal import Entry
+from memwarden.model.claims import ClaimKind, Sensitivity, TemporalContext
+from memwarden.model.decision import DecisionOptions
+from memwarden.model.ids import memory_id_of
+from memwarden.model.memory import MemoryState, ReviewStatus, store_for
+from memwarden.model.proposal import Metadata, ProposalStatus
+from memwarden.rules import metadata
+from memwarden.rules.words import hash_text
+
+AS_PROPOSED = DecisionOptions()
+
+
+@dataclass(frozen=True)
+class ClaimBelieved:
+    """A notice: a claim has become a memory, been revised as one, or taken another's place."""
+
+    entry: Entry
+    proposal_id: str
+
+
+def commit(
+    entry: Entry, claim: Row, edits: DecisionOptions = AS_PROPOSED, *, trusted: bool = False
+) -> str:
+    """Turn an uncommitted proposal into a live memory, and return the memory's id."""
+    tx, memory_id = entry.tx, memory_id_of(claim["id"])
+    proposed = {name: claim[name] for name in ("confidence", "metadata")}
+    proposed["text"] = claim["claim_text"]
+    content = _content(entry, claim, proposed, edits)
+    # Reworded, a graph write is a plain claim: its facts belong to the words that stated them.
+    worded = claim | {"wording": hash_text(content["text"])}
+    if refusal := objections.refusal(tx, worded):
+        raise Conflict(refusal)
+    outdated = [*objections.outdated_by(tx, worded), *citations.replaced_by(tx, claim)]
+    content["store"] = (citations.draft_of(tx, claim) or {}).get("store") or store_for(
+        ClaimKind(claim["kind"]), Sensitivity(claim["sensitivity"]), content["confidence"]
+    )
+    if claim["memory_id"] is None:
+        identity = {"number": claim["number"], "id": memory_id, "workspace": entry.workspace}
+        tx.insert("memories", **identity, **proposed, store=content["store"], created_at=tx.now)
+    _close(entry, claim, content["text"], edits)
+    entry.change(
+        "memories",
+        memory_id,
+        **content,
+        **_review(entry),
+        state=MemoryState.LIVE,
+        trusted=trusted,
+        stale=False,
+        valid_from=_valid_from(claim),
+        valid_until=claim["valid_until"],
+        expires_at=claim["expires_at"],
+    )
+    tx.execute(
+        "INSERT OR IGNORE INTO perspectives VALUES (:workspace, :id, :now)",
+        workspace=entry.workspace,
+        id=claim["perspective_id"],
+    )
+    entry.tx.notify(ClaimBelieved(entry, claim["id"]))
+    entry.details["claim_id"] = memory_id
+    entry.emit(
+        "CLAIM_CREATED",
+        proposal_id=claim["id"],
+        claim_id=memory_id,
+        # Read again, since the graph may have found another subject in the words.
+        entity_id=claims.get(tx, claim["id"])["entity_id"],
+    )
+    links.link(entry, claim, memory_id, content["metadata"])
+    for old in outdated:
+        supersede(entry, old, claim)
+    return memory_id
+
+
+def revise(entry: Entry, claim: Row, edits: DecisionOptions) -> None:
+    """A person confirms a memory, with or without changes."""
+    memory = memory_row(entry.tx, claim["memory_id"])
+    content = _content(entry, claim, memory, edits)
+    _close(entry, claim, content["text"], edits)
+    entry.change("memories", memory["id"], **content, **_review(entry))
+    entry.tx.notify(ClaimBelieved(entry, claim["id"]))
+    entry.details["claim_id"] = memory["id"]
+    entry.emit("CLAIM_UPDATED", proposal_id=claim["id"], claim_id=memory["id"])
+
+
+def withdraw(entry: Entry, claim: Row) -> None:
+    """A person rejects a memory after the fact."""
+    review = _review(entry) | {"review_status": ReviewStatus.REJECTED}
+    entry.change("proposals", claim["id"], wording=hash_text(claim["claim_text"]))
+    end(entry, claim, MemoryState.WITHDRAWN, **review)
+    entry.details["claim_id"] = claim["memory_id"]
+
+
+def supersede(entry: Entry, old: Row, new: Row) -> None:
+    """End `old` at the moment when `new` begins, so that at any time one of them is true."""
+    tx = entry.tx
+    ending, beginning = (memory_row(tx, memory_id_of(claim["id"])) for claim in (old, new))
+    moments = (beginning["valid_from"], new["said_at"])
+    cut = next((m for m in moments if m and m > (ending["valid_from"] or "")), tx.stamp)
+    until = min(cut, ending["valid_until"] or cut)
+    end(entry, old, MemoryState.SUPERSEDED, valid_until=until, superseded_by=beginning["id"])
+    entry.change("memories", beginning["id"], valid_from=cut)
+    entry.note("superseded_ids", ending["id"])
+    # An edge that the old claim's own edge ruled out may fit now.
+    entry.tx.notify(ClaimBelieved(entry, new["id"]))
+
+
+def end(entry: Entry, claim: Row, state: MemoryState, **values: object) -> None:
+    entry.change("memories", claim["memory_id"], state=state, **values)
+    entry.emit(
+        "CLAIM_ENDED",
+        proposal_id=claim["id"],
+        claim_id=claim["memory_id"],
+        state=state,
+        superseded_by=values.get("superseded_by"),
+    )
+
+
+def memory_row(db: Snapshot, memory_id: str) -> Row:
+    return db.rows("SELECT * FROM memories WHERE id = :id", id=memory_id)[0]
+
+
+def _content(entry: Entry, claim: Row, current: Row, edits: DecisionOptions) -> Row:
+    described = Metadata(**current["metadata"])
+    text = edits.new_text.strip() if edits.new_text else current["text"]
+    if text != current["text"]:
+        described = metadata.reworded(described, text)
+    supporters = claims.supporters(entry.tx, claim["id"]) if entry.by_person else []
+    described = metadata.edited(
+        described, edits.metadata, [t for s in supporters for t in s["tags"]]
+    )
+    if described.repo:
+        entry.tx.execute(
+            "INSERT OR IGNORE INTO repos VALUES (:workspace, :name)",
+            workspace=entry.workspace,
+            name=described.repo,
+        )
+    entry.details.update(edited_text=edits.new_text, edited_confidence=edits.new_confidence)
+    confidence = current["confidence"] if edits.new_confidence is None else edits.new_confidence
+    return {"text": text, "confidence": confidence, "metadata": described}
+
+
+def _close(entry: Entry, claim: Row, text: str, edits: DecisionOptions) -> None:
+    reweighed = edits.new_confidence is not None
+    edited = (
+        edits.new_text or reweighed or edits.metadata or claim["status"] == ProposalStatus.EDITED
+    )
+    entry.change(
+        "proposals",
+        claim["id"],
+        status=ProposalStatus.EDITED if edited else ProposalStatus.APPROVED,
+        wording=hash_text(text),
+        wake_at=None,
+        **({"confidence_known": True} if reweighed else {}),
+    )
+
+
+def _review(entry: Entry) -> Row:
+    if not entry.by_person:
+        return {"review_status": ReviewStatus.UNREVIEWED, "reviewed_by": None, "reviewed_at": None}
+    return {
+        "review_status": ReviewStatus.APPROVED,
+        "reviewed_by": entry.author.actor,
+        "reviewed_at": entry.tx.now,
+    }
+
+
+def _valid_from(claim: Row) -> datetime | None:
+    """When it began to be true, as far as is known. A plan is true from when it was made."""
+    start = TemporalContext(**claim["temporal_context"]).start
+    known = [datetime.combine(start, time(), UTC)] if start else []
+    if claim["said_at"]:
+        known.append(datetime.fromisoformat(claim["said_at"]))
+    return min(known, default=None)

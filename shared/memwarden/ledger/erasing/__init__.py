@@ -1,1 +1,0 @@
-"""Destroy text, and every copy of it in the ledger."""

@@ -1,0 +1,126 @@
+"""Record what the extractor found. The whole result of a job goes in at once, and only once."""
+
+from collections import Counter
+from datetime import datetime
+
+from memwarden.bus.messages import Extracted, Proposals
+from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.vectors import ClaimState
+from memwarden.ledger import claims, submissions, work
+from memwarden.ledger.graph import entities, facts
+from memwarden.ledger.graph.reading import refined
+from memwarden.model.claims import Claim
+from memwarden.model.ids import derived_id
+from memwarden.model.proposal import USER_PERSPECTIVE
+from memwarden.model.submission import Lane
+from memwarden.rules import metadata
+from memwarden.rules.words import hash_text
+
+_UNKNOWN_CONFIDENCE = 0.5
+
+
+def record(tx: Transaction, extracted: Extracted) -> Proposals:
+    """Answers with the proposals that the extractor is to pass on to the classifier."""
+    job = work.owed(tx, extracted.job_id)
+    if job is None:
+        return Proposals(items=[])
+    (submission,) = tx.rows("SELECT * FROM submissions WHERE id = :id", id=job["submission_id"])
+    turns = tx.rows("SELECT * FROM turns WHERE job_id = :id ORDER BY position", id=job["id"])
+    lane, skipped = Lane(job["lane"]), Counter[str](submission["skipped"])
+    for turn, result in zip(turns, extracted.results, strict=True):
+        skipped.update(result.skipped)
+        for place, claim in enumerate(result.claims):
+            if not 0 <= claim.span[0] < claim.span[1] <= len(turn["content"]):
+                skipped["unsupported"] += 1
+            elif _was_refused(tx, turn, claim):
+                skipped["refused_before"] += 1
+            else:
+                proposal_id = derived_id("prop", submission["id"], turn["position"], place)
+                _propose_extracted(tx, proposal_id, submission, turn, claim)
+                work.add(tx, proposal_id, "classify", lane, submission["id"])
+    degraded = submission["degraded"] or any(result.degraded for result in extracted.results)
+    tx.update("submissions", submission["id"], skipped=dict(skipped), degraded=degraded)
+    work.complete(tx, job["id"])
+    return Proposals(items=work.release_claims(tx, lane))
+
+
+def record_write(tx: Transaction, submission_id: str, entity_id: str) -> str:
+    """A graph write is one claim about a known entity, so it needs no extractor."""
+    (submission,) = tx.rows("SELECT * FROM submissions WHERE id = :id", id=submission_id)
+    (turn,) = tx.rows("SELECT * FROM turns WHERE submission_id = :id", id=submission_id)
+    text, proposal_id = turn["content"], derived_id("prop", submission_id, turn["position"], 0)
+    reasoning = "It was written to the graph. Rewording it drops the change to the graph."
+    claim = Claim(text=text, span=(0, len(text)), reasoning=reasoning)
+    _propose(tx, proposal_id, submission, turn, claim, entity_id)
+    work.add(tx, proposal_id, "classify", Lane.LIVE, submission_id)
+    work.complete(tx, turn["job_id"])
+    return proposal_id
+
+
+def forgotten_digest(db: Snapshot, fingerprint: str, claim_text: str) -> str:
+    return submissions.keyed(db, fingerprint, hash_text(claim_text))
+
+
+def _was_refused(db: Snapshot, turn: Row, claim: Claim) -> bool:
+    """Whether this very source has given this claim before, and it was rejected or erased."""
+    if turn["fingerprint"] is None:
+        return False
+    digest = forgotten_digest(db, turn["fingerprint"], claim.text)
+    if db.value("SELECT 1 FROM forgotten WHERE digest = :digest", digest=digest):
+        return True
+    earlier = db.rows(
+        """
+        SELECT c.* FROM turns AS t JOIN claims AS c ON c.turn_id = t.id
+        WHERE t.fingerprint = :fingerprint AND c.claim_text = :text
+        """,
+        fingerprint=turn["fingerprint"],
+        text=claim.text,
+    )
+    return any(claims.original(db, each)["standing"] == ClaimState.REFUSED for each in earlier)
+
+
+def _propose_extracted(
+    tx: Transaction, proposal_id: str, submission: Row, turn: Row, claim: Claim
+) -> None:
+    subject = refined(facts.schema_of(tx), claim.subject, claim.text)
+    entity_id = entities.resolve(tx, submission["workspace"], subject, turn["speaker"])
+    number = _propose(tx, proposal_id, submission, turn, claim, entity_id)
+    tx.insert(
+        "subjects", claim=number, name=subject.name, role=subject.role, is_person=subject.is_person
+    )
+
+
+def _propose(
+    tx: Transaction, proposal_id: str, submission: Row, turn: Row, claim: Claim, entity_id: str
+) -> int:
+    workspace, speaker = submission["workspace"], turn["speaker"]
+    confidence = claim.confidence if turn["confidence"] is None else turn["confidence"]
+    repos = tx.column("SELECT name FROM repos WHERE workspace = :workspace", workspace=workspace)
+    return tx.insert(
+        "proposals",
+        id=proposal_id,
+        workspace=workspace,
+        submission_id=submission["id"],
+        turn_id=turn["id"],
+        span_start=claim.span[0],
+        span_end=claim.span[1],
+        claim_text=claim.text,
+        wording=hash_text(claim.text),
+        entity_id=entity_id,
+        perspective_id=submission["perspective_id"]
+        or (f"speaker:{speaker}" if speaker else USER_PERSPECTIVE),
+        speaker=speaker,
+        said_at=datetime.fromisoformat(turn["said_at"]) if turn["said_at"] else None,
+        confidence=_UNKNOWN_CONFIDENCE if confidence is None else confidence,
+        confidence_known=confidence is not None,
+        kind=claim.kind,
+        temporal_context=claim.temporal_context,
+        valid_until=claim.valid_until,
+        expires_at=turn["expires_at"],
+        reasoning=claim.reasoning,
+        metadata=metadata.propose(claim.text, claim.kind, turn["tags"], repos),
+        sensitivity=claim.sensitivity,
+        preview=submission["import_id"] is not None,
+        import_id=submission["import_id"],
+        created_at=tx.now,
+    )

@@ -1,1 +1,0 @@
-"""The ledger as a file: copies, backups and checks."""

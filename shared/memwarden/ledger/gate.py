@@ -1,0 +1,203 @@
+"""Take the classifier's verdict and settle a claim: merged, committed or waiting.
+
+Workers advise; the gate is applied here, inside the transaction that would commit.
+"""
+
+from memwarden.bus.messages import ProposalMessage, Verdict
+from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.vectors import CURRENT, ClaimState
+from memwarden.ledger import (
+    citations,
+    claims,
+    commits,
+    conflicts,
+    contradictions,
+    merges,
+    registry,
+    risk,
+    work,
+    workspaces,
+)
+from memwarden.ledger.graph import objections
+from memwarden.ledger.journal import Author, deciding
+from memwarden.model.claims import Finding, Relation, Sensitivity, Unchecked
+from memwarden.model.decision import Action
+from memwarden.model.proposal import ProposalStatus
+from memwarden.rules import policy
+
+_MODELS_MISSING = (Unchecked.MODELS, Unchecked.RETRIES)
+
+
+def settle(tx: Transaction, message: ProposalMessage) -> ClaimState | None:
+    """Where the claim stands afterwards, or None if the verdict is a repeat or out of date."""
+    owed, verdict = work.owed(tx, message.id), message.verdict
+    if owed is None or verdict is None or verdict.sequence not in (None, owed["sequence"]):
+        return None
+    claim = claims.get(tx, message.id)
+    if claim["text"] != message.claim_text:
+        return None
+    _note(tx, claim, verdict)
+    if claim["settled"]:
+        _second_look(tx, claims.get(tx, message.id), verdict.findings)
+    else:
+        _first_look(tx, message.id, verdict.findings)
+    return ClaimState(claims.get(tx, message.id)["standing"])
+
+
+def admit(tx: Transaction, proposal_id: str) -> None:
+    """Commit the claim if something allows it; otherwise leave it waiting, with the reasons."""
+    claim = claims.get(tx, proposal_id)
+    workspace, case = claim["workspace"], risk.case_for(tx, claim)
+    consent = policy.consent(case.facts, workspaces.policy_of(tx, workspace))
+    if consent is None and claim["settled"]:
+        risk.reassess(tx, proposal_id)
+    elif consent is None:
+        level = risk.keep_waiting(tx, case)
+        if not claim["preview"]:
+            tx.emit(
+                workspace,
+                "PROPOSAL_QUEUED",
+                proposal_id=proposal_id,
+                ingest_id=claim["submission_id"],
+                risk_level=level,
+            )
+    else:
+        _record_risk(tx, case)
+        author = Author()
+        with deciding(
+            tx, workspace, author, Action.APPROVE, proposal_id=proposal_id, reason=consent
+        ) as entry:
+            commits.commit(entry, claim, trusted=consent.trusted)
+            for supporter in case.supporters[1:]:
+                entry.change("proposals", supporter["id"])
+
+
+def _note(tx: Transaction, claim: Row, verdict: Verdict) -> None:
+    traits = verdict.traits
+    # A claim that was not compared is unchecked, whatever the verdict says of itself.
+    unchecked = traits.unchecked or (Unchecked.MODELS if verdict.sequence is None else None)
+    values: Row = {
+        "unchecked": unchecked,
+        "sensitivity": policy.most_sensitive(Sensitivity(claim["sensitivity"]), traits.sensitivity),
+        "instruction_shaped": claim["instruction_shaped"] or traits.instruction_shaped,
+        "metadata": claim["metadata"] | {"themes": claim["metadata"]["themes"] or verdict.themes},
+    }
+    if not claim["confidence_known"] and traits.confidence is not None:
+        values.update(confidence=traits.confidence, confidence_known=True, kind=traits.kind)
+    tx.update("proposals", claim["id"], **values)
+    if verdict.sequence is not None:
+        registry.keep_nearest(tx, claim, verdict.nearest)
+    if unchecked in _MODELS_MISSING and not claim["settled"]:
+        tx.update("submissions", claim["submission_id"], degraded=True)
+
+
+def _first_look(tx: Transaction, proposal_id: str, findings: list[Finding]) -> None:
+    """Settle a claim, and then those that were parked until it had settled."""
+    ready = [(proposal_id, findings)]
+    while ready:
+        proposal_id, findings = ready.pop(0)
+        claim = claims.get(tx, proposal_id)
+        _mark_conflicts(tx, claim, findings)
+        original = _original(tx, claim, findings)
+        if original and not original["settled"]:
+            tx.update("work", proposal_id, state="parked", awaits=original["id"], findings=findings)
+            continue
+        if original:
+            _merge(tx, claim, original)
+        else:
+            admit(tx, proposal_id)
+        work.complete(tx, proposal_id)
+        parked = tx.rows("SELECT * FROM work WHERE awaits = :id ORDER BY sequence", id=proposal_id)
+        ready += [(row["id"], [Finding(**each) for each in row["findings"]]) for row in parked]
+
+
+def _second_look(tx: Transaction, claim: Row, findings: list[Finding]) -> None:
+    """After an edit, an undo, a restore, or the return of the models. Nothing is merged now."""
+    work.complete(tx, claim["id"])
+    if claim["standing"] not in (*CURRENT, ClaimState.PREVIEW):
+        return
+    found = _mark_conflicts(tx, claim, findings)
+    if claim["standing"] == ClaimState.LIVE:
+        for other in conflicts.standing_against(tx, claim):
+            if other["standing"] == ClaimState.LIVE:
+                contradictions.open_between(tx, claim, other)
+    elif found:
+        risk.reassess(tx, claim["id"], card_changed=True)
+    else:
+        admit(tx, claim["id"])
+
+
+def _mark_conflicts(tx: Transaction, claim: Row, findings: list[Finding]) -> bool:
+    found = False
+    for other, relation in _related(tx, claim, findings):
+        if relation is Relation.DUPLICATE or not objections.may_conflict(tx, claim, other):
+            continue
+        if not citations.joins(tx, claim, other) and conflicts.mark(tx, claim, other, relation):
+            found = True
+            # A preview changes nothing outside itself.
+            if other["preview"] or not claim["preview"]:
+                risk.reassess(tx, other["id"], card_changed=True)
+    return found
+
+
+def _related(db: Snapshot, claim: Row, findings: list[Finding]) -> list[tuple[Row, Relation]]:
+    others = ((registry.behind(db, f.id, claim["workspace"]), f.relation) for f in findings)
+    return [(other, relation) for other, relation in others if other and _in_reach(claim, other)]
+
+
+def _in_reach(claim: Row, other: Row) -> bool:
+    if other["standing"] == ClaimState.PREVIEW:
+        return bool(claim["preview"] and other["import_id"] == claim["import_id"])
+    return other["standing"] in CURRENT and other["id"] != claim["id"]
+
+
+def _original(db: Snapshot, claim: Row, findings: list[Finding]) -> Row | None:
+    """The earlier claim that this one repeats: for choice a memory, at worst one in flight."""
+    judged = [o for o, relation in _related(db, claim, findings) if relation is Relation.DUPLICATE]
+    opposed = conflicts.ever_against(db, claim["id"])
+    candidates = [
+        other
+        for other in [*merges.same_words(db, claim), *judged]
+        if _in_reach(claim, other)
+        and other["id"] not in opposed
+        and other["expires_at"] == claim["expires_at"]
+        and not work.has_failed(db, other["id"])
+        and objections.may_merge(db, claim, other)
+        # What a person says must not be rejected along with a guess of our own.
+        and (other["standing"] == ClaimState.LIVE or not citations.draft_of(db, other))
+    ]
+    return min(
+        candidates, key=lambda o: (not o["settled"], o["standing"] != ClaimState.LIVE), default=None
+    )
+
+
+def _merge(tx: Transaction, claim: Row, original: Row) -> None:
+    if claim["preview"]:
+        # Within its import a repeat is folded in at once. Joining a memory waits for the commit.
+        status = ProposalStatus.MERGED if original["preview"] else ProposalStatus.PENDING
+        risk.keep_waiting(tx, risk.case_for(tx, claim))
+        tx.update("proposals", claim["id"], status=status, duplicate_of=original["id"])
+        return
+    _record_risk(tx, risk.case_for(tx, claim))
+    with deciding(
+        tx,
+        claim["workspace"],
+        Author(),
+        Action.MERGE,
+        proposal_id=claim["id"],
+        reason="It repeats an earlier claim.",
+    ) as entry:
+        merges.absorb(entry, claim, original)
+    if original["standing"] == ClaimState.WAITING:
+        admit(tx, original["id"])
+
+
+def _record_risk(tx: Transaction, case: risk.Case) -> None:
+    assessment = policy.assess(case.facts)
+    tx.update(
+        "proposals",
+        case.claim["id"],
+        settled=True,
+        risk_level=assessment.risk,
+        risk_reasons=assessment.reasons,
+    )

@@ -1,1 +1,0 @@
-"""What the Markdown mirror asks of the ledger."""

@@ -1,1 +1,0 @@
-"""From a submission to a settled claim: intake, owed work, comparison and the gate."""

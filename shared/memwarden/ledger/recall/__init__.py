@@ -1,1 +1,0 @@
-"""Find, list and explain memories."""

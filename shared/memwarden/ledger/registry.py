@@ -1,0 +1,107 @@
+"""Register, then compare: of two claims that race, the later always sees the earlier."""
+
+import numpy as np
+
+from memwarden.bus.messages import Neighbourhood, Registration
+from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.vectors import CURRENT, ClaimState
+from memwarden.ledger import claims, work, workspaces
+from memwarden.ledger.graph import entities
+from memwarden.model.claims import Statement
+
+_NEIGHBOURS = 48
+_KEPT_CURRENT, _KEPT_REFUSED, _KEPT_FROM = 8, 3, 0.35
+
+
+def register(tx: Transaction, registration: Registration) -> int | None:
+    """Give the claim its place in line. A redelivery keeps the place that it was first given."""
+    owed = work.owed(tx, registration.proposal_id)
+    if owed is None or (claim := claims.get(tx, owed["id"]))["text"] != registration.text:
+        return None
+    sequence: int = owed["sequence"] or tx.count_up("sequence")
+    tx.update("work", owed["id"], sequence=sequence)
+    tx.execute(
+        "REPLACE INTO vectors VALUES (:number, :sequence, :model, :vector)",
+        number=claim["number"],
+        sequence=sequence,
+        model=registration.model,
+        vector=registration.vector,
+    )
+    return sequence
+
+
+def neighbourhood(db: Snapshot, registration: Registration, sequence: int) -> Neighbourhood:
+    claim = claims.get(db, registration.proposal_id)
+    workspace = claim["workspace"]
+    scan = db.index.scan(workspace, registration.model, np.frombuffer(registration.vector, "f4"))
+    earlier = scan.nearest(CURRENT, _NEIGHBOURS, before=sequence)
+    if claim["preview"]:
+        earlier |= scan.nearest([ClaimState.PREVIEW], 2 * _NEIGHBOURS, before=sequence)
+    refused = scan.nearest([ClaimState.REFUSED], _KEPT_REFUSED, before=sequence)
+    neighbours = _load(db, earlier, claim)[:_NEIGHBOURS]
+    nearest = [*neighbours[:_KEPT_CURRENT], *_load(db, refused, claim)]
+    return Neighbourhood(
+        sequence=sequence,
+        policy=workspaces.policy_of(db, workspace),
+        entity_id=entities.current(db, claim["entity_id"])["id"],
+        neighbours=[Statement(**{**row, "id": _handle(row)}) for row in neighbours],
+        nearest={r["id"]: r["similarity"] for r in nearest if r["similarity"] >= _KEPT_FROM},
+        complete=not db.index.has_other_models(workspace, registration.model),
+    )
+
+
+def behind(db: Snapshot, handle: str, workspace: str) -> Row | None:
+    """The claim that a finding is about, unless it was reworded or erased since it was compared."""
+    claim = claims.find(db, handle.partition("@")[0])
+    if claim is None or claim["workspace"] != workspace or _handle(claim) != handle:
+        return None
+    return claims.original(db, claim)
+
+
+def keep_nearest(tx: Transaction, claim: Row, nearest: dict[str, float]) -> None:
+    tx.execute(
+        """
+        DELETE FROM neighbours
+        WHERE other = :number AND number IN (SELECT other FROM neighbours WHERE number = :number)
+        """,
+        number=claim["number"],
+    )
+    tx.execute("DELETE FROM neighbours WHERE number = :number", number=claim["number"])
+    tx.execute(
+        """
+        WITH near AS (
+            SELECT p.number AS other, n.value AS similarity
+            FROM json_each(:nearest) AS n CROSS JOIN proposals AS p ON p.id = n.key
+            WHERE p.workspace = :workspace
+        )
+        REPLACE INTO neighbours
+        SELECT :number, other, similarity FROM near
+        UNION ALL SELECT other, :number, similarity FROM near
+        """,
+        number=claim["number"],
+        workspace=claim["workspace"],
+        nearest=nearest,
+    )
+
+
+def _handle(claim: Row) -> str:
+    return f"{claim['id']}@{claim['wording']}"
+
+
+def _load(db: Snapshot, scores: dict[int, float], claim: Row) -> list[Row]:
+    rows = db.rows(
+        """
+        SELECT
+            c.number, c.id, c.wording, c.text, c.speaker, c.kind, c.said_at, c.temporal_context,
+            coalesce(e.merged_into, e.id) AS entity_id
+        FROM json_each(:numbers) AS n
+        CROSS JOIN claims AS c ON c.number = n.value
+        JOIN entities AS e ON e.id = c.entity_id
+        WHERE NOT c.preview OR c.import_id = :import_id
+        """,
+        numbers=list(scores),
+        import_id=claim["import_id"] if claim["preview"] else None,
+    )
+    for row in rows:
+        row["similarity"] = round(scores[row["number"]], 4)
+    return sorted(rows, key=lambda row: -row["similarity"])

@@ -1,1 +1,0 @@
-"""The queue, and what a reviewer's decisions do."""

@@ -1,0 +1,149 @@
+"""Write down what was submitted, and queue its extraction in the same transaction."""
+
+from collections.abc import Iterator
+
+from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.errors import Conflict
+from memwarden.ledger import work, workspaces
+from memwarden.model.access import Caller
+from memwarden.model.ids import derived_id, digest, random_id
+from memwarden.model.proposal import SourceKind
+from memwarden.model.submission import IngestStatus, Lane, Passage, Receipt
+from memwarden.rules.passages import MAX_PASSAGE_CHARS, Intake
+
+_TURNS_PER_JOB = 4
+"""Small jobs bound how long live text waits behind a bulk job that a worker has begun."""
+_LIVE_PASSAGES = 40
+"""A longer transcript is bulk work, however it was sent."""
+
+
+def accept(
+    tx: Transaction,
+    workspace: str,
+    intake: Intake,
+    caller: Caller,
+    *,
+    message_id: str | None = None,
+    import_id: str | None = None,
+) -> Receipt:
+    """With a `message_id`, a repeat returns the first receipt and changes nothing."""
+    submission_id = _id_for(workspace, caller, message_id)
+    body = keyed(tx, intake.digest)
+    if earlier := tx.row("SELECT * FROM submissions WHERE id = :id", id=submission_id):
+        if earlier["digest"] != body:
+            raise Conflict("That idempotency key or message id was already used for another body.")
+        return Receipt(**earlier)
+    _insert(
+        tx,
+        workspace,
+        caller,
+        id=submission_id,
+        message_id=message_id,
+        digest=body,
+        import_id=import_id,
+        source_kind=intake.origin.kind,
+        agent_id=intake.origin.agent_id,
+        perspective_id=intake.perspective_id,
+        status=IngestStatus.ACCEPTED,
+    )
+    if import_id is None:
+        tx.emit(
+            workspace,
+            "INGEST_ACCEPTED",
+            caller.actor,
+            ingest_id=submission_id,
+            message_id=message_id,
+        )
+    if _add_turns(tx, workspace, submission_id, intake):
+        return Receipt(id=submission_id, status=IngestStatus.ACCEPTED)
+    work.finish(tx, submission_id, error=None)
+    return Receipt(id=submission_id, status=IngestStatus.DONE)
+
+
+def refuse(tx: Transaction, workspace: str, caller: Caller, message_id: str, reason: str) -> None:
+    """Record a message that could not be taken, for a sender who has no answer to wait for."""
+    submission_id = derived_id("sub", workspace, caller.id, message_id, reason)
+    if tx.value("SELECT 1 FROM submissions WHERE id = :id", id=submission_id):
+        return
+    _insert(
+        tx,
+        workspace,
+        caller,
+        id=submission_id,
+        message_id=message_id,
+        source_kind=SourceKind.USER,
+        status=IngestStatus.ACCEPTED,
+    )
+    work.finish(tx, submission_id, error=reason)
+
+
+def fingerprint(db: Snapshot, workspace: str, passage: Passage) -> str:
+    """Names a source by its own id and its words, whichever file or request brought it."""
+    return keyed(db, workspace, passage.ref, passage.speaker, passage.content)
+
+
+def is_forgotten(db: Snapshot, name: str | None) -> bool:
+    return bool(db.value("SELECT 1 FROM forgotten WHERE digest = :digest", digest=name))
+
+
+def keyed(db: Snapshot, *parts: object) -> str:
+    return digest(*parts, key=db.value("SELECT secret FROM keys WHERE name = 'fingerprints'"))
+
+
+def _add_turns(tx: Transaction, workspace: str, submission_id: str, intake: Intake) -> bool:
+    """Returns whether there is anything to extract. What was erased is not written down again."""
+    imported = intake.origin.kind is SourceKind.IMPORT
+    names = [fingerprint(tx, workspace, p) if imported or p.ref else None for p in intake.passages]
+    kept = [
+        (position, passage)
+        for position, passage in enumerate(intake.passages)
+        if not (names[position] and is_forgotten(tx, names[position]))
+    ]
+    if erased := len(names) - len(kept):
+        tx.update("submissions", submission_id, skipped={"erased_before": erased})
+    lane = Lane.BULK if imported or len(kept) > _LIVE_PASSAGES else Lane.LIVE
+    for number, job in enumerate(_jobs(kept)):
+        job_id = f"{submission_id}.{number}"
+        for position, passage in job:
+            tx.insert(
+                "turns",
+                submission_id=submission_id,
+                position=position,
+                job_id=job_id,
+                fingerprint=names[position],
+                # A file says where a passage was found, but is no part of its fingerprint.
+                ref=passage.ref or intake.origin.ref,
+                said_at=passage.said_at.isoformat() if passage.said_at else None,
+                **passage.model_dump(exclude={"ref", "said_at"}),
+            )
+        work.add(tx, job_id, "extract", lane, submission_id)
+    return bool(kept)
+
+
+def _id_for(workspace: str, caller: Caller, message_id: str | None) -> str:
+    return derived_id("sub", workspace, caller.id, message_id) if message_id else random_id("sub")
+
+
+def _insert(tx: Transaction, workspace: str, caller: Caller, **fields: object) -> None:
+    workspaces.ensure(tx, workspace)
+    tx.insert(
+        "submissions",
+        workspace=workspace,
+        token_id=caller.id,
+        role=caller.role,
+        actor=caller.actor,
+        created_at=tx.now,
+        **fields,
+    )
+
+
+def _jobs(passages: list[tuple[int, Passage]]) -> Iterator[list[tuple[int, Passage]]]:
+    job: list[tuple[int, Passage]] = []
+    for position, passage in passages:
+        size = sum(len(each.content) for _, each in job) + len(passage.content)
+        if job and (len(job) == _TURNS_PER_JOB or size > MAX_PASSAGE_CHARS):
+            yield job
+            job = []
+        job.append((position, passage))
+    if job:
+        yield job

@@ -1,0 +1,80 @@
+"""Reverse a decision by putting back every value that it changed."""
+
+from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.vectors import ClaimState
+from memwarden.errors import Conflict, NotFound
+from memwarden.ledger import claims, learning, risk, work
+from memwarden.ledger.journal import Changes, as_decision, dependant_of, recorded
+from memwarden.model.decision import MemoryDecision
+
+
+def undo(tx: Transaction, workspace: str, decision_id: str, actor: str) -> list[MemoryDecision]:
+    """Undo one decision, or what stands of a batch: all of it, or none."""
+    decisions = tx.rows(
+        """
+        SELECT * FROM decisions WHERE (id = :id OR batch_id = :id) AND +workspace = :workspace
+        ORDER BY number DESC
+        """,
+        id=decision_id,
+        workspace=workspace,
+    )
+    if not decisions:
+        raise NotFound(f"The workspace {workspace} has no decision or batch with that id.")
+    if not (decisions := [decision for decision in decisions if decision["erased_at"] is None]):
+        raise Conflict("What it decided has been erased, so it cannot be undone.")
+    if standing := [decision for decision in decisions if decision["undone_at"] is None]:
+        return [reverse(tx, decision, actor) for decision in standing]
+    if all(decision["undone_by"] != actor for decision in decisions):
+        raise Conflict(f"It was already undone by {decisions[0]['undone_by']}.")
+    return [as_decision(tx, decision) for decision in decisions]
+
+
+def reverse(tx: Transaction, decision: Row, actor: str) -> MemoryDecision:
+    _refuse_if_depended_on(tx, decision)
+    changes = Changes(tx)
+    effects = tx.rows(
+        "SELECT * FROM effects WHERE decision = :number ORDER BY number DESC",
+        number=decision["number"],
+    )
+    for effect in effects:
+        changes.apply(effect["target_table"], effect["target_id"], effect["before"])
+    tx.execute("DELETE FROM links WHERE decision = :number", number=decision["number"])
+    tx.update("decisions", decision["id"], undone_at=tx.now, undone_by=actor)
+    learning.unlearn(tx, decision)
+    tx.emit(
+        decision["workspace"],
+        "DECISION_REVERSED",
+        actor,
+        proposal_id=decision["proposal_id"],
+        decision_id=decision["id"],
+        decision=decision["decision"],
+    )
+    for before in changes.before.values():
+        _announce(tx, before, actor)
+    changes.follow_through()
+    return recorded(tx, decision["id"])
+
+
+def _refuse_if_depended_on(db: Snapshot, decision: Row) -> None:
+    if later := dependant_of(db, decision):
+        raise Conflict(
+            f"The later decision {later['id']} ({later['decision']} by {later['actor']}) depends "
+            f"on {decision['id']}. Undo that one first."
+        )
+
+
+def _announce(tx: Transaction, before: Row, actor: str) -> None:
+    """Tell subscribers what the undo did to a claim, in the events that they already follow."""
+    after = claims.get(tx, before["id"])
+    workspace, ids = after["workspace"], {"proposal_id": after["id"]}
+    if after["standing"] == ClaimState.WAITING:
+        # Without this, the gate would at once make the same decision again.
+        tx.update("proposals", after["id"], held=True)
+        if before["standing"] != ClaimState.WAITING:
+            work.look_again(tx, after)
+            tx.emit(workspace, "PROPOSAL_QUEUED", actor, **ids)
+    if claims.is_memory(before) or claims.is_memory(after):
+        event_type = "CLAIM_UPDATED" if claims.is_memory(after) else "CLAIM_ENDED"
+        tx.emit(workspace, event_type, actor, claim_id=after["memory_id"], **ids)
+    if before["duplicate_of"]:
+        risk.reassess(tx, before["duplicate_of"])

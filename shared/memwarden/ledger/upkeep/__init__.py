@@ -1,1 +1,0 @@
-"""Hygiene and reflection, and the proposals that memwarden makes itself."""

@@ -1,0 +1,240 @@
+"""The pipeline's to-do list: add work, release it in a bounded window, and close submissions."""
+
+from datetime import timedelta
+from typing import Literal
+
+from memwarden.bus.messages import ExtractionJob, ProposalMessage
+from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.errors import Conflict
+from memwarden.ledger import claims
+from memwarden.model.claims import Turn
+from memwarden.model.proposal import SourceKind
+from memwarden.model.submission import IngestStatus, Lane
+
+WINDOW = 48
+"""For each lane and stage. It keeps workers busy while a backlog stays in the ledger."""
+
+_PREVIOUS_CHARS = 1_000
+
+
+def add(
+    tx: Transaction,
+    work_id: str,
+    stage: Literal["extract", "classify"],
+    lane: Lane,
+    submission_id: str | None,
+) -> None:
+    tx.insert("work", id=work_id, stage=stage, lane=lane, submission_id=submission_id, state="due")
+
+
+def owed(db: Snapshot, work_id: str) -> Row | None:
+    """None when a result is already on record, so that this one is a repeat."""
+    return db.row("SELECT * FROM work WHERE id = :id AND state != 'parked'", id=work_id)
+
+
+def has_failed(db: Snapshot, work_id: str) -> bool:
+    return bool(db.value("SELECT 1 FROM work WHERE id = :id AND state = 'failed'", id=work_id))
+
+
+def look_again(tx: Transaction, claim: Row) -> None:
+    """Have a settled claim compared afresh. A comparison that is under way no longer counts."""
+    tx.execute(
+        """
+        INSERT INTO work (id, stage, lane, state) VALUES (:id, 'classify', :lane, 'due')
+        ON CONFLICT (id) DO UPDATE SET state = 'due', sequence = NULL
+        """,
+        id=claim["id"],
+        lane=Lane.BULK if claim["import_id"] else Lane.LIVE,
+    )
+
+
+def look_again_at_unchecked(tx: Transaction) -> int:
+    """Call when the models are back. Returns how many claims will be checked."""
+    return tx.execute(
+        """
+        INSERT OR IGNORE INTO work (id, stage, lane, state)
+        SELECT id, 'classify', 'bulk', 'due' FROM claims
+        WHERE unchecked IN ('models', 'retries') AND standing IN ('waiting', 'live', 'preview')
+        """
+    ).rowcount
+
+
+def complete(tx: Transaction, work_id: str) -> None:
+    submission_id = tx.value("DELETE FROM work WHERE id = :id RETURNING submission_id", id=work_id)
+    if submission_id:
+        _finish_if_idle(tx, submission_id)
+
+
+def fail(tx: Transaction, work_id: str, reason: str) -> None:
+    if work := owed(tx, work_id):
+        tx.update("work", work_id, state="failed")
+        _requeue_dependants(tx, work_id)
+        if work["submission_id"]:
+            tx.update("submissions", work["submission_id"], error=reason)
+            _finish_if_idle(tx, work["submission_id"])
+
+
+def retry(tx: Transaction, submission: Row, actor: str) -> None:
+    if submission["status"] != IngestStatus.FAILED:
+        raise Conflict(f"Only a failed submission can be retried; this is {submission['status']}.")
+    revived = tx.execute(
+        "UPDATE work SET state = 'due' WHERE submission_id = :id AND state = 'failed'",
+        id=submission["id"],
+    )
+    if not revived.rowcount:
+        raise Conflict(
+            f"It was refused at intake; mend it and send it again: {submission['error']}"
+        )
+    tx.update(
+        "submissions", submission["id"], status=IngestStatus.ACCEPTED, error=None, finished_at=None
+    )
+    tx.emit(submission["workspace"], "INGEST_RETRIED", actor, ingest_id=submission["id"])
+
+
+def finish(tx: Transaction, submission_id: str, *, error: str | None) -> None:
+    status = IngestStatus.FAILED if error else IngestStatus.DONE
+    tx.update("submissions", submission_id, status=status, error=error, finished_at=tx.now)
+    (submission,) = tx.rows("SELECT * FROM submissions WHERE id = :id", id=submission_id)
+    if submission["import_id"] is None:
+        tx.emit(
+            submission["workspace"],
+            f"INGEST_{status.name}",
+            ingest_id=submission_id,
+            message_id=submission["message_id"],
+            reason=error,
+            outcomes=_outcomes(tx, submission_id),
+            skipped=submission["skipped"],
+        )
+
+
+def backlog(db: Snapshot) -> dict[str, int]:
+    """How much is owed, by stage and lane, and how much has failed."""
+    rows = db.execute(
+        """
+        SELECT iif(state = 'failed', 'failed', stage || '_' || lane), count(*)
+        FROM work GROUP BY 1
+        """
+    )
+    return dict(rows.fetchall())
+
+
+def _finish_if_idle(tx: Transaction, submission_id: str) -> None:
+    if tx.value(
+        "SELECT 1 FROM work WHERE submission_id = :id AND state != 'failed' LIMIT 1",
+        id=submission_id,
+    ):
+        return
+    error = tx.value(
+        """
+        SELECT error FROM submissions
+        WHERE id = :id AND EXISTS (SELECT 1 FROM work WHERE submission_id = :id)
+        """,
+        id=submission_id,
+    )
+    finish(tx, submission_id, error=error)
+
+
+def _requeue_dependants(tx: Transaction, work_id: str) -> None:
+    """Claims parked behind this one would otherwise wait for as long as it stays failed."""
+    tx.execute("UPDATE work SET state = 'due', awaits = NULL WHERE awaits = :id", id=work_id)
+
+
+def _outcomes(db: Snapshot, submission_id: str) -> dict[str, int]:
+    rows = db.execute(
+        "SELECT status, count(*) FROM proposals WHERE submission_id = :id AND settled GROUP BY 1",
+        id=submission_id,
+    )
+    return dict(rows.fetchall())
+
+
+def has_releasable(db: Snapshot) -> bool:
+    return any(
+        _releasable(db, lane, stage, 1) for lane in Lane for stage in ("classify", "extract")
+    )
+
+
+def release(tx: Transaction) -> list[ExtractionJob | ProposalMessage]:
+    released: list[ExtractionJob | ProposalMessage] = []
+    for lane in Lane:
+        released += release_claims(tx, lane)
+        released += (_job(tx, _mark(tx, w)) for w in _releasable(tx, lane, "extract", WINDOW))
+    return released
+
+
+def release_claims(tx: Transaction, lane: Lane) -> list[ProposalMessage]:
+    return [_proposal(tx, _mark(tx, work)) for work in _releasable(tx, lane, "classify", WINDOW)]
+
+
+def reissue(tx: Transaction, lane: Lane, stage: str, *, older_than: float) -> int:
+    """Make released work due again. If it was only slow, the first result still wins."""
+    return tx.execute(
+        """
+        UPDATE work SET state = 'due'
+        WHERE state = 'released' AND lane = :lane AND stage = :stage AND released_at <= :cutoff
+        """,
+        lane=lane,
+        stage=stage,
+        cutoff=tx.now - timedelta(seconds=older_than),
+    ).rowcount
+
+
+def _releasable(db: Snapshot, lane: Lane, stage: str, most: int) -> list[Row]:
+    # Extraction pauses while its claims are backed up, so submissions finish in the order given.
+    if stage == "extract" and _due(db, lane, "classify", 1):
+        return []
+    out = db.value(
+        "SELECT count(*) FROM work WHERE state = 'released' AND lane = :lane AND stage = :stage",
+        lane=lane,
+        stage=stage,
+    )
+    return _due(db, lane, stage, max(min(WINDOW - out, most), 0))
+
+
+def _due(db: Snapshot, lane: Lane, stage: str, limit: int) -> list[Row]:
+    return db.rows(
+        """
+        SELECT * FROM work WHERE state = 'due' AND lane = :lane AND stage = :stage
+        ORDER BY number LIMIT :limit
+        """,
+        lane=lane,
+        stage=stage,
+        limit=limit,
+    )
+
+
+def _mark(tx: Transaction, work: Row) -> Row:
+    # Never the same number twice, or the stream would drop a reissue as a duplicate.
+    attempt = tx.count_up("attempts")
+    tx.update("work", work["id"], state="released", released_at=tx.now, attempt=attempt)
+    return {**work, "attempt": attempt}
+
+
+def _job(tx: Transaction, work: Row) -> ExtractionJob:
+    turns = tx.rows("SELECT * FROM turns WHERE job_id = :id ORDER BY position", id=work["id"])
+    previous = tx.row(
+        "SELECT * FROM turns WHERE submission_id = :id AND position = :position",
+        id=work["submission_id"],
+        position=turns[0]["position"] - 1,
+    )
+    if previous:
+        previous["content"] = previous["content"][-_PREVIOUS_CHARS:]
+    tx.execute(
+        "UPDATE submissions SET status = 'processing' WHERE id = :id AND status = 'accepted'",
+        id=work["submission_id"],
+    )
+    return ExtractionJob(
+        **work, turns=[Turn(**t) for t in turns], previous=Turn(**previous) if previous else None
+    )
+
+
+def _proposal(db: Snapshot, work: Row) -> ProposalMessage:
+    claim = claims.get(db, work["id"])
+    source_kind = db.value(
+        "SELECT source_kind FROM submissions WHERE id = :id", id=claim["submission_id"]
+    )
+    return ProposalMessage(
+        **{**claim, "claim_text": claim["text"]},
+        lane=work["lane"],
+        attempt=work["attempt"],
+        imported=source_kind == SourceKind.IMPORT or claim["preview"],
+    )

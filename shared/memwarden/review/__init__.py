@@ -1,1 +1,0 @@
-"""What helps a reviewer decide: metadata, advice and clusters. Pure functions of text."""

@@ -1,0 +1,66 @@
+"""Group similar claims, and draft one text for a group."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memwarden.model.base import MAX_CLAIM_CHARS
+from memwarden.model.claims import Subject
+from memwarden.rules.words import content_words, words
+
+SIMILAR = 0.65
+_FILLER = frozenset({"a", "an", "the", "really", "just", "very"})
+
+
+def group(
+    texts: list[str], similarity: NDArray[np.float32], may_join: Callable[[int, int], bool]
+) -> list[list[int]]:
+    """Join the closest first, and only while every two members are similar and may be joined.
+
+    Asking it of every pair stops a chain of near misses from joining two unrelated claims, or
+    two that conflict.
+    """
+    groups = {place: [place] for place in range(len(texts))}
+    close = np.argwhere(np.triu(similarity >= SIMILAR, k=1)).tolist()
+    for first, second in sorted(close, key=lambda pair: -similarity[pair[0], pair[1]]):
+        ours, theirs = groups[first], groups[second]
+        if ours is theirs:
+            continue
+        fits = sum(len(texts[place]) + 2 for place in ours + theirs) <= MAX_CLAIM_CHARS
+        if fits and all(
+            similarity[a, b] >= SIMILAR and may_join(a, b) for a in ours for b in theirs
+        ):
+            joined = sorted(ours + theirs)
+            groups.update(dict.fromkeys(joined, joined))
+    distinct = [members for place, members in groups.items() if members[0] == place]
+    return sorted(distinct, key=len, reverse=True)
+
+
+def mentions(text: str, subject: Subject) -> bool:
+    """Claims of one shape about different things lie close, but make no one memory."""
+    called = content_words(f"{subject.name or ''} {subject.role or ''}".casefold())
+    said = {word.removesuffix("'s").removesuffix("s") for word in words(text.casefold())}
+    return any(word.removesuffix("s") in said for word in called)
+
+
+def draft(texts: list[str]) -> str:
+    """Keep each text in its own words, except one that another already spells out in full."""
+    kept: list[str] = []
+    for text in sorted(texts, key=len, reverse=True):
+        if not any(_contains(longer, text) for longer in kept):
+            kept.append(text)
+    if len(kept) == 1:
+        return kept[0]
+    in_order = (text.strip() for text in sorted(kept, key=texts.index))
+    return " ".join(text if text[-1] in ".!?。！" else f"{text}." for text in in_order)
+
+
+def _contains(longer: str, shorter: str) -> bool:
+    """As an unbroken run: "Bo owes Al" is not in "Al owes Bo", nor "I ski" in "I never ski"."""
+    return _run(shorter) in _run(longer)
+
+
+def _run(text: str) -> str:
+    telling = (word for word in words(text.casefold()) if word not in _FILLER)
+    return f" {' '.join(telling) or text} "

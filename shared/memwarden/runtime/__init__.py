@@ -1,0 +1,1 @@
+"""What every process needs: settings, logs, locks, the data folder and background tasks."""
