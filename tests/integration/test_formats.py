@@ -1,6 +1,7 @@
 """Opening ledgers of older, newer and foreign formats."""
 
 import gzip
+import re
 import sqlite3
 from contextlib import closing
 
@@ -15,7 +16,8 @@ from memwarden_services.launcher.ledger import open_ledger
 from tests.support import format_fixture
 from tests.support.desk import ALL, Clock, Desk
 
-CURRENT = max(schema.migrations())
+CURRENT, OLDEST = schema.CURRENT, schema.OLDEST
+RELEASED = sorted(int(re.findall("[0-9]+", f.name)[0]) for f in format_fixture.FOLDER.glob("*.gz"))
 
 
 def run_sql(path, script):
@@ -28,16 +30,33 @@ async def open_and_close(path):
         pass
 
 
-def test_the_current_format_has_a_fixture():
-    assert (format_fixture.FOLDER / f"format-{CURRENT}.db.gz").exists(), format_fixture.__doc__
-
-
-@pytest.mark.parametrize(
-    "fixture", sorted(format_fixture.FOLDER.glob("*.gz")), ids=lambda f: f.name
-)
-async def test_every_released_format_opens_and_carries_on(fixture, tmp_path):
-    path, clock = tmp_path / "ledger.db", Clock()
+def released(version, folder):
+    path = folder / "ledger.db"
+    fixture = format_fixture.FOLDER / f"format-{version}.db.gz"
     path.write_bytes(gzip.decompress(fixture.read_bytes()))
+    return path
+
+
+def definitions(path):
+    """Each table, index, view and trigger, less its comments, quotes and spacing."""
+    with closing(sqlite3.connect(path)) as connection:
+        found = connection.execute("SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL")
+        return {name: re.findall(r'\w+|[^\s"]', re.sub("--.*", "", sql)) for name, sql in found}
+
+
+@pytest.mark.parametrize("version", RELEASED)
+async def test_the_migrations_add_up_to_the_schema_file(version, tmp_path):
+    upgraded, new = released(version, tmp_path), tmp_path / "new.db"
+
+    await open_and_close(upgraded)
+    await open_and_close(new)
+
+    assert definitions(upgraded) == definitions(new), "schema.sql and migrations/ must agree"
+
+
+@pytest.mark.parametrize("version", RELEASED)
+async def test_every_released_format_opens_and_carries_on(version, tmp_path):
+    path, clock = released(version, tmp_path), Clock()
     clock.advance(minutes=1)
     async with open_ledger(path, clock=clock) as ledger:
         desk = Desk(ledger, clock)
@@ -55,25 +74,22 @@ async def test_every_released_format_opens_and_carries_on(fixture, tmp_path):
 
 
 async def test_the_oldest_format_is_backed_up_and_then_upgraded(tmp_path):
-    path = tmp_path / "ledger.db"
-    run_sql(path, f"{schema.migrations()[1]}; PRAGMA user_version = 1")
+    path = released(OLDEST, tmp_path)
 
     await open_and_close(path)
 
     assert schema.version_of(path) == CURRENT
-    assert schema.version_of(tmp_path / "backups" / "ledger-format-1.db") == 1
+    assert schema.version_of(tmp_path / "backups" / f"ledger-format-{OLDEST}.db") == OLDEST
 
 
 async def test_a_migration_that_fails_leaves_the_old_format_whole(tmp_path, monkeypatch):
-    path = tmp_path / "ledger.db"
-    await open_and_close(path)
-    faulty = schema.migrations() | {CURRENT + 1: "DROP TABLE rules; SELECT no_such_column;"}
-    monkeypatch.setattr(schema, "migrations", lambda: faulty)
+    path = released(OLDEST, tmp_path)
+    monkeypatch.setitem(schema.MIGRATIONS, CURRENT, "DROP TABLE rules; SELECT no_such_column;")
 
     with pytest.raises(StartupError, match="no_such_column"):
         await open_and_close(path)
 
-    assert schema.version_of(path) == CURRENT
+    assert schema.version_of(path) == OLDEST
     run_sql(path, "SELECT * FROM rules")
 
 
@@ -82,6 +98,10 @@ async def test_a_migration_that_fails_leaves_the_old_format_whole(tmp_path, monk
     [
         (f"PRAGMA journal_mode = WAL; PRAGMA user_version = {CURRENT + 1}", "upgrade memwarden"),
         ("CREATE TABLE recipes (name)", "some other program"),
+        (
+            "CREATE TABLE proposals (id); CREATE TABLE events (id); PRAGMA user_version = 7",
+            "before the first release",
+        ),
     ],
 )
 async def test_what_we_could_only_damage_is_refused_untouched(tmp_path, script, complaint):

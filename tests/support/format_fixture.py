@@ -1,6 +1,6 @@
 """Write a small ledger in today's format, which every later version must open.
 
-Run when a release adds a migration: python -m tests.support.format_fixture
+Run when a format is released: python -m tests.support.format_fixture
 Never change or remove the fixture of a format that has been released.
 """
 
@@ -49,6 +49,6 @@ async def write(target):
 
 if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
-    fixture = FOLDER / f"format-{max(schema.migrations())}.db.gz"
+    fixture = FOLDER / f"format-{schema.CURRENT}.db.gz"
     asyncio.run(write(fixture))
     print(f"Wrote {fixture}")

@@ -77,7 +77,7 @@ def _ledger(settings: Settings) -> Found:
     if damage := integrity.damage_in(path):
         yield "fault", f"{path} is damaged: {damage[0]}. `memwarden restore` puts a backup back."
         return
-    if (version := schema.version_of(path)) < max(schema.migrations()):
+    if (version := schema.version_of(path)) < schema.CURRENT:
         yield "note", f"It has format {version}. The next start backs it up and upgrades it."
         return
     faults = integrity.faults_in(path)

@@ -1,4 +1,4 @@
-"""Bring a database up to date with the numbered migrations."""
+"""Make a new ledger from schema.sql, or bring an older one up to it with the migrations."""
 
 import sqlite3
 from importlib.resources import files
@@ -7,15 +7,17 @@ from pathlib import Path
 from memwarden.db import copies
 from memwarden.errors import StartupError
 
+_FOLDER = files("memwarden.db")
+SCHEMA = (_FOLDER / "schema.sql").read_text(encoding="utf-8")
+MIGRATIONS = {
+    int(script.name.removesuffix(".sql")): script.read_text(encoding="utf-8")
+    for script in (_FOLDER / "migrations").iterdir()
+    if script.name.endswith(".sql")
+}
+"""By the format that each leads to."""
 
-def migrations() -> dict[int, str]:
-    folder = files("memwarden.db") / "migrations"
-    scripts = {
-        int(script.name.partition("_")[0]): script.read_text(encoding="utf-8")
-        for script in folder.iterdir()
-        if script.name.endswith(".sql")
-    }
-    return dict(sorted(scripts.items()))
+OLDEST = min(MIGRATIONS) - 1
+CURRENT = max(MIGRATIONS)
 
 
 def version_of(path: Path) -> int:
@@ -23,26 +25,31 @@ def version_of(path: Path) -> int:
     with copies.reading(path) as connection:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]
         tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
-    if version > (known := max(migrations())):
+    if version > CURRENT:
         raise StartupError(
-            f"{path} has format {version}, but this memwarden knows only up to {known}. "
+            f"{path} has format {version}, but this memwarden knows only up to {CURRENT}. "
             "It was left untouched; upgrade memwarden."
         )
     if (tables or version) and not (version > 0 and {"proposals", "events"} <= tables):
         raise StartupError(f"{path} is a database of some other program. It was left untouched.")
+    if 0 < version < OLDEST:
+        raise StartupError(
+            f"{path} has format {version}, from before the first release, and cannot be upgraded. "
+            "It was left untouched. Export it with the build that wrote it, and import that file."
+        )
     return version
 
 
 def migrate(connection: sqlite3.Connection, path: Path, version: int) -> None:
     """Apply all that is missing in one transaction, so a failure leaves the old format whole."""
-    missing = {number: script for number, script in migrations().items() if number > version}
-    if not missing:
+    if version == CURRENT:
         return
+    steps = SCHEMA
     if version:
         copies.copy(path, copies.automatic(path, f"format-{version}"))
-    steps = "\n".join(missing.values())
+        steps = "\n".join(MIGRATIONS[number] for number in range(version + 1, CURRENT + 1))
     try:
-        connection.executescript(f"BEGIN;\n{steps}\nPRAGMA user_version = {max(missing)}; COMMIT;")
+        connection.executescript(f"BEGIN;\n{steps}\nPRAGMA user_version = {CURRENT}; COMMIT;")
     except sqlite3.Error:
         connection.rollback()
         raise

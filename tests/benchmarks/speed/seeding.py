@@ -45,7 +45,7 @@ def seeded(folder, sizes):
 
 
 def _hash_of_format():
-    return digest(*schema.migrations().values())[:8]
+    return digest(schema.SCHEMA)[:8]
 
 
 async def _grow(path, vectors, model):

@@ -1,0 +1,1 @@
+-- From format 8 to format 9. Each change here also stands in ../schema.sql.
