@@ -1,6 +1,7 @@
 """The Python client, against the running product."""
 
 import inspect
+import io
 import subprocess
 import sys
 from datetime import UTC, datetime
@@ -81,6 +82,29 @@ def test_an_import_is_previewed_edited_committed_and_undone(client):
     assert [each.name for each in client.sources().items] == ["notes.txt"]
     client.discard_import(started.id)
     assert client.memories().items == []
+
+
+@pytest.mark.parametrize("kind", [Client, AsyncClient])
+async def test_both_clients_reach_the_graph_triggers_export_and_erasing(api, kind):
+    client, file = kind(api.product.url, api.token, workspace=api.workspace), io.BytesIO()
+    await answer(client.create_entity("Project", "../Kite"))
+    task = await answer(client.create_entity("Task", "Paint", {"status": "open"}))
+    await answer(client.relate("../Kite", "Paint", "has_task"))
+    assert [e.target for e in (await answer(client.entity("../Kite"))).edges] == [task.entity_id]
+    await answer(client.update_entity("Paint", {"status": "done"}))
+    assert [e.name for e in (await answer(client.tasks("../Kite", status="done"))).items] == [
+        "Paint"
+    ]
+    await answer(client.unrelate("../Kite", "Paint"))
+    assert (await answer(client.neighbours("Paint"))).edges == []
+    assert (await answer(client.say("what do I know about Paint"))).memories
+
+    await answer(client.export(file, "markdown"))
+    assert b"Paint" in file.getvalue()
+    assert task.memory_id in (await answer(client.erase(task.memory_id))).claim_ids
+    await answer(client.erase_workspace(api.workspace))
+    assert (await answer(client.entities())).items == []
+    await answer(client.close())
 
 
 class Flaky(httpx.HTTPTransport):

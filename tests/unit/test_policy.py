@@ -37,6 +37,7 @@ any_facts = st.builds(
         (Facts(confidence=0.1, sensitivity=Sensitivity.IDENTITY), "HIGH"),
         (Facts(confidence=0.1, sensitivity=Sensitivity.RELATIONSHIP), "HIGH"),
         (Facts(confidence=0.1, sensitivity=Sensitivity.INTENT), "HIGH"),
+        (Facts(confidence=0.1, sensitivity=Sensitivity.PRIVATE), "HIGH"),
     ],
 )
 def test_the_risk_table(facts, risk):

@@ -19,6 +19,7 @@ from memwarden_services.cli.terminal import Styled, say, say_table, warn
 HARVEST = "/api/harvest"
 
 _CAUTIONS = {
+    Caution.PRIVATE: "private",
     Caution.LOW_CONFIDENCE: "passing or uncertain",
     Caution.CONFLICT: "in conflict",
     Caution.HISTORY: "replaced by a newer item",

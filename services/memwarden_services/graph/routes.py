@@ -11,11 +11,11 @@ from memwarden.errors import InvalidInput
 from memwarden.http.context import Member, Paged, Reviewer, Wait
 from memwarden.ledger.graph import checks, facts, views
 from memwarden.ledger.graph.schema import GraphSchema
-from memwarden.model.base import Label, Page, Record, explain
+from memwarden.model.base import Label, Page, explain
 from memwarden.model.graph import (
     Dependencies,
-    Edge,
     Entity,
+    EntityEdges,
     EntityEdit,
     EntityFilter,
     EntityMerge,
@@ -36,11 +36,6 @@ _WHERE = TypeAdapter(dict[PropertyName, Value])
 Limit = Annotated[int, Query(ge=1, le=MAX_LIMIT, description="The most nodes to return.")]
 
 router = APIRouter(prefix="/api/graph", tags=["graph"])
-
-
-class EntityAnswer(Record):
-    entity: Entity
-    edges: list[Edge]
 
 
 @router.get("/schema")
@@ -66,10 +61,10 @@ async def list_entities(
 
 
 @router.get("/entities/{entity:path}")
-async def get_entity(call: Member, entity: str) -> EntityAnswer:
-    def read(db: Snapshot) -> EntityAnswer:
+async def get_entity(call: Member, entity: str) -> EntityEdges:
+    def read(db: Snapshot) -> EntityEdges:
         found = views.find(db, call.workspace, entity)
-        return EntityAnswer(entity=found, edges=views.edges_at(db, [found.id]))
+        return EntityEdges(entity=found, edges=views.edges_at(db, [found.id]))
 
     return await call.ledger.read(read)
 

@@ -11,7 +11,7 @@ from itertools import groupby
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.ledger import claims, conflicts, risk
-from memwarden.model.claims import Relation
+from memwarden.model.claims import Relation, Sensitivity
 from memwarden.model.imports import Category, Caution, Phase
 from memwarden.model.memory import LASTING, ReviewStatus
 from memwarden.model.proposal import ProposalStatus
@@ -153,6 +153,7 @@ def _weigh(tx: Transaction, claim: Row) -> None:
     newer = [rival for rival in changes if rival["said_at"] > claim["said_at"]]
     successor = min(newer, key=lambda rival: rival["said_at"], default=None)
     reasons = {
+        Caution.PRIVATE: facts.sensitivity is Sensitivity.PRIVATE,
         Caution.HISTORY: successor is not None,
         Caution.CONFLICT: outside or len(changes) < len(rivals),
         Caution.INSTRUCTION: facts.instruction_shaped,

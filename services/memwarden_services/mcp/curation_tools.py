@@ -147,6 +147,4 @@ async def erase(
 ) -> Erasure:
     """Destroy a proposal or a memory, leaving no copy. A last resort: prefer `dismiss`."""
     insist_on(reply)
-    kind = "mrq/proposals" if claim_id.startswith("prop_") else "memories"
-    answer = await api.request("POST", f"/api/{kind}/{segment(claim_id)}/erase")
-    return Erasure(**answer["erasure"])
+    return await api.erase(claim_id)

@@ -1,13 +1,22 @@
-"""Tokens, workspaces, the audit log and the service's own state."""
+"""Tokens, workspaces, erasing, the audit log and the service's own state."""
 
 from collections.abc import Sequence
 from typing import Literal
 
 from memwarden.client.calls import Call, Operation, segment, stated
+from memwarden.errors import InvalidInput
 from memwarden.model.access import Caller, IssuedToken, Policy, Role, Token, Workspace
 from memwarden.model.base import Page
+from memwarden.model.erasure import Erasure
 from memwarden.model.events import Event
 from memwarden.model.health import ServiceStatus
+
+_ERASABLE = {
+    "mem": "/api/memories",
+    "prop": "/api/mrq/proposals",
+    "sub": "/api/ingests",
+    "imp": "/api/harvest/imports",
+}
 
 
 class AccessOperations:
@@ -51,6 +60,16 @@ class AccessOperations:
         return Call("PATCH", path, Workspace, "workspace", body={"policy": policy})
 
     @Operation
+    def erase(self, target_id: str) -> Call[Erasure]:
+        """Destroy a memory, a proposal, a submission or an import. This cannot be undone."""
+        return Call("POST", _erase_path(target_id), Erasure, "erasure")
+
+    @Operation
+    def erase_workspace(self, workspace: str) -> Call[Erasure]:
+        """Destroy all that a workspace holds. This cannot be undone."""
+        return Call("POST", f"/api/workspaces/{segment(workspace)}/erase", Erasure, "erasure")
+
+    @Operation
     def audit(
         self,
         *,
@@ -62,3 +81,9 @@ class AccessOperations:
         """Past events."""
         params = stated(type=event_type, order=order, limit=limit, cursor=cursor)
         return Call("GET", "/api/audit", Page[Event], params=params)
+
+
+def _erase_path(target_id: str) -> str:
+    if collection := _ERASABLE.get(target_id.partition("_")[0]):
+        return f"{collection}/{segment(target_id)}/erase"
+    raise InvalidInput(f"An id starts with one of {', '.join(f'{p}_' for p in _ERASABLE)}.")

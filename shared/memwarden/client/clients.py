@@ -4,29 +4,42 @@ import copy
 import os
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
+from contextlib import asynccontextmanager, contextmanager
+from typing import IO, Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 import httpx
+from httpx_sse import EventSource, ServerSentEvent
 
 from memwarden.client.access import AccessOperations
-from memwarden.client.calls import Call, Operation
+from memwarden.client.calls import (
+    Blocking,
+    Call,
+    NonBlocking,
+    Operation,
+    connection_options,
+    reaching,
+    refusal,
+    request_options,
+    result_of,
+)
+from memwarden.client.graph import GraphOperations
 from memwarden.client.imports import ImportOperations
-from memwarden.client.ingest import IngestOperations
 from memwarden.client.memories import MemoryOperations
 from memwarden.client.review import ReviewOperations
-from memwarden.client.streams import Subscription, to_events, to_progress
 from memwarden.client.upkeep import UpkeepOperations
-from memwarden.client.wire import connection_options, reaching, refusal, request_options, result_of
-from memwarden.errors import MemwardenError
+from memwarden.errors import MemwardenError, Overloaded, Unavailable
 from memwarden.model.access import DEFAULT_WORKSPACE
 from memwarden.model.events import Event, QueueUpdate
-from memwarden.model.imports import Progress
+from memwarden.model.imports import ExportFormat, Progress
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
 
 DEFAULT_URL = "http://127.0.0.1:8420"
+_PROGRESS = "/api/harvest/progress"
+_FIRST_PAUSE_SECONDS = 0.1
+_LONGEST_PAUSE_SECONDS = 5.0
 
 
 class _Page(Protocol[T_co]):
@@ -36,9 +49,43 @@ class _Page(Protocol[T_co]):
     def next_cursor(self) -> str | None: ...
 
 
+class _Subscription:
+    """How far a stream of server-sent events has been read, across lost connections."""
+
+    def __init__(self, path: str, after: int | None = None, **params: object) -> None:
+        self._path = path
+        self._params = params
+        self._last_id = None if after is None else str(after)
+        self._pause: float | None = None
+
+    def call(self) -> Call[None]:
+        headers = {"Accept": "text/event-stream", "Last-Event-ID": self._last_id}
+        return Call("GET", self._path, params=self._params, headers=headers)
+
+    def has_data(self, message: ServerSentEvent) -> bool:
+        """Note the message as received. Those that only keep the connection alive are empty."""
+        self._pause, self._last_id = _FIRST_PAUSE_SECONDS, message.id or self._last_id
+        return bool(message.data)
+
+    def survive(self, error: MemwardenError) -> None:
+        """Raise a refusal, and any failure of a stream that never opened: waiting mends neither."""
+        if self._pause is None or not isinstance(error, Unavailable | Overloaded):
+            raise error
+
+    def pause(self) -> float:
+        """How long to wait before connecting again."""
+        pause = self._pause or _FIRST_PAUSE_SECONDS
+        self._pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
+        return pause
+
+
+def _event(data: dict[str, Any]) -> Event | QueueUpdate:
+    return QueueUpdate(**data) if data["type"] == "QUEUE_UPDATED" else Event(**data)
+
+
 class _BaseClient(
-    IngestOperations,
     MemoryOperations,
+    GraphOperations,
     ImportOperations,
     ReviewOperations,
     UpkeepOperations,
@@ -83,7 +130,7 @@ class _BaseClient(
         return Call(method, path, None, None, params or {}, json, headers or {}, files)
 
 
-class Client(_BaseClient[httpx.Client]):
+class Client(_BaseClient[httpx.Client], Blocking):
     """Calls memwarden and waits. Every failure is a `MemwardenError`."""
 
     _connect = httpx.Client
@@ -111,28 +158,38 @@ class Client(_BaseClient[httpx.Client]):
 
     def events(self, after: int | None = None) -> Iterator[Event | QueueUpdate]:
         """Events from now on, or from `after` that id. A lost connection resumes where it was."""
-        return self.follow(to_events(after))
+        return self._follow(_Subscription("/api/events", after), _event)
 
     def progress(self, import_id: str | None = None) -> Iterator[Progress]:
         """How far each import has come, or this one, whenever that changes."""
-        return self.follow(to_progress(import_id))
+        return self._follow(_Subscription(_PROGRESS, import_id=import_id), Progress.model_validate)
 
-    def follow(self, subscription: Subscription[T]) -> Iterator[T]:
+    def export(self, file: IO[bytes], kind: ExportFormat = "jsonl") -> None:
+        """Write the workspace's memories to an open file."""
+        with self._stream(Call("GET", "/api/export", params={"format": kind})) as response:
+            file.writelines(response.iter_bytes())
+
+    def _follow(self, subscription: _Subscription, read: Callable[[Any], T]) -> Iterator[T]:
         while True:
-            options = request_options(subscription.call(), self.workspace)
             try:
-                with reaching(self.http.base_url), self.http.stream(**options) as response:
-                    if not response.is_success:
-                        response.read()
-                        raise refusal(response)
-                    for chunk in response.iter_bytes():
-                        yield from subscription.feed(chunk)
+                with self._stream(subscription.call()) as response:
+                    for message in filter(subscription.has_data, EventSource(response).iter_sse()):
+                        yield read(message.json())
             except MemwardenError as error:
                 subscription.survive(error)
             time.sleep(subscription.pause())
 
+    @contextmanager
+    def _stream(self, call: Call[None]) -> Iterator[httpx.Response]:
+        options = request_options(call, self.workspace)
+        with reaching(self.http.base_url), self.http.stream(**options) as response:
+            if not response.is_success:
+                response.read()
+                raise refusal(response)
+            yield response
 
-class AsyncClient(_BaseClient[httpx.AsyncClient]):
+
+class AsyncClient(_BaseClient[httpx.AsyncClient], NonBlocking):
     """`Client` for asyncio: the same operations, to be awaited."""
 
     _connect = httpx.AsyncClient
@@ -162,25 +219,36 @@ class AsyncClient(_BaseClient[httpx.AsyncClient]):
             filters["cursor"] = page.next_cursor
 
     def events(self, after: int | None = None) -> AsyncIterator[Event | QueueUpdate]:
-        return self.follow(to_events(after))
+        return self._follow(_Subscription("/api/events", after), _event)
 
     def progress(self, import_id: str | None = None) -> AsyncIterator[Progress]:
-        return self.follow(to_progress(import_id))
+        return self._follow(_Subscription(_PROGRESS, import_id=import_id), Progress.model_validate)
 
-    async def follow(self, subscription: Subscription[T]) -> AsyncIterator[T]:
+    async def export(self, file: IO[bytes], kind: ExportFormat = "jsonl") -> None:
+        async with self._stream(Call("GET", "/api/export", params={"format": kind})) as response:
+            async for chunk in response.aiter_bytes():
+                file.write(chunk)
+
+    async def _follow(
+        self, subscription: _Subscription, read: Callable[[Any], T]
+    ) -> AsyncIterator[T]:
         import asyncio
 
         while True:
-            options = request_options(subscription.call(), self.workspace)
             try:
-                with reaching(self.http.base_url):
-                    async with self.http.stream(**options) as response:
-                        if not response.is_success:
-                            await response.aread()
-                            raise refusal(response)
-                        async for chunk in response.aiter_bytes():
-                            for message in subscription.feed(chunk):
-                                yield message
+                async with self._stream(subscription.call()) as response:
+                    async for message in EventSource(response).aiter_sse():
+                        if subscription.has_data(message):
+                            yield read(message.json())
             except MemwardenError as error:
                 subscription.survive(error)
             await asyncio.sleep(subscription.pause())
+
+    @asynccontextmanager
+    async def _stream(self, call: Call[None]) -> AsyncIterator[httpx.Response]:
+        with reaching(self.http.base_url):
+            async with self.http.stream(**request_options(call, self.workspace)) as response:
+                if not response.is_success:
+                    await response.aread()
+                    raise refusal(response)
+                yield response

@@ -1,6 +1,6 @@
 """Preview an import, choose among its items, and commit them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, TypedDict, Unpack
 
 from memwarden.client.calls import Call, Operation, segment, stated
@@ -16,6 +16,7 @@ from memwarden.model.imports import (
     KnownSource,
 )
 
+File = IO[bytes] | bytes
 _PREVIEW = "/api/harvest/preview"
 
 
@@ -42,10 +43,19 @@ class Edit(TypedDict, total=False):
 
 class ImportOperations:
     @Operation
-    def preview_files(self, files: Mapping[str, IO[bytes] | bytes]) -> Call[Import]:
+    def preview_files(
+        self, files: Mapping[str, File] | Iterable[tuple[str, File]], *, source: str | None = None
+    ) -> Call[Import]:
         """Upload files, by name. Nothing in them becomes memory before a commit."""
-        parts = [("file", named) for named in files.items()]
-        return Call("POST", _PREVIEW, Import, "import", files=parts)
+        named = files.items() if isinstance(files, Mapping) else files
+        fields = [(name, (None, value)) for name, value in stated(source=source).items()]
+        form = [*(("file", each) for each in named), *fields]
+        return Call("POST", _PREVIEW, Import, "import", files=form)
+
+    @Operation
+    def preview_path(self, path: str, *, source: str | None = None) -> Call[Import]:
+        """Have the service read a file or folder of its own machine, and keep it for syncing."""
+        return Call("POST", _PREVIEW, Import, "import", body=stated(path=path, source=source))
 
     @Operation
     def preview_data(
@@ -73,10 +83,11 @@ class ImportOperations:
         *,
         limit: int | None = None,
         cursor: str | None = None,
+        offset: int | None = None,
         **filters: Unpack[Filters],
     ) -> Call[ItemPage]:
         """What an import would add."""
-        params = stated(limit=limit, cursor=cursor, **filters)
+        params = stated(limit=limit, cursor=cursor, offset=offset, **filters)
         return Call("GET", f"{_path(import_id)}/items", ItemPage, params=params)
 
     @Operation
@@ -101,17 +112,37 @@ class ImportOperations:
         return Call("POST", f"{_path(import_id)}/selection", Import, "import", body=body)
 
     @Operation
+    def reject_import_items(self, import_id: str, ids: Sequence[str]) -> Call[Import]:
+        """Their source is not asked about them again."""
+        return Call("POST", f"{_path(import_id)}/reject", Import, "import", body={"ids": ids})
+
+    @Operation
     def commit_import(
-        self, import_id: str, *, ids: Sequence[str] | None = None, where: Filters | None = None
+        self,
+        import_id: str,
+        *,
+        ids: Sequence[str] | None = None,
+        where: Filters | None = None,
+        wait: float = 30,
     ) -> Call[Import]:
         """Commit `ids`, or the items that match `where`; with neither, those that are selected."""
         body = stated(import_id=import_id, selected_ids=ids, filter=where)
-        return Call("POST", "/api/harvest/commit", Import, "import", body=body)
+        return Call("POST", "/api/harvest/commit", Import, "import", {"wait": wait}, body)
 
     @Operation
-    def undo_import(self, import_id: str) -> Call[Import]:
+    def undo_import(self, import_id: str, *, wait: float = 30) -> Call[Import]:
         """Return all that an import committed to its preview."""
-        return Call("POST", f"{_path(import_id)}/undo", Import, "import")
+        return Call("POST", f"{_path(import_id)}/undo", Import, "import", {"wait": wait})
+
+    @Operation
+    def cancel_import(self, import_id: str) -> Call[Import]:
+        """Stop it. What it has found so far stays as a preview."""
+        return Call("POST", f"{_path(import_id)}/cancel", Import, "import")
+
+    @Operation
+    def retry_import(self, import_id: str) -> Call[Import]:
+        """Try again what failed, or was cancelled."""
+        return Call("POST", f"{_path(import_id)}/retry", Import, "import")
 
     @Operation
     def discard_import(self, import_id: str) -> Call[None]:

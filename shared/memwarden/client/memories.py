@@ -1,6 +1,6 @@
-"""Recall, and read and change memories."""
+"""Submit text, recall, and read and change memories."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Literal, TypedDict, Unpack
 
@@ -18,6 +18,10 @@ from memwarden.model.memory import (
 )
 from memwarden.model.proposal import MetadataEdit, SourceKind
 from memwarden.model.recall import Context, SearchResults
+from memwarden.model.submission import Ingest, IngestStatus, Message, Origin, Receipt, StatedClaim
+from memwarden.model.triggers import Reaction
+
+Fields = Mapping[str, object]
 
 
 class Filters(TypedDict, total=False):
@@ -44,7 +48,7 @@ class Change(TypedDict, total=False):
 class Edit(Change, total=False):
     text: str
     confidence: float
-    metadata: MetadataEdit | Mapping[str, object]
+    metadata: MetadataEdit | Fields
     store: Store | str
     pinned: bool
     expires_at: datetime | None
@@ -52,6 +56,61 @@ class Edit(Change, total=False):
 
 
 class MemoryOperations:
+    @Operation
+    def ingest(
+        self,
+        text: str | None = None,
+        *,
+        messages: Sequence[Message | Fields] | None = None,
+        claims: Sequence[StatedClaim | Fields] | None = None,
+        speaker: str | None = None,
+        said_at: datetime | None = None,
+        perspective_id: str | None = None,
+        source: Origin | Fields | None = None,
+        tags: Sequence[str] | None = None,
+        idempotency_key: str | None = None,
+    ) -> Call[Receipt]:
+        """Submit one of `text`, `messages` and `claims`. Returns once it is on disk."""
+        body = stated(
+            text=text,
+            messages=messages,
+            claims=claims,
+            speaker=speaker,
+            said_at=said_at,
+            perspective_id=perspective_id,
+            source=source,
+            tags=tags,
+        )
+        headers = {"Idempotency-Key": idempotency_key}
+        return Call("POST", "/api/ingest", Receipt, "ingest", body=body, headers=headers)
+
+    @Operation
+    def outcome(self, ingest_id: str, *, wait: float = 60) -> Call[Ingest]:
+        """What became of a submission. Waits up to `wait` seconds for it to finish."""
+        return Call("GET", f"/api/ingests/{segment(ingest_id)}", Ingest, "ingest", {"wait": wait})
+
+    @Operation
+    def ingests(
+        self,
+        *,
+        status: IngestStatus | str | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> Call[Page[Ingest]]:
+        """Submissions, newest first, without their proposals."""
+        params = stated(status=status, limit=limit, cursor=cursor)
+        return Call("GET", "/api/ingests", Page[Ingest], params=params)
+
+    @Operation
+    def retry(self, ingest_id: str) -> Call[Receipt]:
+        """Try a failed submission again."""
+        return Call("POST", f"/api/ingests/{segment(ingest_id)}/retry", Receipt, "ingest")
+
+    @Operation
+    def say(self, text: str, *, wait: float = 60) -> Call[Reaction]:
+        """Act on a person's trigger phrase, such as "remember…" or "what do I know about…"."""
+        return Call("POST", "/api/triggers", Reaction, params={"wait": wait}, body={"text": text})
+
     @Operation
     def recall(
         self, query: str, *, explain: bool = False, **filters: Unpack[Filters]

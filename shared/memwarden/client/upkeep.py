@@ -31,6 +31,11 @@ class UpkeepOperations:
         return Call("POST", "/api/upkeep/reflect", Report, "report", params)
 
     @Operation
+    def upkeep_run(self, run_id: str, *, wait: float = 60) -> Call[Report]:
+        """How a run stands. Waits up to `wait` seconds for it to finish."""
+        return Call("GET", f"/api/upkeep/runs/{segment(run_id)}", Report, "report", {"wait": wait})
+
+    @Operation
     def upkeep_runs(
         self, kind: Chore | str | None = None, *, limit: int = 20, cursor: str | None = None
     ) -> Call[Page[Report]]:

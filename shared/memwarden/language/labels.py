@@ -58,13 +58,16 @@ _HEADS: tuple[type[StrEnum], ...] = (
     Being,
 )
 
+# The shipped adapters have no output for `private`.
+_WIDTHS = [len(head) - (head is Sensitivity) for head in _HEADS]
+
 COLUMNS = {
-    head: slice(end - len(head), end)
-    for head, end in zip(_HEADS, accumulate(map(len, _HEADS)), strict=True)
+    head: slice(end - width, end)
+    for head, width, end in zip(_HEADS, _WIDTHS, accumulate(_WIDTHS), strict=True)
 }
 """Which of the tagger's outputs belong to which question."""
 
-TAGGER_OUTPUTS = sum(map(len, _HEADS))
+TAGGER_OUTPUTS = sum(_WIDTHS)
 
 
 def position(label: StrEnum) -> int:

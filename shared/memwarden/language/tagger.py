@@ -42,7 +42,7 @@ class Tags:
     def shares(self, head: type[Label]) -> dict[Label, float]:
         """How likely each of a head's labels is for these tokens taken together."""
         pooled = self.logits[:, COLUMNS[head]].sum(axis=0) / max(len(self.tokens), 1)
-        return dict(zip(head, map(float, softmax(pooled)), strict=True))
+        return dict(zip(head, map(float, softmax(pooled)), strict=False))
 
     def best(self, head: type[Label]) -> Label:
         shares = self.shares(head)

@@ -34,4 +34,4 @@ class Topics:
         weights = self._weights
         hidden = weights["hidden.weight"] @ self._embedder.embed(text) + weights["hidden.bias"]
         logits = weights["output.weight"] @ np.maximum(hidden, 0) + weights["output.bias"]
-        return dict(zip(Sensitivity, map(float, softmax(logits)), strict=True))
+        return dict(zip(Sensitivity, map(float, softmax(logits)), strict=False))

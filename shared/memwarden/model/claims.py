@@ -14,6 +14,7 @@ class Sensitivity(StrEnum):
     IDENTITY = "identity"
     RELATIONSHIP = "relationship"
     INTENT = "intent"
+    PRIVATE = "private"
 
 
 class ClaimKind(StrEnum):

@@ -35,6 +35,11 @@ class Edge(Record):
     memory_ids: list[str] = Field(description="The newest of the memories that hold it up.")
 
 
+class EntityEdges(Record):
+    entity: Entity
+    edges: list[Edge]
+
+
 class Node(Entity):
     depth: int = Field(default=0, description="Steps from where the traversal began.")
 

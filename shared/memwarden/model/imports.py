@@ -48,6 +48,7 @@ class Phase(StrEnum):
 class Caution(StrEnum):
     """Why an item starts unselected."""
 
+    PRIVATE = "private"
     LOW_CONFIDENCE = "low_confidence"
     CONFLICT = "conflict"
     HISTORY = "history"

@@ -14,6 +14,7 @@ _SENSITIVE = {
     Sensitivity.IDENTITY: "It touches identity: values, health, career, home or a life event.",
     Sensitivity.RELATIONSHIP: "It touches a relationship.",
     Sensitivity.INTENT: "It states a serious intent.",
+    Sensitivity.PRIVATE: "It is private: such as health, sex, crime, money or a job hunt.",
 }
 _UNCHECKED = {
     Unchecked.LANGUAGE: "It is unchecked: the models cannot read its language.",
@@ -99,6 +100,9 @@ def why_waiting(facts: Facts, policy: Policy) -> list[str]:
 
 
 def most_sensitive(*found: Sensitivity) -> Sensitivity:
+    """`private` outranks the others, because it also keeps an import's item unselected."""
+    if Sensitivity.PRIVATE in found:
+        return Sensitivity.PRIVATE
     return next((each for each in found if each is not Sensitivity.NONE), Sensitivity.NONE)
 
 

@@ -1,23 +1,15 @@
 """Destroy for good."""
 
 from typing import Annotated
-from urllib.parse import quote
 
 import typer
 
 from memwarden.errors import InvalidInput
-from memwarden.model.erasure import Erasable, Erasure
+from memwarden.model.erasure import Erasure
 from memwarden_services.cli.session import Session, with_session
-from memwarden_services.cli.terminal import Styled, at_terminal, say, warn
+from memwarden_services.cli.terminal import Styled, at_terminal, plain, say, warn
 
 app = typer.Typer()
-
-_BY_PREFIX = {
-    "mem": (Erasable.MEMORY, "/api/memories"),
-    "prop": (Erasable.PROPOSAL, "/api/mrq/proposals"),
-    "sub": (Erasable.SUBMISSION, "/api/ingests"),
-    "imp": (Erasable.IMPORT, "/api/harvest/imports"),
-}
 
 
 @app.command()
@@ -36,19 +28,11 @@ def erase(
     """Destroy something, and every copy in the data folder. This cannot be undone."""
     if everything == (target is not None):
         raise InvalidInput("Give the id of what to erase, or --everything for the workspace.")
-    name = target or session.workspace
-    kind, collection = _kind_of(name) if target else (Erasable.WORKSPACE, "/api/workspaces")
-    client = session.reviewer
+    client, name = session.reviewer, target or f"the workspace {session.workspace}"
     if at_terminal() and not (yes or session.json):
-        typer.confirm(f"Erase the {kind} {quote(name)} for good?", abort=True)
-    answer = client.request("POST", f"{collection}/{quote(name, safe='')}/erase")
-    session.show(answer, lambda _: _report(Erasure(**answer["erasure"])))
-
-
-def _kind_of(target: str) -> tuple[Erasable, str]:
-    if found := _BY_PREFIX.get(target.partition("_")[0]):
-        return found
-    raise InvalidInput(f"An id starts with one of {', '.join(f'{p}_' for p in _BY_PREFIX)}.")
+        typer.confirm(f"Erase {plain(name)} for good?", abort=True)
+    erasure = client.erase(target) if target else client.erase_workspace(session.workspace)
+    session.show({"erasure": erasure}, lambda _: _report(erasure))
 
 
 def _report(erasure: Erasure) -> None:

@@ -42,7 +42,7 @@ def export(
     chosen = chosen or _BY_SUFFIX.get(path.suffix.lower() if path else "", Format.JSONL)
     # An export that breaks off must not look whole, so it is passed on only once it has all come.
     with tempfile.TemporaryFile() as draft:
-        _download(session, chosen, draft)
+        session.client.export(draft, chosen.value)
         size = draft.tell()
         draft.seek(0)
         if path and str(path) != "-":
@@ -53,17 +53,6 @@ def export(
             say_lines(draft.read().decode("utf-8-sig"))
         else:
             shutil.copyfileobj(draft, sys.stdout.buffer)
-
-
-def _download(session: Session, chosen: Format, draft: IO[bytes]) -> None:
-    from memwarden.client.wire import reaching, refusal
-
-    http, params = session.client.http, {"workspace": session.workspace, "format": chosen.value}
-    with reaching(http.base_url), http.stream("GET", "/api/export", params=params) as response:
-        if not response.is_success:
-            response.read()
-            raise refusal(response)
-        draft.writelines(response.iter_bytes())
 
 
 def _save(draft: IO[bytes], path: Path) -> None:

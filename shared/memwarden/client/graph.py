@@ -1,0 +1,142 @@
+"""Read and write the graph. Wherever an entity is asked for, a name or an alias will do."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+from urllib.parse import quote
+
+from memwarden.client.calls import Call, Operation, stated
+from memwarden.model.base import Page
+from memwarden.model.graph import (
+    Dependencies,
+    Entity,
+    EntityEdges,
+    GraphWrite,
+    Subgraph,
+    Validation,
+)
+
+Properties = Mapping[str, object]
+
+
+class GraphOperations:
+    @Operation
+    def entities(
+        self,
+        *,
+        entity_type: str | None = None,
+        name: str | None = None,
+        where: Properties | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> Call[Page[Entity]]:
+        """Those of a type, with part of a `name` or alias, or with the values in `where`."""
+        values = json.dumps(where) if where else None
+        params = stated(type=entity_type, q=name, where=values, limit=limit, cursor=cursor)
+        return Call("GET", "/api/graph/entities", Page[Entity], params=params)
+
+    @Operation
+    def entity(self, entity: str) -> Call[EntityEdges]:
+        """One entity, with its relations."""
+        return Call("GET", _path(entity), EntityEdges)
+
+    @Operation
+    def neighbours(
+        self,
+        entity: str | None = None,
+        *,
+        depth: int = 1,
+        relation: str | None = None,
+        limit: int | None = None,
+    ) -> Call[Subgraph]:
+        """What lies around an entity; without one, the best connected part of the graph."""
+        params = stated(entity=entity, depth=depth, relation=relation, limit=limit)
+        return Call("GET", "/api/graph/neighbours", Subgraph, params=params)
+
+    @Operation
+    def tasks(
+        self,
+        project: str,
+        *,
+        status: str | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> Call[Page[Entity]]:
+        """The tasks of a project or goal."""
+        params = stated(project=project, status=status, limit=limit, cursor=cursor)
+        return Call("GET", "/api/graph/tasks", Page[Entity], params=params)
+
+    @Operation
+    def dependencies(
+        self, entity: str, direction: Literal["needs", "needed_by"] = "needs"
+    ) -> Call[Dependencies]:
+        """The chains of what an entity waits for, or of what waits for it."""
+        params = {"entity": entity, "direction": direction}
+        return Call("GET", "/api/graph/dependencies", Dependencies, params=params)
+
+    @Operation
+    def validate_graph(self) -> Call[Validation]:
+        """The rules of the schema that the graph breaks."""
+        return Call("GET", "/api/graph/validate", Validation)
+
+    @Operation
+    def graph_schema(self) -> Call[dict[str, Any]]:
+        """The `types` and `relations` that are allowed, as plain JSON."""
+        return Call("GET", "/api/graph/schema")
+
+    @Operation
+    def create_entity(
+        self,
+        entity_type: str,
+        name: str,
+        properties: Properties | None = None,
+        aliases: Sequence[str] | None = None,
+    ) -> Call[GraphWrite]:
+        """Like each write, it is a claim: its `status` says whether it is in the graph or waits."""
+        body = stated(type=entity_type, name=name, properties=properties, aliases=aliases)
+        return Call("POST", "/api/graph/entities", GraphWrite, body=body)
+
+    @Operation
+    def update_entity(
+        self,
+        entity: str,
+        properties: Properties | None = None,
+        *,
+        entity_type: str | None = None,
+        name: str | None = None,
+        aliases: Sequence[str] | None = None,
+    ) -> Call[GraphWrite]:
+        """A property set to None is removed, and aliases are added."""
+        body = stated(type=entity_type, name=name, properties=properties, aliases=aliases)
+        return Call("PATCH", _path(entity), GraphWrite, body=body)
+
+    @Operation
+    def relate(
+        self,
+        source: str,
+        target: str,
+        relation: str | None = None,
+        *,
+        create: bool = False,
+        replace: bool = False,
+    ) -> Call[GraphWrite]:
+        """Link two entities. `create` makes unknown ones; `replace` ends edges in the way."""
+        ends = stated(source=source, target=target, relation=relation)
+        body = ends | {"create": create, "replace": replace}
+        return Call("POST", "/api/graph/relate", GraphWrite, body=body)
+
+    @Operation
+    def unrelate(self, source: str, target: str, relation: str | None = None) -> Call[GraphWrite]:
+        """Take away one relation between two entities, or all."""
+        body = stated(source=source, target=target, relation=relation)
+        return Call("POST", "/api/graph/unrelate", GraphWrite, body=body)
+
+    @Operation
+    def merge_entities(self, source: str, into: str) -> Call[GraphWrite]:
+        """Make two entities one."""
+        return Call("POST", "/api/graph/merge", GraphWrite, body={"source": source, "into": into})
+
+
+def _path(entity: str) -> str:
+    """A name may hold slashes and dots, which must not lead to another route."""
+    return f"/api/graph/entities/{quote(entity, safe='', errors='replace').replace('.', '%2E')}"
