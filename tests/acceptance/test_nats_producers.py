@@ -31,14 +31,14 @@ async def send(producer, workspace, body, message_id, *, told_in=None):
 async def test_a_message_reaches_the_queue_and_its_secret_no_file(api, product, producer):
     secret = "vb3" + "Hn8Kd2Qw6Zr1Tc9Xm4Ls7Pj5Fy0Ge"
     updates = await producer.subscribe(f"memwarden.queue.{api.workspace}")
-    body = {"text": f"I'm a parent now. export SHIP_TOKEN={secret}"}
+    body = {"text": f"I'm a parent now. export SHIP_TOKEN={secret} <private>Vigdis</private>"}
     done = await send(producer, api.workspace, body, f"{api.workspace}-1")
     assert (done["type"], done["outcomes"]) == ("INGEST_DONE", {"PENDING": 1})
     assert api.events("INGEST_ACCEPTED")[0]["actor"] == "app:nats"
     while (update := json.loads((await updates.next_msg(timeout=60)).data))["pending"] == 0:
         pass
     assert update["counts"]["HIGH"] == 1
-    assert product.files_holding(secret) == []
+    assert product.files_holding(secret) == product.files_holding("Vigdis") == []
 
 
 async def test_bad_messages_are_reported_and_stall_nothing(api, producer):

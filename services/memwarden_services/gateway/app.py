@@ -12,6 +12,7 @@ from memwarden_services.erasure import routes as erasure
 from memwarden_services.exports import routes as exports
 from memwarden_services.gateway import asyncapi, events, health, web
 from memwarden_services.gateway.guards import Guards
+from memwarden_services.gateway.scrubbing import scrubbing
 from memwarden_services.graph import routes as graph
 from memwarden_services.imports import routes as imports
 from memwarden_services.intake import routes as intake
@@ -62,7 +63,7 @@ def create_app(core: Core) -> FastAPI:
     app.state.core = core
     app.state.callers = callers = Callers(core.ledger)
     for router in _ROUTERS:
-        app.include_router(router)
+        app.include_router(scrubbing(router))
     problems.install(app)
     app.add_middleware(Guards, core=core, callers=callers)
     return app

@@ -23,13 +23,12 @@ from memwarden.model.graph import (
     Unlink,
     Value,
 )
-from memwarden.rules.passages import redact_optional
-from memwarden.rules.redaction import redact
+from memwarden.rules.privacy import scrub
 from memwarden_services.graph import proposing, sentences
 
 
 def tidy(name: str) -> str:
-    return redact(" ".join(name.split()))
+    return " ".join(name.split())
 
 
 def scrubbed(schema: GraphSchema, edit: EntityEdit, type_name: str) -> EntityEdit:
@@ -60,7 +59,7 @@ def _redacted(name: str, value: Value | None) -> Value | None:
     if value is None or isinstance(value, bool):
         return value
     labelled = f"{name}: {value}"
-    return value if redact(labelled) == labelled else redact(labelled).removeprefix(f"{name}: ")
+    return value if scrub(labelled) == labelled else scrub(labelled).removeprefix(f"{name}: ")
 
 
 def create(tx: Transaction, workspace: str, caller: Caller, new: NewEntity) -> GraphWrite:
@@ -137,7 +136,7 @@ def merge(tx: Transaction, workspace: str, caller: Caller, request: EntityMerge)
     # A name outlives a role such as "my sister", and the owner outlives both.
     if _rank(tx, source) > _rank(tx, into):
         source, into = into, source
-    author, reason = Author.person(caller), redact_optional(request.reason)
+    author, reason = Author.person(caller), request.reason
     with deciding(tx, workspace, author, Action.MERGE, reason=reason) as entry:
         entry.change("entities", into.id)
         joined = tx.column("SELECT id FROM entities WHERE joined = :id", id=source.id)

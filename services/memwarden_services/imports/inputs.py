@@ -10,11 +10,11 @@ from memwarden.model.access import Caller
 from memwarden.model.base import Page
 from memwarden.model.ids import derived_id, random_id
 from memwarden.model.imports import KnownSource, Phase
-from memwarden.rules.redaction import redact
+from memwarden.rules.privacy import scrub
 from memwarden_services.imports import phases
 
 
-@dataclass(frozen=True)
+@dataclass
 class Input:
     """A file or folder to read. Without a `path` it is an upload, stored under its id."""
 
@@ -22,6 +22,9 @@ class Input:
     name: str
     path: str | None = None
     hint: str | None = None
+
+    def __post_init__(self) -> None:
+        self.name, self.hint = scrub(self.name), scrub(self.hint)
 
 
 def open_import(
@@ -33,7 +36,7 @@ def open_import(
         "imports",
         id=import_id,
         workspace=workspace,
-        name=redact(given[0].name) + (f" and {more} more" if more else ""),
+        name=given[0].name + (f" and {more} more" if more else ""),
         sender=sender,
         actor=sender.actor,
         phase=Phase.READING,
@@ -56,7 +59,7 @@ def retry(
             "Nothing here can be tried again. Uploads are not kept: to mend one, send it to "
             "/api/harvest/preview?retry=IMPORT_ID."
         )
-    names = {redact(each.name) for each in mended}
+    names = {each.name for each in mended}
     for failed in _failed(tx, import_id):
         if failed["name"] in names:
             tx.execute("DELETE FROM import_inputs WHERE id = :id", id=failed["id"])
@@ -149,15 +152,14 @@ def sync(tx: Transaction, workspace: str, source_id: str, caller: Caller) -> str
 
 
 def _add(tx: Transaction, workspace: str, import_id: str, given: Input, *, synced: bool) -> None:
-    name = redact(given.name)
     tx.insert(
         "import_inputs",
         id=given.id,
         import_id=import_id,
-        source_id=derived_id("src", workspace, given.path or f"upload:{name}"),
-        name=name,
+        source_id=derived_id("src", workspace, given.path or f"upload:{given.name}"),
+        name=given.name,
         path=given.path,
-        hint=given.hint and redact(given.hint),
+        hint=given.hint,
         synced=synced,
         state="due",
     )

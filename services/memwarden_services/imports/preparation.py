@@ -10,8 +10,8 @@ from memwarden.model.claims import Turn
 from memwarden.model.export import ExportedClaim
 from memwarden.model.imports import Category, ImportFailure
 from memwarden.model.submission import Passage
-from memwarden.rules.passages import cut, redact_optional, scrub
-from memwarden.rules.redaction import redact
+from memwarden.rules.passages import cut
+from memwarden.rules.privacy import SKIP_REASON, TurnScrubber, scrub
 from memwarden_services.imports.readers import Conversation, Failure, Item, read_path
 
 _PASSAGES_PER_PART = 24
@@ -66,38 +66,55 @@ def readings(assignments: list[Assignment]) -> Iterator[Reading]:
 
 def _read(assignment: Assignment) -> Iterator[Reading]:
     input_id, share, skipped = assignment.input_id, 0.0, Counter[str]()
+    scrubber = TurnScrubber()
     for result in read_path(assignment.path, name=assignment.name, hint=assignment.hint):
         if isinstance(result, Failure):
             yield Reading(input_id=input_id, share=share, failure=_failure(result))
         elif not isinstance(result, Conversation):
             skipped[result.reason] += result.count
         elif result.items[0].exported and not assignment.may_restore:
-            refusal = ImportFailure(origin=redact(result.origin), cause=_REVIEWERS_ONLY)
-            yield Reading(input_id=input_id, share=share, failure=refusal)
+            refusal = Failure(origin=result.origin, cause=_REVIEWERS_ONLY)
+            yield Reading(input_id=input_id, share=share, failure=_failure(refusal))
             break
         else:
-            share = result.progress
+            share, scrubber = result.progress, scrubber if result.continued else TurnScrubber()
             skipped.update(item.role for item in result.items if is_context(item))
-            for part in _parts(result):
+            for part in _parts(_scrubbed(result, scrubber, skipped)):
                 yield Reading(input_id=input_id, share=share, part=part, skipped=skipped)
                 skipped = Counter()
     yield Reading(input_id=input_id, share=1, skipped=skipped, last=True)
 
 
 def _failure(failure: Failure) -> ImportFailure:
-    return ImportFailure(
-        origin=redact(failure.origin),
-        conversation=redact_optional(failure.conversation),
-        cause=redact(failure.cause),
-    )
+    return ImportFailure(**dict(scrub(failure)))
+
+
+def _scrubbed(
+    conversation: Conversation, scrubber: TurnScrubber, skipped: Counter[str]
+) -> Conversation:
+    heading = scrub(conversation.model_copy(update={"items": []}))
+    before = scrubber.skipped
+    kept: dict[str, object] = {"items": scrubber.kept(_worth_reading(conversation.items))}
+    if scrubber.skipped > before:
+        skipped[SKIP_REASON] += scrubber.skipped - before
+        # An assistant makes up a chat's title from what was said in it.
+        kept["title"] = None
+    return heading.model_copy(update=kept)
+
+
+def _worth_reading(items: list[Item]) -> Iterator[Item]:
+    """An assistant's words are kept only where they end in a question that may be answered."""
+    for item in items:
+        asks = item.role == "assistant" and set("?？") & set(item.content[-_CONTEXT_CHARS:])
+        yield item if asks or not is_context(item) else item.model_copy(update={"content": ""})
 
 
 def _parts(conversation: Conversation) -> Iterator[Part]:
     """At least one, so that a conversation with nothing to extract still counts as read."""
     heading = Part(
         format=conversation.format,
-        origin=redact(conversation.origin),
-        title=redact_optional(conversation.title),
+        origin=conversation.origin,
+        title=conversation.title,
         opens_conversation=not conversation.continued,
     )
     for contents in list(_contents(conversation.items)) or [{}]:
@@ -131,15 +148,7 @@ def _kind(item: Item) -> tuple[object, bool]:
 
 
 def _passages(item: Item, before: Item | None) -> list[Passage]:
-    """An assistant's words are kept only where they ask what this item may answer."""
-    own = [piece for piece in cut(_scrubbed(item)) if piece.content.strip()]
-    if not (own and before and before.role == "assistant" and is_context(before)):
-        return own
-    if item.atomic or set("?？").isdisjoint(before.content[-_CONTEXT_CHARS:]):
-        return own
-    question = _scrubbed(before)
-    return [question.model_copy(update={"content": question.content[-_CONTEXT_CHARS:]}), *own]
-
-
-def _scrubbed(item: Item) -> Passage:
-    return scrub(Passage(**dict(item)))
+    own = [piece for piece in cut(Passage(**dict(item))) if piece.content.strip()]
+    if own and not item.atomic and before and is_context(before) and before.content:
+        return [Passage(**dict(before) | {"content": before.content[-_CONTEXT_CHARS:]}), *own]
+    return own

@@ -30,7 +30,6 @@ from memwarden.model.imports import (
     RejectRequest,
     SelectionRequest,
 )
-from memwarden.rules.passages import scrub_request
 from memwarden_services.imports import clearing, committing, inputs, items, phases, summaries
 from memwarden_services.imports.uploads import Uploads, inputs_of
 
@@ -104,7 +103,7 @@ async def list_items(
 @router.patch("/imports/{import_id}/items/{item_id}")
 async def edit_item(call: Reviewer, import_id: str, item_id: str, edit: ItemEdit) -> ItemAnswer:
     item = await call.ledger.write(
-        items.edit, call.workspace, import_id, item_id, call.caller, scrub_request(edit)
+        items.edit, call.workspace, import_id, item_id, call.caller, edit
     )
     return ItemAnswer(item=item)
 

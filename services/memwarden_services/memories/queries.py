@@ -33,7 +33,7 @@ _MAYBE_STALE = f"""m.number IN (
     SELECT number FROM memories WHERE workspace = :workspace AND stale UNION ALL {NEWLY_STALE}
 )"""
 
-_ANY_SOURCE = """EXISTS (
+ANY_SOURCE = """EXISTS (
     WITH RECURSIVE merged (id, submission_id, turn_id) AS (
         VALUES (p.id, p.submission_id, p.turn_id)
         UNION ALL
@@ -49,8 +49,8 @@ _TESTS = {
         CASE WHEN NOT p.confidence_known THEN 'unknown' WHEN m.confidence >= {CERTAIN} THEN 'high'
         WHEN m.confidence >= {LASTING} THEN 'medium' ELSE 'low' END = :confidence_level
     """,
-    "source_kind": _ANY_SOURCE.format("s.source_kind = :source_kind"),
-    "agent_id": _ANY_SOURCE.format("s.agent_id = :agent_id"),
+    "source_kind": ANY_SOURCE.format("s.source_kind = :source_kind"),
+    "agent_id": ANY_SOURCE.format("s.agent_id = :agent_id"),
     "entity_id": """p.entity_id IN (
         SELECT member.id FROM entities AS named JOIN entities AS member
             ON member.id = coalesce(named.merged_into, named.id)

@@ -19,7 +19,6 @@ from memwarden.model.memory import (
     ReviewStatus,
     Step,
 )
-from memwarden.rules.passages import redact_optional, scrub_request
 from memwarden_services.memories import forgetting, history, queries, revisions
 
 router = APIRouter(prefix="/api", tags=["out"])
@@ -66,9 +65,7 @@ async def get_history(call: Member, memory_id: str) -> Page[Step]:
 @router.patch("/memories/{memory_id}")
 async def edit_memory(call: Reviewer, memory_id: str, request: MemoryEdit) -> MemoryChanged:
     """Rewriting or pinning a memory also confirms it."""
-    return await call.ledger.write(
-        revisions.edit, call.workspace, call.caller, memory_id, scrub_request(request)
-    )
+    return await call.ledger.write(revisions.edit, call.workspace, call.caller, memory_id, request)
 
 
 @router.delete("/memories/{memory_id}")
@@ -76,7 +73,7 @@ async def archive_memory(
     call: Reviewer, memory_id: str, request: MemoryChange | None = None
 ) -> MemoryChanged:
     """Take it out of recall. Nothing is destroyed."""
-    change = scrub_request(request or MemoryChange())
+    change = request or MemoryChange()
     return await call.ledger.write(
         revisions.archive, call.workspace, call.caller, memory_id, change
     )
@@ -87,7 +84,7 @@ async def restore_memory(
     call: Reviewer, memory_id: str, request: MemoryChange | None = None
 ) -> MemoryChanged:
     """Bring back what was archived or superseded. It is then checked for conflicts again."""
-    change = scrub_request(request or MemoryChange())
+    change = request or MemoryChange()
     return await call.ledger.write(
         revisions.restore, call.workspace, call.caller, memory_id, change
     )
@@ -98,7 +95,7 @@ async def confirm_memory(
     call: Reviewer, memory_id: str, request: Confirmation | None = None
 ) -> MemoryChanged:
     """Say that a stale or unreviewed memory holds. An end that has passed is lifted."""
-    confirmation = scrub_request(request or Confirmation())
+    confirmation = request or Confirmation()
     return await call.ledger.write(
         revisions.confirm, call.workspace, call.caller, memory_id, confirmation
     )
@@ -113,7 +110,7 @@ async def ask_to_forget(
     call: Member, memory_id: str, options: ForgetOptions | None = None
 ) -> Requested:
     """Any role may ask. The memory stays as it is until a reviewer confirms."""
-    reason = redact_optional(options.reason if options else None)
+    reason = options.reason if options else None
     made = await call.ledger.write(forgetting.ask, call.workspace, memory_id, call.caller, reason)
     return Requested(request=made)
 

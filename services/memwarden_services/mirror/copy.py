@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memwarden.db.database import Ledger
 from memwarden.model.base import MAX_CLAIM_CHARS
-from memwarden.rules.passages import redact_optional
+from memwarden.rules.privacy import scrub
 from memwarden_services.mirror import changes, edits, layout, pages
 from memwarden_services.mirror.changes import Change
 from memwarden_services.mirror.files import Folder
@@ -130,7 +130,7 @@ class Copy:
 
     async def _propose(self, file: str, content: str) -> list[str]:
         found = [
-            replace(edit, text=redact_optional(edit.text and edit.text[:MAX_CLAIM_CHARS]))
+            replace(edit, text=edit.text and scrub(edit.text)[:MAX_CLAIM_CHARS])
             for edit in await to_thread(pages.edits_in, content)
         ]
         store = layout.store_of(file)

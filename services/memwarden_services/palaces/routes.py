@@ -7,7 +7,6 @@ from memwarden.http.decisions import Decided
 from memwarden.ledger.journal import Author
 from memwarden.model.base import Page, Record
 from memwarden.model.palace import Palace, PalaceChanged, Placement, Plan, Walk
-from memwarden.rules.passages import scrub_request
 from memwarden_services.palaces import palaces
 
 router = APIRouter(prefix="/api/palaces", tags=["upkeep"])
@@ -25,7 +24,7 @@ async def list_palaces(call: Member) -> Page[Palace]:
 @router.post("", status_code=201)
 async def build_palace(call: Reviewer, plan: Plan) -> PalaceChanged:
     author = Author.person(call.caller)
-    return await call.ledger.write(palaces.build, call.workspace, author, scrub_request(plan))
+    return await call.ledger.write(palaces.build, call.workspace, author, plan)
 
 
 @router.get("/{palace}")
@@ -37,7 +36,7 @@ async def get_palace(call: Member, palace: str) -> PalaceAnswer:
 @router.put("/{palace}")
 async def rebuild_palace(call: Reviewer, palace: str, plan: Plan) -> PalaceChanged:
     """Replace its name, rooms and paths."""
-    author, plan = Author.person(call.caller), scrub_request(plan)
+    author = Author.person(call.caller)
     return await call.ledger.write(palaces.rebuild, call.workspace, author, palace, plan)
 
 
@@ -50,7 +49,7 @@ async def remove_palace(call: Reviewer, palace: str) -> Decided:
 
 @router.post("/{palace}/place")
 async def place_memory(call: Reviewer, palace: str, placement: Placement) -> PalaceChanged:
-    author, placement = Author.person(call.caller), scrub_request(placement)
+    author = Author.person(call.caller)
     return await call.ledger.write(palaces.place, call.workspace, author, palace, placement)
 
 

@@ -27,7 +27,6 @@ from memwarden.model.decision import (
 )
 from memwarden.model.flow import FlowStep
 from memwarden.model.proposal import Clusters, MemoryProposal, ProposalStatus, RiskLevel
-from memwarden.rules.passages import scrub_request
 from memwarden_services.decider import decisions
 from memwarden_services.review import clusters, flow, queue
 
@@ -131,7 +130,7 @@ def _add_route(action: Action, description: str) -> None:
     async def route(
         call: Reviewer, proposal_id: str, options: DecisionOptions | None = None
     ) -> Decided:
-        options = scrub_request(options or DecisionOptions())
+        options = options or DecisionOptions()
         return await decide(call, Decide(action=action, proposal_id=proposal_id, options=options))
 
 
@@ -145,13 +144,13 @@ async def batch(call: Reviewer, request: BatchRequest) -> BatchResult:
     allowed = [action for action in _ACTIONS if action not in _NOT_IN_A_BATCH]
     if request.decision not in allowed:
         raise InvalidInput(f"decision: must be one of {', '.join(allowed)}")
-    return await decide_batch(call, DecideBatch(batch=scrub_request(request)))
+    return await decide_batch(call, DecideBatch(batch=request))
 
 
 @router.post("/clusters/decide")
 async def decide_cluster(call: Reviewer, request: ClusterRequest) -> Decided:
     """Decide several proposals as one. To commit them, the first absorbs the others."""
-    return await decide(call, DecideCluster(cluster=scrub_request(request)))
+    return await decide(call, DecideCluster(cluster=request))
 
 
 @router.get("/decisions")
@@ -178,7 +177,7 @@ async def list_contradictions(
 @router.post("/contradictions/{contradiction_id}/resolve")
 async def resolve(call: Reviewer, contradiction_id: str, resolution: Resolution) -> Decided:
     """Keep one side or both. The other is superseded if it was a memory, else rejected."""
-    command = Resolve(contradiction_id=contradiction_id, resolution=scrub_request(resolution))
+    command = Resolve(contradiction_id=contradiction_id, resolution=resolution)
     return await decide(call, command)
 
 

@@ -18,6 +18,7 @@ from memwarden.model.submission import Origin, StatedClaim, Submission
 from memwarden.model.triggers import Reaction, Trigger, Utterance
 from memwarden.model.upkeep import Chore
 from memwarden.rules.outcomes import memory_of, summary_of
+from memwarden.rules.privacy import scrub
 from memwarden.rules.reminder import reminder
 from memwarden_services.graph import routes as graph
 from memwarden_services.intake import routes as intake
@@ -81,9 +82,9 @@ async def _act_on(call: RequestContext, utterance: Utterance, wait: float) -> Re
 async def _remember(call: RequestContext, what: str, source: Origin, wait: float) -> Reaction:
     """One sentence is taken as a claim, so that what was asked for is never skipped as chatter."""
     if _SEVERAL_SENTENCES.search(what) or len(what) > MAX_CLAIM_CHARS:
-        submission = Submission(text=what, source=source)
+        submission = Submission(text=what, source=source, keep=True)
     else:
-        submission = Submission(claims=[StatedClaim(text=what)], source=source)
+        submission = Submission(claims=[StatedClaim(text=what)], source=source, keep=True)
     receipt = (await intake.ingest(call, submission)).ingest
     outcome = (await intake.get_ingest(call, receipt.id, wait)).ingest
     return Reaction(trigger=Trigger.REMEMBER, summary=summary_of(outcome), ingest=outcome)
@@ -130,7 +131,7 @@ async def _ask_to_forget(
 
 async def _link(call: RequestContext, ends: tuple[str, ...], wait: float) -> Reaction:
     named = dict(zip(("source", "target", "relation"), ends, strict=False))
-    write = await graph.relate(call, Link(**named, create=True), Response(), wait)
+    write = await graph.relate(call, Link(**scrub(named), create=True), Response(), wait)
     return Reaction(trigger=Trigger.LINK, summary=f"The link is {write.status}.", link=write)
 
 

@@ -13,24 +13,26 @@ from memwarden.model.memory import LASTING, MemoryState, Store
 from memwarden.model.upkeep import Band, FindingKind
 from memwarden.rules import clustering
 from memwarden.rules.decay import FLOORS
-from memwarden_services.memories.queries import CURRENT, STALE
+from memwarden_services.memories.queries import ANY_SOURCE, CURRENT, STALE
 
 _NEARLY_THE_SAME = 0.9
 _MOST_PROPOSED = 10
 _DECAY, _HYGIENE = "system:decay", "system:hygiene"
 
 _FADED = f"m.workspace = :workspace AND {CURRENT} AND {RELEVANCE} < {FLOORS[Band.DORMANT]}"
+_ASKED_FOR = ANY_SOURCE.format("(SELECT keep FROM turns WHERE id = merged.turn_id)")
 _TRIVIAL = f"""
     m.review_status = 'unreviewed' AND NOT m.trusted AND m.confidence < {LASTING}
     AND m.id NOT IN (
         SELECT value FROM palaces, json_tree(plan)
         WHERE palaces.workspace = :workspace AND type = 'text'
     )
+    AND NOT EXISTS (SELECT 1 FROM proposals AS p WHERE p.number = m.number AND {_ASKED_FOR})
 """
 
 
 def trivia(db: Snapshot, workspace: str) -> list[str]:
-    """Faded memories that nobody approved, chose to trust, or placed in a palace."""
+    """Faded memories that nobody approved, asked for, chose to trust, or placed in a palace."""
     return _memory_ids(db, workspace, f"{_FADED} AND {_TRIVIAL}")
 
 

@@ -8,7 +8,6 @@ from memwarden.language.endpoint import Endpoint, closed_object
 from memwarden.ledger.drafts import Draft
 from memwarden.model.base import Record
 from memwarden.model.memory import Store
-from memwarden.rules.redaction import redact
 from memwarden.rules.words import content_words, words
 from memwarden_services.upkeep import reflection
 
@@ -64,7 +63,7 @@ async def suggested(endpoint: Endpoint, recent: list[Row]) -> list[Draft]:
     found = []
     for each in (await endpoint.ask(messages, _SCHEMA, _Answer)).insights:
         cited = [row for number, row in episodes.items() if number in each.episodes]
-        text = redact(" ".join(each.text.split()))
+        text = " ".join(each.text.split())
         if len(cited) >= _LEAST_SUPPORT and len(text) <= _LONGEST and _is_borne_out(text, cited):
             reasoning = f"A language model drew it from {len(cited)} episodes."
             found.append(reflection.insight(text, reasoning, cited, self_image=each.self_image))

@@ -8,7 +8,6 @@ from memwarden.http.context import Member, Reviewer, Wait
 from memwarden.model.base import Page, explain
 from memwarden.model.state import StateProposal, WorkingState
 from memwarden.model.submission import Origin, StatedClaim, Submission
-from memwarden.rules.passages import scrub_request
 from memwarden_services.intake import routes as intake
 from memwarden_services.working_state import states
 
@@ -24,7 +23,7 @@ async def get_state(call: Member) -> WorkingState:
 @router.put("/state")
 async def save_state(call: Member, state: WorkingState) -> WorkingState:
     """Replace the caller's own. It is on disk before the answer."""
-    return await call.ledger.write(states.save, call.workspace, call.caller, scrub_request(state))
+    return await call.ledger.write(states.save, call.workspace, call.caller, state)
 
 
 @router.get("/states")

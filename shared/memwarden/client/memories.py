@@ -68,6 +68,7 @@ class MemoryOperations:
         perspective_id: str | None = None,
         source: Origin | Fields | None = None,
         tags: Sequence[str] | None = None,
+        keep: bool | None = None,
         idempotency_key: str | None = None,
     ) -> Call[Receipt]:
         """Submit one of `text`, `messages` and `claims`. Returns once it is on disk."""
@@ -80,6 +81,7 @@ class MemoryOperations:
             perspective_id=perspective_id,
             source=source,
             tags=tags,
+            keep=keep,
         )
         headers = {"Idempotency-Key": idempotency_key}
         return Call("POST", "/api/ingest", Receipt, "ingest", body=body, headers=headers)

@@ -9,7 +9,9 @@ from memwarden.model.access import Caller
 from memwarden.model.ids import derived_id, digest, random_id
 from memwarden.model.proposal import SourceKind
 from memwarden.model.submission import IngestStatus, Lane, Passage, Receipt
+from memwarden.rules import decay
 from memwarden.rules.passages import MAX_PASSAGE_CHARS, Intake
+from memwarden.rules.privacy import SKIP_REASON
 
 _TURNS_PER_JOB = 4
 """Small jobs bound how long live text waits behind a bulk job that a worker has begun."""
@@ -99,8 +101,9 @@ def _add_turns(tx: Transaction, workspace: str, submission_id: str, intake: Inta
         for position, passage in enumerate(intake.passages)
         if not (names[position] and is_forgotten(tx, names[position]))
     ]
-    if erased := len(names) - len(kept):
-        tx.update("submissions", submission_id, skipped={"erased_before": erased})
+    counts = {"erased_before": len(names) - len(kept), SKIP_REASON: intake.off_the_record}
+    if skipped := {reason: count for reason, count in counts.items() if count}:
+        tx.update("submissions", submission_id, skipped=skipped)
     lane = Lane.BULK if imported or len(kept) > _LIVE_PASSAGES else Lane.LIVE
     for number, job in enumerate(_jobs(kept)):
         job_id = f"{submission_id}.{number}"
@@ -111,6 +114,7 @@ def _add_turns(tx: Transaction, workspace: str, submission_id: str, intake: Inta
                 position=position,
                 job_id=job_id,
                 fingerprint=names[position],
+                keep=intake.keep or decay.asks_to_keep(passage.content),
                 # A file says where a passage was found, but is no part of its fingerprint.
                 ref=passage.ref or intake.origin.ref,
                 said_at=passage.said_at.isoformat() if passage.said_at else None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from memwarden.model.base import Label, Moment, Record, Request
+from memwarden.model.base import VERBATIM, Label, Moment, Record, Request
 
 DEFAULT_WORKSPACE = "default"
 WORKSPACE_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
@@ -56,7 +56,9 @@ NATS_PRODUCER = Caller(id="nats", name="nats", role=Role.APP)
 class TokenRequest(Request):
     name: Label
     role: Role
-    workspaces: Annotated[list[WorkspaceName], Field(min_length=1, max_length=1000)] | None = None
+    workspaces: Annotated[
+        list[WorkspaceName] | None, Field(min_length=1, max_length=1000), VERBATIM
+    ] = None
 
 
 class Token(Caller):

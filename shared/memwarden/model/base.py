@@ -52,6 +52,9 @@ Moment = Annotated[datetime, AfterValidator(_in_utc)]
 LocalMoment = Annotated[datetime, AfterValidator(_with_zone)]
 """An instant that keeps its offset, because "yesterday" depends on the speaker's own calendar."""
 
+VERBATIM = "verbatim"
+"""Marks a field that is not scrubbed with its request: no free text, or scrubbed further on."""
+
 NotBlank = AfterValidator(_visible)
 Confidence = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 ClaimText = Annotated[str, Field(max_length=MAX_CLAIM_CHARS), NotBlank]

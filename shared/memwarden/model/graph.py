@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from memwarden.model.base import Label, Record, Request
+from memwarden.model.base import VERBATIM, Label, Record, Request
 from memwarden.model.decision import Reason
 
 UNTYPED = "Thing"
@@ -71,7 +71,7 @@ class Validation(Record):
 class NewEntity(Request):
     type: Label
     name: Label = Field(description="May be given as the property `name` or `title` instead.")
-    properties: Annotated[dict[PropertyName, Value], Field(max_length=50)] = {}
+    properties: Annotated[dict[PropertyName, Value], Field(max_length=50), VERBATIM] = {}
     aliases: Aliases = []
 
     @model_validator(mode="before")
@@ -91,7 +91,7 @@ class EntityEdit(Request):
 
     type: Label | None = None
     name: Label | None = None
-    properties: Annotated[dict[PropertyName, Value | None], Field(max_length=50)] = {}
+    properties: Annotated[dict[PropertyName, Value | None], Field(max_length=50), VERBATIM] = {}
     aliases: Aliases = []
 
     @model_validator(mode="after")

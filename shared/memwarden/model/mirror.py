@@ -4,11 +4,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from memwarden.model.base import Moment, Record, Request
+from memwarden.model.base import VERBATIM, Moment, Record, Request
 
 
 class MirrorOptions(Request):
-    path: Annotated[str, Field(max_length=1_000)] | None = Field(
+    path: Annotated[str | None, Field(max_length=1_000), VERBATIM] = Field(
         default=None,
         description="An empty folder on the service's machine. By default the one that it had "
         "before, or else one in the data folder.",

@@ -65,6 +65,7 @@ class Submission(Request):
     perspective_id: Label | None = None
     source: Origin = Origin()
     tags: Tags = []
+    keep: bool = Field(default=False, description="It was asked for, so decay never archives it.")
 
     @model_validator(mode="after")
     def _holds_one_thing(self) -> Self:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from memwarden.model.base import NotBlank, Record, Request
+from memwarden.model.base import VERBATIM, NotBlank, Record, Request
 from memwarden.model.forgetting import ForgetRequest
 from memwarden.model.graph import GraphWrite, Subgraph
 from memwarden.model.proposal import MemoryProposal
@@ -27,7 +27,7 @@ class Trigger(StrEnum):
 
 
 class Utterance(Request):
-    text: Annotated[str, Field(max_length=MAX_UTTERANCE_CHARS), NotBlank]
+    text: Annotated[str, Field(max_length=MAX_UTTERANCE_CHARS), NotBlank, VERBATIM]
     source: Origin = Field(default=Origin(), description="Only the kind `user` can act.")
 
 

@@ -13,7 +13,6 @@ REDACTED = "[REDACTED]"
 
 _Span = tuple[int, int]
 
-_LONGEST_PHRASE = 24
 # A harmless value is searched for assignments inside it only up to this length.
 _LONGEST_RESCAN = 200
 
@@ -48,6 +47,7 @@ _SHAPES = tuple(
         ),
         r"://[^\s:/@]{0,128}+:(?![$<{*]|\d+[?#,\"'])([^\s/]{1,256})@(?=[\w\[])",
         r"://([A-Za-z0-9_-]{20,256}+)@",
+        r"(?<![\w-])((?!000|666|9)\d{3}-\d\d-\d{4})(?![\w-])",  # a US social security number
         r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,}+)",
         (
             r"(?i:authorization)[\"']?[ \t]*+[:=][ \t]*+[\"']?(?i:bearer|basic|token|bot|apikey)"
@@ -77,36 +77,87 @@ _PLACEHOLDER = re.compile(
     r"|(?:true|false|null|none|nil|yes|no|on|off|str|string|x+|\W+)$|your[_-]"
 )
 
-_STATEMENT = re.compile(
-    r"(?i)\b(?:(?P<password>pass ?(?:word|phrase|code)|passwd|pwd?|(?:seed|recovery) phrase)"
-    r"|(?P<code>pin(?: code| number)?|cv[vc]|(?:security|recovery|backup|access) code)"
-    r"|(?P<credential>(?:api|access|auth|secret|client|license)[ _-]?)?(?:key|token|secret))\b"
-    r"(?:(?: (?:for|to|on|of|at|in)(?: [^\s,;:]{1,64}+){1,5}?|,[^,\n]{1,30}+,)?"
-    r"(?P<link>(?:'s|’s| is| was| will be| to| as)(?: now| still| just)?"
-    r"(?: (?:been )?(?:set|changed|reset) to)?:?| has been \w{1,9} to| changed to| ?[:=]))?\s{1,8}+"
+_LOGIN = (
+    r"pass ?(?:word|code)|passwd|pwd?|(?:wi-?fi|wpa2?|network) key|secret word"
+    r"|security answer|answer to (?:my|the) security question"
+    r"|\w{0,12}passwort|kennwort|contraseña|mot de passe|senha|wachtwoord|lösenord|hasło|пароль"
 )
-_VALUE_FIRST = re.compile(
-    r"(?i)(?<!\S)(\S{4,64}+) is (?:my|our|the) (?:\w{1,20} )?pass(?:word|phrase|code)"
-    r"(?=[.,!]|$| (?:for|to|on|now|and)\b)"
+_PHRASE = r"(?:pass ?|(?:seed|recovery|secret|mnemonic) )phrase|(?:seed|recovery) words"
+_LOCK = (
+    r"alarm|door|gate|garage|safe|(?:pad)?lock|lock ?box|key ?(?:box|pad)|locker|entry|entrance"
+    r"|building|office|house|flat|apartment|buzzer|voicemail|phone|sim"
+)
+_CODE = (
+    rf"(?:{_LOCK}|unlock|security|recovery|backup|access|verification|one-time|2fa|mfa|pin)"
+    r"(?:'s|’s)?[ -]?(?:code|combination|combo)s?|pin number"
+    rf"|(?:code|combination|combo) (?:for|to|of|on|at)(?: [\w'’]{{1,20}}+){{0,3}}? (?:{_LOCK})"
+)
+_NUMBER = (
+    r"pin|puk|otp|cv[vc]2?|ssn|nino|bsn|cpf|dni|nif|iban|aadhaar|personnummer|steuer-?id"
+    r"|social (?:security|insurance)(?: number| no\.?| ?#)?|national (?:insurance|id)(?: number)?"
+    r"|(?:tax|taxpayer) id(?: number)?|driv(?:er['’]?s?|ing) licen[cs]e(?: number| no\.?| ?#)?"
+    r"|(?:passport|identity|identification|id card|personal id|my id|tax|tax file|ni|nhs|medicare"
+    r"|account|routing|card|licen[cs]e)(?: number| no\.?| ?#)|passport|身份证号码?"
+)
+_CREDENTIAL = (
+    r"(?:api|access|auth|bearer|secret|client|licen[cs]e|private|encryption|signing|recovery)"
+    r"[ _-]?(?:key|token|secret)"
+)
+# A name, what may qualify it ("for the staging database"), and the words that lead to its value.
+_STATEMENT = re.compile(
+    rf"(?i)\b(?:(?P<phrase>{_PHRASE})|(?P<password>{_LOGIN})|(?P<code>{_CODE})"
+    rf"|(?P<number>{_NUMBER})|(?P<credential>{_CREDENTIAL})|key|token|secret)(?:\b|(?<=[.#]))"
+    r"(?:(?: (?:for|to|on|of|at|in|i|we|du|de|del|für)(?: [^\s,;:]{1,64}+){1,5}?|,[^,\n]{1,30}+,)?"
+    r"(?P<link>(?:'s|’s| is| was| are| will be| to| as| ist| lautet| es| est| é| är| —| -)"
+    r"(?: now| still| just| simply| actually| literally| always| currently)?"
+    r"(?: (?:been )?(?:set|changed|reset) to)?:?| has been \w{1,9} to| changed to| ?[:=]))?"
+    r"(?:\s{1,8}+|(?<=[:#]))"
+)
+_OTHER_ORDERS = re.compile(
+    r"(?i)(?<!\S)(?P<first>\S{4,64}+) (?:is|as) (?:my|our|the) (?:\w{1,20} ){0,2}?"
+    rf"(?:{_LOGIN}|{_PHRASE}|{_CODE}|pin|ssn)(?=[.,!]|$| (?:for|to|on|now|and|everywhere)\b)"
+    r"|\b(?:login|credentials|user(?:name)? and password)(?: \w{1,20}){0,3}?(?: is| are|:)"
+    r" [\w.@-]{1,64}+(?: / |:| and (?=\S*\d))(?P<second>[^\s/]{3,64}(?<![.,]))"
+    r"|(?:密码|パスワード|暗証番号|身份证号码?)[是为は:：] ?(?P<unspaced>[!-~]{3,64}+)"
 )
 _CHANGING = re.compile(r"(?i)\b(?:chang|(?:re)?set|updat|switch)")
-_NEXT_WORD = re.compile(r" ([^\W\d_]{1,30}+)(?![\w'’-])")
-_LINKING_WORDS = re.compile(
-    r"(?i)an?|the|my|y?our|his|her|their|its?|this|that|these|those|in|on|at|to|for|of|by|with"
-    r"|without|from|under|over|behind|inside|after|before|until|as|and|or|but|so|because|if|when"
-    r"|which|what|where|how|not?|now|never|always|also|still|only|too|very|really|pretty|quite|is"
-    r"|was|being|be|been|every|each|some\w*|any\w*|all|more|less|about|like|just|i|we|you|me|see"
-    r"|ask|please|btw|again|here|there|today|yesterday|tomorrow|up|out|down|one|way|whatever"
+_DIGIT = r"(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)\b"
+_DIGITS = re.compile(
+    r"[#*]?(?:[A-Z]{1,4} ?)?(?:[A-Za-z]{0,8}+\d[\dA-Za-z]*+[#*]?)"
+    r"(?:[ .-](?:[A-Z]{0,4}+\d[\dA-Z]*+|[A-HJ-Z]\b|[A-Z]{4}(?= \d)))*+"
+    rf"|(?i:{_DIGIT}(?:[ -]{_DIGIT}){{3,}})"
 )
-# What is said about a password, as opposed to the password.
-_DESCRIPTIONS = re.compile(
-    r"(?i)(?:\w+-)*(?:\w{2,}(?:ed|ly|[ai]ble|ive|ous|ful|less)|weak|strong|long|short|wrong|right"
-    r"|(?:in)?correct|(?:in)?valid|(?:in)?secure|(?:un)?safe|good|bad|fine|ok|okay|easy|hard|old"
-    r"|new|same|different|simple|complex|empty|blank|optional|mandatory|necessary|important|due"
-    r"|secret|private|public|confidential|temporary|unique|random|missing|expiring|changing|ready"
-    r"|working|failing|pending|(?:un)?known|(?:re|un)?set|kept|held|sent|lost|gone|written|hidden"
-    r"|forgotten|stolen|broken|given|shown|taken|characters?|chars|digits|words|letters|mine|yours"
-    r"|enough|better|stronger|longer|shorter|similar|identical|annoying|below|above|elsewhere)"
+_WORDS = re.compile(r"(?:,? [^\W_][\w'’-]{0,30}+){0,30}")
+_CLAUSE_END = re.compile(
+    r"(?i),? (?:but|because|btw|please|by the way|(?:and|so|if) (?:i|we|my|our|you|it|the))\b"
+)
+_VALUE_END = re.compile(
+    r"(?i),| (?:and|or|but|so|because|if|when|which|for|on|at|in|to|with|from|until|since|as|is"
+    r"|i|we|btw|please|now|again|today|yesterday|too)\b"
+)
+# After "my password is", anything is the password unless it opens a remark about it.
+_REMARK = re.compile(
+    r"(?i)(?:in|on|at|to|for|of|by|with|without|from|under|over|behind|inside|after|before|until"
+    r"|as|and|or|but|so|because|if|when|which|what|where|how|not?|now|never|always|also|still|only"
+    r"|too|very|really|pretty|quite|is|was|being|be|been|every|each|some(?:thing|where)?|all|more"
+    r"|any(?:thing)?|less|about|like|just|see|ask|please|again|here|there|up|out|down|way|whatever"
+    r"|my|y?our|his|her|their|its?|this|that|these|those|probably|apparently|definitely|usually"
+    r"|\w+['’]s|\w+ing (?:me|us|him|them|soon|up|fine)"
+    r"|(?:\w+ly )?\w+(?:ed|ing|en|ble) (?:in|on|at|by|to|with|every|after|via|as|somewhere)"
+    r"|(?:an?|the)(?: \S+){0,4}? (?:same|one|name|birthday|date|of|default|usual|old|new|bit"
+    r"|problem|issue|secret|mess|pain|only|last|first|string|word|number)"
+    r"|(?:\w+ ){1,2}(?:characters|chars|digits|words|letters))(?![\w'’-])"
+)
+_STATE = re.compile(
+    r"(?i)(?:\w+-)*(?:weak|strong|long|short|wrong|right|(?:in)?correct|(?:in)?valid|(?:in)?secure"
+    r"|(?:un)?safe|good|bad|fine|ok|okay|easy|hard|old|new|same|different|simple|complex|empty"
+    r"|blank|optional|mandatory|necessary|important|due|public|confidential|temporary|unique|random"
+    r"|missing|expir(?:ed|ing)|chang(?:ed|ing)|ready|working|failing|pending|(?:un)?known|kept|held"
+    r"|(?:re|un)?set|sent|lost|gone|written|hidden|forgotten|stolen|broken|given|shown|taken|mine"
+    r"|yours|enough|better|stronger|longer|shorter|similar|identical|annoying|below|above|required"
+    r"|needed|elsewhere|sensitive|leaked|compromised|stored|saved|hashed|encrypted|rotated|revoked"
+    r"|shared|locked|disabled|enabled|rejected|accepted|updated|unchanged|exposed|protected|masked"
+    r"|generated|hard-?coded|(?:un)?available|(?:un)?defined|outdated|terrible|read-only|falsch)"
 )
 _VAULTS = re.compile(r"(?i)1password|lastpass|keepass(?:xc)?|nordpass")
 
@@ -173,41 +224,53 @@ def _is_assigned_secret(prefix: str, name: re.Match[str], value: str, quoted: bo
         return len(value) > 6
     # "Secret: I sing in the car" is prose; `secret=x` and `client_secret: x` are configuration.
     if prefix or name["sign"] == "=" or name["noun"].isupper():
-        return quoted or not (_LINKING_WORDS.fullmatch(value) or _DESCRIPTIONS.fullmatch(value))
+        return quoted or not (_REMARK.fullmatch(value) or _STATE.fullmatch(value))
     return _is_cryptic(value) or (quoted and (noun.startswith("p") or " " not in value))
 
 
 def _stated_values(text: str) -> Iterator[_Span]:
     """As in "my password is …", "the API key for staging is …", "PIN 4821"."""
-    for match in _STATEMENT.finditer(text):
-        value = _VALUE.match(text, match.end())
+    for name in _STATEMENT.finditer(text):
+        value = _VALUE.match(text, name.end())
         if value is None:
             continue
         start, end = _inner_span(value)
         word = text[start:end]
-        if not word or _PLACEHOLDER.match(word):
+        if not word or _PLACEHOLDER.match(word) or _VAULTS.fullmatch(word):
             continue
-        if match["code"]:
-            if re.fullmatch(r"\d[\d-]{2,}|(?=.*\d)[A-Z0-9-]{8,}", word):
+        digits = _DIGITS.match(text, start) if name["code"] or name["number"] else None
+        if digits and _is_code(digits[0], name):
+            yield digits.span()
+        elif name["number"]:
+            continue
+        elif not (name["password"] or name["phrase"] or name["code"] or name["credential"]):
+            token = name["link"] and len(word) >= 8 and re.search(r"[a-z]\d|\d[a-z]", word)
+            if (token or _is_opaque(word)) and not _names_lookup_key(name):
                 yield start, end
-        elif not match["password"]:
-            named = match["credential"] and match["link"] and len(word) >= 6
-            opaque = _is_opaque(word) and not _names_lookup_key(match)
-            if opaque or (named and _is_cryptic(word) and not word.isupper()):
-                yield start, end
-        elif _is_cryptic(word) or (match["link"] and value["quoted"]):
+        elif _is_opaque(word) or (name["password"] and _is_cryptic(word)):
             yield start, end
-        elif _introduces_value(match):
-            yield from _plain_password(text, start, end)
+        elif _introduces_value(name):
+            yield from [(start, end)] if value["quoted"] else _plain_value(name, start, end)
+
+
+def _is_code(digits: str, name: re.Match[str]) -> bool:
+    """Not a version or a count, as in "we pin 3.11", nor the year of a passport."""
+    count = sum(map(str.isdigit, digits))
+    if re.fullmatch(r"\d+\.\d+(?:\.\d+)?", digits) or name[0].lower().startswith("passport "):
+        return count > 5 and "." not in digits
+    return count >= 3 or count == 0
 
 
 def _names_lookup_key(name: re.Match[str]) -> bool:
     return _LOOKUP_KEY.search(name.string, max(0, name.start() - 16), name.start()) is not None
 
 
-def _values_stated_first(text: str) -> Iterator[_Span]:
-    """As in "Tr0ub4dor is my password"."""
-    return (match.span(1) for match in _VALUE_FIRST.finditer(text) if _is_cryptic(match[1]))
+def _values_in_other_orders(text: str) -> Iterator[_Span]:
+    """As in "butterfly is my password", and "the login is ana / butterfly"."""
+    for match in _OTHER_ORDERS.finditer(text):
+        group = str(match.lastgroup)
+        if not (_REMARK.fullmatch(match[group]) or _PLACEHOLDER.match(match[group])):
+            yield match.span(group)
 
 
 def _introduces_value(statement: re.Match[str]) -> bool:
@@ -216,26 +279,26 @@ def _introduces_value(statement: re.Match[str]) -> bool:
     if link.endswith((" to", " as")):
         sentence = statement.string[max(0, statement.start() - 32) : statement.end()]
         return _CHANGING.search(sentence) is not None
-    return bool(link)
+    return bool(link) and (link != " are" or bool(statement["phrase"]))
 
 
-def _plain_password(text: str, start: int, end: int) -> Iterator[_Span]:
-    """Dictionary words are the password unless they describe it: "swordfish", but not "weak"."""
-    words = [text[start:end]]
-    if _LINKING_WORDS.fullmatch(words[0]) or words[0].endswith(("'s", "’s")):
-        return
-    while len(words) < _LONGEST_PHRASE and (following := _NEXT_WORD.match(text, end)):
-        if following[1] in ("me", "us", "him", "them"):  # then the word before it was a verb
-            return
-        if _LINKING_WORDS.fullmatch(following[1]):
-            break
-        words.append(following[1])
-        end = following.end()
-    described = _DESCRIPTIONS.fullmatch(words[-1]) or (
-        len(words) < 4 and _DESCRIPTIONS.fullmatch(words[0])
-    )
-    if not described and end - start >= 4:
-        yield start, end
+def _plain_value(name: re.Match[str], start: int, end: int) -> Iterator[_Span]:
+    """Ordinary words are the secret unless they are known to speak of it: "weak", "in Vault"."""
+    text = name.string
+    following = _WORDS.match(text, end)
+    limit = following.end() if following else end
+    clause = _CLAUSE_END.search(text, end, limit)
+    if name["phrase"] and text.count(" ", start, clause.start() if clause else limit) >= 11:
+        yield start, clause.start() if clause else limit
+    elif not _REMARK.match(text, start, limit):
+        stop = (_CLAUSE_END if name["phrase"] else _VALUE_END).search(text, end, limit)
+        end = stop.start() if stop else limit
+        words = text[start:end].split()
+        described = _STATE.fullmatch(words[0].rstrip(",")) and (
+            len(words) == 1 or _REMARK.match(words[1]) or _STATE.fullmatch(words[1])
+        )
+        if not (described or (len(words) == 2 and _STATE.fullmatch(words[1]))):
+            yield start, end
 
 
 def _card_numbers(text: str) -> Iterator[_Span]:
@@ -268,7 +331,7 @@ def _is_random(run: str) -> bool:
 
 def _is_cryptic(word: str) -> bool:
     """Unlike any word of prose: it has a digit or a symbol, or a capital inside."""
-    if len(word) < 4 or " " in word or _DESCRIPTIONS.fullmatch(word) or _VAULTS.fullmatch(word):
+    if len(word) < 4 or " " in word or _STATE.fullmatch(word) or _VAULTS.fullmatch(word):
         return False
     return re.search(r"[\d!@#$%^&*+=~_]|[a-z][A-Z]", word) is not None
 
@@ -296,7 +359,7 @@ _FINDERS: tuple[Callable[[str], Iterator[_Span]], ...] = (
     _known_shapes,
     _assigned_values,
     _stated_values,
-    _values_stated_first,
+    _values_in_other_orders,
     _card_numbers,
     _random_strings,
 )

@@ -155,3 +155,15 @@ async def test_conflicts_and_expiries_are_listed_and_never_merged(desk):
 
     assert report.counts == {"conflict": 1, "expired": 1}
     assert (report.health.contradictions, await desk.believed()) == (1, sorted([*KEYS, BOILER]))
+
+
+async def test_what_a_person_asked_to_have_remembered_never_fades(desk):
+    asked = ["I put the passport in the drawer", "Please remember I parked on level two", TEA]
+    await desk.say(asked[0], 0.3, keep=True)
+    for text in (*asked[1:], "I remember seeing a heron"):
+        await desk.say(text, 0.3)
+    await desk.say(TEA, 0.3, keep=True)
+    desk.clock.advance(days=400)
+
+    assert texts(await run(desk, "hygiene"), "archived") == ["I remember seeing a heron"]
+    assert await desk.believed() == sorted(asked)

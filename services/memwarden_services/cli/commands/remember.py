@@ -53,6 +53,7 @@ def remember(
         speaker=speaker,
         said_at=moment,
         tags=tag,
+        keep=True,
     )
     if no_wait:
         return session.show({"ingest": receipt}, lambda _: say(f"Accepted as {receipt.id}."))

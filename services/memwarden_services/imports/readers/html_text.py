@@ -52,6 +52,8 @@ class _Parser(HTMLParser):
             self._silent_depth += tag == self._silent_tag
         elif tag in _SILENT or (classes & _SILENT_CLASSES and tag not in _VOID):
             self._silent_tag, self._silent_depth = tag, 1
+        elif tag == "private":
+            self._words.append("<private>")
         elif boxes := classes & _BOXES.keys():
             self._mark(_BOXES[min(boxes)])
         elif tag == "table" and self._rows is None:
@@ -65,6 +67,8 @@ class _Parser(HTMLParser):
     def handle_endtag(self, tag: str) -> None:
         if self._silent_depth:
             self._silent_depth -= tag == self._silent_tag
+        elif tag == "private":
+            self._words.append("</private>")
         elif tag in ("td", "th") and self._rows:
             self._rows[-1].append(self._text())
         elif tag == "table" and self._rows is not None:

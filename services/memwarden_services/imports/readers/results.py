@@ -1,6 +1,8 @@
 """What reading yields."""
 
-from memwarden.model.base import Moment, Record
+from typing import Annotated
+
+from memwarden.model.base import VERBATIM, Moment, Record
 from memwarden.model.claims import Turn
 from memwarden.model.export import ExportedClaim
 from memwarden.model.imports import Category
@@ -15,7 +17,7 @@ class Item(Turn):
     expires_at: Moment | None = None
     category: Category | None = None
     """Set only where the format tells."""
-    exported: ExportedClaim | None = None
+    exported: Annotated[ExportedClaim | None, VERBATIM] = None
     """From memwarden's own export: it is restored, not extracted."""
 
 

@@ -132,7 +132,8 @@ def _paragraph(token: Token, is_heading: bool, file: File) -> Iterator[Block]:
         while words and _TAG.fullmatch(words[-1]):
             words.pop()
         prose = _TAG.sub(r"\1", " ".join(words))
-        yield Block(prose, "heading" if is_heading else "prose", tags=tuple(_TAG.findall(line)))
+        tags = () if "private>" in line.lower() else tuple(_TAG.findall(line))
+        yield Block(prose, "heading" if is_heading else "prose", tags=tags)
 
 
 def _only_links(token: Token) -> bool:

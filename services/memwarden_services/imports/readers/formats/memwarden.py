@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from memwarden.model.base import explain
 from memwarden.model.export import VERSION, ExportedClaim
-from memwarden.rules.redaction import redact
+from memwarden.rules.privacy import scrub
 from memwarden_services.imports.readers.files import File, Thread, Unreadable
 from memwarden_services.imports.readers.results import Item
 from memwarden_services.imports.readers.values import Fields
@@ -40,5 +40,5 @@ def _redacted(value: object) -> object:
             fields["span"] = (0, len(str(fields["content"])))
         return fields
     if isinstance(value, str) and not _OUR_OWN.fullmatch(value):
-        return redact(value.encode(errors="replace").decode())
+        return scrub(value.encode(errors="replace").decode())
     return value

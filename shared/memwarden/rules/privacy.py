@@ -1,0 +1,138 @@
+"""Take out of incoming text what must not be stored: secrets, and what is said off the record.
+
+Each door does this once, before anything is written. Conversations pass through `TurnScrubber`,
+and everything else through `scrub`.
+"""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from memwarden.model.base import VERBATIM
+from memwarden.model.claims import Turn
+from memwarden.recalled import blank_out
+from memwarden.rules.redaction import REDACTED, redact
+
+T = TypeVar("T")
+Said = TypeVar("Said", bound=Turn)
+
+SKIP_REASON = "off_the_record"
+
+_TAG = re.compile(r"(?i)<(/?)private(?:\s[^<>]{0,200})?>")
+_MID_SENTENCE = re.compile(r"[\w,:][a-z,.!?]")
+
+_KEEP = r"(?:remember|memori[sz]e|save|store|record|retain|log|keep|note|write)"
+_THIS = (
+    r"(?:(?:any|all) of )?(?:th(?:is|at|e following|e above|e next|e last)(?: next| last)?"
+    r"(?: (?:message|conversation|chat|part|bit|one|detail|info|information))?"
+    r"|what (?:follows|i(?:'m about to| am about to| just)? (?:say|said|tell you|told you)))"
+)
+_MEMORY = r"(?:(?:your|the|my) )?(?:long-term )?memor(?:y|ies)"
+# An imperative, and of the message itself: "I don't remember this" and "don't save this file"
+# are neither.
+_REQUEST = re.compile(
+    r"(?i)(?:^|[\n.!?,;:(\[—–-]|\b(?:please|pls|but|and|so|just|also|oh|ok|okay|btw)\b) {0,4}(?:"
+    rf"(?:do ?n[o']?t|never|no need to|(?:can|could) you(?: please)? not"
+    r"|i do ?n[o']?t want you to|i(?:'d| would) rather you did ?n[o']?t)"
+    rf" {_KEEP} {_THIS}(?: down)?(?: anywhere| (?:in|to) {_MEMORY})?"
+    rf"|(?:keep|leave) {_THIS} (?:off[ -]the[ -]record|out of {_MEMORY})"
+    r"|(?:(?:th(?:is|at)|the following)(?: is|'s| was| stays)(?: all)? )?(?:strictly |just )?"
+    r"(?:off[ -]the[ -]record|not for the record|not to be (?:saved|stored|remembered|recorded))"
+    r"|forget (?:that )?i (?:ever )?(?:said|told you|mentioned) this"
+    r"|no (?:guardes|recuerdes) esto|não (?:guarde|salve)s? is[st]o|non (?:salvare|ricordare) "
+    r"questo|ne (?:retiens|mémorise|enregistre) pas (?:ça|ceci|cela)|onthoud dit niet"
+    r"|(?:speichere?|merke? dir) das(?: bitte)? nicht|не (?:запоминай|сохраняй) это"
+    r")(?= *+(?:$|[^\w ']|(?:but|please|pls|though|ok|okay|because|since|as|i|my|we|our)\b))"
+    r"|(?:不要|别)(?:记住|保存|记录)这|これは(?:覚え|記憶し|保存し)ないで"
+)
+_LOOKS_BACK = re.compile(r"(?i)\b(?:that|above|last|said|told)\b")
+_BARE_REQUEST_WORDS = 2
+
+
+def scrub(value: T) -> T:
+    """A copy with no secret and no `<private>` part in any text, however deep it lies."""
+    scrubbed: Any = value
+    if isinstance(value, str):
+        scrubbed = redact(_without_private(value, 0)[0])
+    elif isinstance(value, list):
+        scrubbed = [scrub(each) for each in value]
+    elif isinstance(value, dict):
+        scrubbed = {name: scrub(each) for name, each in value.items()}
+    elif isinstance(value, BaseModel):
+        fields = type(value).model_fields
+        texts = {name: old for name, old in value if VERBATIM not in fields[name].metadata}
+        changed = {name: new for name, old in texts.items() if (new := scrub(old)) != old}
+        scrubbed = value.model_copy(update=changed) if changed else value
+    # An enum is a string too, and stays itself.
+    return value if scrubbed == value else scrubbed
+
+
+class TurnScrubber:
+    """Scrubs the turns of one conversation, which may come in several batches."""
+
+    def __init__(self) -> None:
+        self.skipped = 0
+        """How many turns lost something that was off the record."""
+        self._open_tags = 0
+        self._drop_replies = False
+        self._drop_next = False
+
+    def kept(self, turns: Iterable[Said]) -> list[Said]:
+        """Memories that were recalled into a turn are blanked too, so that none echoes back."""
+        kept: list[Said] = []
+        for turn in turns:
+            if turn.role != "user":
+                self._open_tags = 0
+                # A reply is only context, and may well repeat what it answers.
+                if self._drop_replies:
+                    continue
+            said = blank_out(turn.content)
+            content, self._open_tags = _without_private(said, self._open_tags)
+            if turn.role == "user":
+                content = "" if self._is_withheld(content, kept) else content
+                self._drop_replies = content != said
+            self.skipped += content != said
+            if content.strip() or content == said:
+                kept.append(scrub(turn.model_copy(update={"content": content})))
+        return kept
+
+    def _is_withheld(self, content: str, earlier: list[Said]) -> bool:
+        """A request that stands alone is about the message before it, or the one after."""
+        announced, self._drop_next = self._drop_next, False
+        plain = content.replace("’", "'")
+        if (request := _REQUEST.search(plain)) is None:
+            return announced
+        rest = plain[: request.start()] + plain[request.end() :]
+        if rest.isascii() and len(re.findall(r"\w+", rest)) <= _BARE_REQUEST_WORDS:
+            if not _LOOKS_BACK.search(request[0]):
+                self._drop_next = True
+            else:
+                while earlier and earlier.pop().role != "user":
+                    pass
+        return True
+
+
+def _without_private(text: str, depth: int) -> tuple[str, int]:
+    """Also returns how many tags are still open. A part that lost either tag runs to the edge."""
+    tags = list(_TAG.finditer(text))
+    if not (tags or depth):
+        return text, 0
+    pieces: list[str] = []
+    position = 0
+    for tag in tags:
+        if depth == 0 and tag[1]:
+            pieces.clear()
+        elif depth == 0:
+            pieces.append(text[position : tag.start()])
+        depth, position = max(depth + (-1 if tag[1] else 1), 0), tag.end()
+    pieces.append("" if depth else text[position:])
+    rest = (_gap(before, after) + after for before, after in pairwise(pieces))
+    return (pieces[0] + "".join(rest)).strip(), depth
+
+
+def _gap(before: str, after: str) -> str:
+    """A gap inside a sentence is marked, or the words around it would say something else."""
+    return REDACTED if _MID_SENTENCE.match(before.rstrip()[-1:] + after.lstrip()[:1]) else ""
