@@ -79,6 +79,12 @@ class _Subscription:
         return pause
 
 
+def _source(response: httpx.Response) -> EventSource:
+    # A caller's own transport need not pass the headers on.
+    response.headers.setdefault("content-type", "text/event-stream")
+    return EventSource(response)
+
+
 def _event(data: dict[str, Any]) -> Event | QueueUpdate:
     return QueueUpdate(**data) if data["type"] == "QUEUE_UPDATED" else Event(**data)
 
@@ -173,7 +179,7 @@ class Client(_BaseClient[httpx.Client], Blocking):
         while True:
             try:
                 with self._stream(subscription.call()) as response:
-                    for message in filter(subscription.has_data, EventSource(response).iter_sse()):
+                    for message in filter(subscription.has_data, _source(response).iter_sse()):
                         yield read(message.json())
             except MemwardenError as error:
                 subscription.survive(error)
@@ -237,7 +243,7 @@ class AsyncClient(_BaseClient[httpx.AsyncClient], NonBlocking):
         while True:
             try:
                 async with self._stream(subscription.call()) as response:
-                    async for message in EventSource(response).aiter_sse():
+                    async for message in _source(response).aiter_sse():
                         if subscription.has_data(message):
                             yield read(message.json())
             except MemwardenError as error:
