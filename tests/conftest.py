@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from memwarden_services.launcher.ledger import open_ledger
+from memwarden_services.launcher.core import open_ledger
 from tests.support.desk import Clock, Desk
 from tests.support.product import running_product
 

@@ -11,7 +11,7 @@ from memwarden.runtime.settings import Settings
 from memwarden_services.backups import archive, integrity
 from memwarden_services.cli import diagnosis
 from memwarden_services.erasure import erase
-from memwarden_services.launcher.ledger import open_ledger
+from memwarden_services.launcher.core import open_ledger
 from tests.support.desk import Clock, Desk
 from tests.support.ports import free_port
 
@@ -100,7 +100,7 @@ async def test_the_doctor_finds_damage_and_a_restore_mends_it(folder, backup):
     with closing(sqlite3.connect(folder.database)) as connection:
         connection.executescript("UPDATE submissions SET status = 'processing'")
     assert ledger_findings(folder) == [
-        ("fault", "1 submissions are unfinished, but no work is owed for them.")
+        ("fault", "1 submissions are unfinished, but no work is pending for them.")
     ]
     with folder.database.open("r+b") as file:
         file.seek(3 * 4096)

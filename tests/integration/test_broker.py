@@ -12,10 +12,10 @@ import pytest
 
 from memwarden.errors import StartupError
 from memwarden.hosting.nats_binary import Binary
-from memwarden.hosting.nats_server import broker_answers, configure, producer_url, settle_access
+from memwarden.hosting.nats_server import broker_answers, choose_access, configure, producer_url
 from memwarden.runtime.folder import DataFolder
 from memwarden.runtime.settings import Settings
-from memwarden_services.launcher.broker import embedded_broker
+from memwarden_services.launcher.run import embedded_broker
 from memwarden_services.launcher.supervisor import Supervisor
 from tests.support.nats import local_nats_server, nats_binary, nats_server
 
@@ -169,13 +169,13 @@ def test_a_server_that_cannot_start_is_quoted(folder):
 
 def test_the_address_is_remembered_until_its_port_is_taken(folder):
     assert producer_url(folder) is None
-    first = settle_access(folder, None)
-    assert settle_access(folder, None) == first
+    first = choose_access(folder, None)
+    assert choose_access(folder, None) == first
 
     with socket.create_server(("127.0.0.1", first.port)):
-        moved = settle_access(folder, None)
+        moved = choose_access(folder, None)
         with pytest.raises(StartupError, match=f"port {first.port}.*MEMWARDEN_NATS_PORT"):
-            settle_access(folder, first.port)
+            choose_access(folder, first.port)
 
     assert moved.port != first.port
     assert producer_url(folder) == first.producer_url.replace(f":{first.port}", f":{moved.port}")
@@ -183,7 +183,7 @@ def test_the_address_is_remembered_until_its_port_is_taken(folder):
 
 @pytest.mark.parametrize(("version", "syncs"), [((2, 9, 10), False), ((2, 10, 0), True)])
 def test_every_write_is_synced_where_the_server_can(folder, version, syncs):
-    configure(folder, settle_access(folder, None), Binary(folder.root / "nats-server", version))
+    configure(folder, choose_access(folder, None), Binary(folder.root / "nats-server", version))
     assert ("sync_interval: always" in (folder.broker / "nats.conf").read_text()) == syncs
 
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from memwarden.bus import delivery, streams
+from memwarden.bus import delivery, subjects
 from memwarden.bus.connection import Bus, reader_of
 from memwarden.bus.delivery import Handler
 from memwarden.bus.messages import Failure, Work
@@ -79,7 +79,7 @@ async def test_a_message_that_always_fails_ends_visibly_and_without_its_text(bus
 
 
 async def test_heartbeats_keep_slow_work_from_being_delivered_again(bus, monkeypatch):
-    for module in (streams, delivery):
+    for module in (subjects, delivery):
         monkeypatch.setattr(module, "ACK_WAIT", 1.0)
     recorder = Recorder(bus, pause=2.2)
     async with bus.running():

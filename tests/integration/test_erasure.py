@@ -18,7 +18,7 @@ from memwarden_services.erasure import erase as erasure
 from memwarden_services.erasure import purging, removal
 from memwarden_services.erasure.purging import Purger
 from memwarden_services.erasure.removal import FREE_TEXT
-from memwarden_services.intake import ingests
+from memwarden_services.intake import routes
 from tests.support.desk import OWNER, Desk, whole_turns
 from tests.support.erasing import SECRET, erase, holding
 
@@ -57,7 +57,7 @@ async def converse(desk, messages, *claims):
             extractions.record, Extracted(job_id=job.id, results=results)
         )
         for message in recorded.items:
-            await desk.settle(await desk.judge(message))
+            await desk.apply_verdict(await desk.judge(message))
     return {card.claim_text: card for card in await desk.pending()}
 
 
@@ -211,14 +211,14 @@ async def test_work_in_flight_cannot_write_it_back(desk):
     being_read = await desk.ledger.write(work.release)
 
     await erase(desk, "memory", secret.claim_id)
-    assert await desk.settle(verdict) is None
+    assert await desk.apply_verdict(verdict) is None
     for job in being_read:
         assert (await desk.ledger.write(extractions.record, whole_turns(job))).items == []
     await desk.drain()
 
     assert await holding(desk, "quillfern") == []
     for receipt in receipts:
-        ingest = await desk.ledger.read(ingests.get, desk.workspace, receipt.id, OWNER)
+        ingest = await desk.ledger.read(routes._ingest, desk.workspace, receipt.id, OWNER)
         assert ingest.status == "done"
     assert [card.claim_text.strip() for card in ingest.proposals] == ["I keep bees."]
 

@@ -9,12 +9,12 @@ FACT = "The spare key is under the blue pot."
 
 
 async def ask(desk, memory_id, by, reason=None):
-    return await desk.ledger.write(forgetting.ask, desk.workspace, memory_id, by, reason)
+    return await desk.ledger.write(forgetting.request, desk.workspace, memory_id, by, reason)
 
 
 async def settle(desk, request, *, confirmed, workspace="default"):
     return await desk.ledger.write(
-        forgetting.settle, workspace, Author.person(OWNER), request.id, confirmed=confirmed
+        forgetting.answer, workspace, Author.person(OWNER), request.id, confirmed=confirmed
     )
 
 

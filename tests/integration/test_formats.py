@@ -12,7 +12,7 @@ from memwarden.errors import StartupError
 from memwarden.model.decision import DecisionFilter
 from memwarden_services.backups import integrity
 from memwarden_services.decider import decisions
-from memwarden_services.launcher.ledger import open_ledger
+from memwarden_services.launcher.core import open_ledger
 from tests.support import format_fixture
 from tests.support.desk import ALL, Clock, Desk
 

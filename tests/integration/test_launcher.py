@@ -6,12 +6,12 @@ import socket
 import pytest
 
 from memwarden.errors import StartupError
-from memwarden.runtime.locks import hold_lock
+from memwarden.runtime.folder import hold_lock
 from memwarden.runtime.settings import Settings
 from memwarden_services.launcher.background import ensure_running, for_service, service_url
 from memwarden_services.launcher.instance import Instance, State, local_url
-from memwarden_services.launcher.programs import environment_for, open_log, set_aside
 from memwarden_services.launcher.run import down, up
+from memwarden_services.launcher.supervisor import environment_for, open_log, set_aside
 from tests.support.ports import free_port
 
 

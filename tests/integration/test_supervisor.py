@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from memwarden.errors import StartupError
-from memwarden.runtime.locks import hold_lock, lock_holder
+from memwarden.runtime.folder import hold_lock, lock_holder
 from memwarden_services.launcher.supervisor import Program, Supervisor
 from tests.support.waiting import wait_until
 

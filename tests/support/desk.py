@@ -87,7 +87,7 @@ class Desk:
         )
 
     async def extract(self):
-        """Do all extraction that is owed. Returns the claims that are then in flight."""
+        """Do all extraction that is pending. Returns the claims that are then in flight."""
         in_flight = []
         for item in await self.ledger.write(work.release):
             if not hasattr(item, "turns"):
@@ -112,15 +112,15 @@ class Desk:
         )
         return message.model_copy(update={"verdict": verdict})
 
-    async def settle(self, message):
-        return await self.ledger.write(gate.settle, message)
+    async def apply_verdict(self, message):
+        return await self.ledger.write(gate.apply_verdict, message)
 
     async def drain(self):
-        """Work until nothing is owed. Returns the ids of the claims that were looked at."""
+        """Work until nothing is pending. Returns the ids of the claims that were looked at."""
         seen = []
         while await self.ledger.read(work.has_releasable):
             for message in await self.extract():
-                await self.settle(await self.judge(message))
+                await self.apply_verdict(await self.judge(message))
                 seen.append(message.id)
         return seen
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from memwarden.db import copies, schema
 from memwarden.model.claims import Relation
 from memwarden_services.erasure import purging
-from memwarden_services.launcher.ledger import open_ledger
+from memwarden_services.launcher.core import open_ledger
 from tests.support.desk import Clock, Desk
 
 FOLDER = Path(__file__).parent.parent / "fixtures" / "ledgers"

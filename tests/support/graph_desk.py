@@ -5,7 +5,7 @@ from memwarden.ledger import extractions, work
 from memwarden.ledger.graph import checks, views
 from memwarden.model.claims import Claim, Extraction, Subject
 from memwarden.model.graph import EntityEdit, EntityFilter, EntityMerge, Link, NewEntity, Unlink
-from memwarden_services.graph import proposing, writes
+from memwarden_services.graph import writes
 from tests.support.desk import ALL, OWNER
 
 
@@ -21,7 +21,7 @@ class GraphDesk:
         await self.desk.drain()
         if write.proposal_id is None:
             return write
-        return await self.desk.ledger.read(proposing.outcome, write.proposal_id)
+        return await self.desk.ledger.read(writes.outcome, write.proposal_id)
 
     async def create(self, type_name, name, *, by=OWNER, aliases=(), **properties):
         new = NewEntity(type=type_name, name=name, aliases=aliases, properties=properties)
@@ -53,7 +53,7 @@ class GraphDesk:
         claim = Claim(text=text, span=(0, len(text)), reasoning="Said.", subject=subject)
         extracted = Extracted(job_id=job.id, results=[Extraction(claims=[claim])])
         (message,) = (await self.desk.ledger.write(extractions.record, extracted)).items
-        await self.desk.settle(await self.desk.judge(message))
+        await self.desk.apply_verdict(await self.desk.judge(message))
         return await self.desk.card(message.id)
 
     async def believe(self, text, **options):

@@ -5,7 +5,7 @@ import io
 
 from memwarden.model.ids import random_id
 from memwarden.model.imports import ItemEdit, ItemFilter
-from memwarden_services.exports import queries
+from memwarden_services.exports import routes
 from memwarden_services.exports.formats import WRITERS
 from memwarden_services.imports import committing, inputs, items, parts, phases, summaries
 from memwarden_services.imports.preparation import Assignment, readings
@@ -126,7 +126,7 @@ class ImportDesk(Desk):
         text = writer.opening(self.workspace)
         while after is not None:
             claims, after = await self.ledger.read(
-                queries.page, self.workspace, after, complete=writer.complete
+                routes.claims_after, self.workspace, after, complete=writer.complete
             )
             text += writer.page(claims)
         return text + "".join(writer.closing())

@@ -49,7 +49,7 @@ class Shelf:
         for job in await self.ledger.write(work.release):
             found = Extracted(job_id=job.id, results=[next(results) for _ in job.turns])
             for message in (await self.ledger.write(extractions.record, found)).items:
-                await self.desk.settle(await self.desk.judge(message))
+                await self.desk.apply_verdict(await self.desk.judge(message))
                 cards.append(await self.desk.card(message.id))
         return cards
 

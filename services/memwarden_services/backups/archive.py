@@ -10,8 +10,7 @@ from pathlib import Path
 from memwarden.db import copies, schema
 from memwarden.errors import Conflict, InvalidInput, NotFound, Unavailable
 from memwarden.ledger.graph.schema import FILE_NAME as GRAPH_SCHEMA
-from memwarden.runtime.folder import DataFolder, write_private
-from memwarden.runtime.locks import hold_lock
+from memwarden.runtime.folder import DataFolder, hold_lock, write_private
 from memwarden_services.backups import integrity
 
 _OWNERS_FILES = (GRAPH_SCHEMA,)

@@ -9,12 +9,12 @@ from memwarden.db import copies
 _SHOWN = 5
 
 _INVARIANTS = {
-    "submissions are unfinished, but no work is owed for them": """
+    "submissions are unfinished, but no work is pending for them": """
         SELECT count(*) FROM submissions AS s WHERE status IN ('accepted', 'processing')
         AND NOT EXISTS (SELECT 1 FROM work WHERE submission_id = s.id AND state != 'failed')
     """,
-    "claims are in flight, but no work is owed for them": """
-        SELECT count(*) FROM proposals WHERE NOT settled AND id NOT IN (SELECT id FROM work)
+    "claims are in flight, but no work is pending for them": """
+        SELECT count(*) FROM proposals WHERE NOT processed AND id NOT IN (SELECT id FROM work)
     """,
     "claims point outside their source": """
         SELECT count(*) FROM proposals AS p JOIN turns AS t ON t.id = p.turn_id

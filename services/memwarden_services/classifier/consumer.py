@@ -18,7 +18,7 @@ from memwarden.model.claims import Relation, Statement, Traits, Unchecked
 from memwarden.model.proposal import SYSTEM_PERSPECTIVE
 from memwarden.rules import policy
 from memwarden.runtime.background import Loop
-from memwarden.runtime.lazy_model import CORES, ModelSlot, ModelThreads
+from memwarden.runtime.lazy_model import CORES, LazyModel, ModelThreads
 from memwarden.runtime.settings import Settings
 from memwarden_services.classifier.themes import Themes
 
@@ -40,7 +40,7 @@ class Models:
 
 
 class Classifier:
-    def __init__(self, bus: Bus, models: ModelSlot[Models]) -> None:
+    def __init__(self, bus: Bus, models: LazyModel[Models]) -> None:
         self._bus = bus
         self._models = models
         self._threads = ModelThreads()
@@ -74,7 +74,7 @@ class Classifier:
 
 
 async def attach(bus: Bus, settings: Settings) -> list[Loop]:
-    models = ModelSlot(partial(Models.load, settings))
+    models = LazyModel(partial(Models.load, settings))
     await models.fill()
     classifier = Classifier(bus, models)
     handler = Handler(

@@ -13,8 +13,7 @@ from memwarden.errors import MemwardenError
 from memwarden.hosting.nats_binary import find_binary
 from memwarden.hosting.nats_server import why_not_listen
 from memwarden.language import layout
-from memwarden.runtime.folder import DataFolder
-from memwarden.runtime.locks import lock_holder
+from memwarden.runtime.folder import DataFolder, lock_holder
 from memwarden.runtime.settings import Settings
 from memwarden_services.backups import integrity
 from memwarden_services.launcher.instance import Instance, answers, local_url

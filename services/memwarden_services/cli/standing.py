@@ -7,8 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from memwarden.runtime.folder import write_private
-from memwarden.runtime.locks import hold_lock
+from memwarden.runtime.folder import hold_lock, write_private
 
 if TYPE_CHECKING:
     from memwarden_services.cli.session import Session

@@ -22,7 +22,7 @@ from memwarden.bus.subjects import DECIDER
 from memwarden.db.transaction import Transaction
 from memwarden.errors import MemwardenError, Unavailable
 from memwarden.hosting.core import Core
-from memwarden.ledger import claims, contradictions, journal, tokens, undo
+from memwarden.ledger import claims, journal, tokens, undo
 from memwarden.ledger.journal import Author
 from memwarden.model.decision import BatchRequest, DecidedBy, DecisionOptions, MemoryDecision
 from memwarden.model.ids import derived_id, digest
@@ -65,7 +65,7 @@ class Step:
             case DecideCluster(cluster=cluster):
                 return decisions.decide_cluster(tx, workspace, author, cluster)
             case Resolve(contradiction_id=record_id, resolution=resolution):
-                return contradictions.resolve(tx, workspace, author, record_id, resolution)
+                return decisions.resolve(tx, workspace, author, record_id, resolution)
             case Undo(decision_id=decision_id):
                 return undo.undo(tx, workspace, decision_id, author.actor)[0]
             case unknown:

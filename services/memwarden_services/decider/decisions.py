@@ -2,9 +2,8 @@
 
 from memwarden.db.paging import LAST, Window
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.db.vectors import ClaimState
-from memwarden.errors import Conflict, InvalidInput
-from memwarden.ledger import claims, commits, conflicts, learning, merges
+from memwarden.errors import Conflict, InvalidInput, NotFound
+from memwarden.ledger import claims, commits, conflicts, learning
 from memwarden.ledger.actions import ACTIONS
 from memwarden.ledger.graph import facts
 from memwarden.ledger.journal import Author, Entry, as_decision, deciding, recorded
@@ -15,7 +14,10 @@ from memwarden.model.decision import (
     DecisionFilter,
     DecisionOptions,
     MemoryDecision,
+    Resolution,
 )
+from memwarden.model.events import EventType
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.memory import ReviewStatus
 from memwarden.model.proposal import Metadata, MetadataEdit, ProposalStatus
 from memwarden.rules import clustering, metadata
@@ -60,7 +62,7 @@ def decide_cluster(
     members = [claims.in_workspace(tx, workspace, each) for each in dict.fromkeys(request.ids)]
     for member in members:
         _check(tx, member, action, request.versions.get(member["id"]))
-        if member["standing"] != ClaimState.WAITING:
+        if member["state"] != ClaimState.WAITING:
             raise Conflict(f"{member['id']} is no longer waiting.")
     with deciding(
         tx, workspace, author, action, proposal_id=members[0]["id"], reason=request.reason
@@ -98,14 +100,14 @@ def history(
 
 
 def _check(db: Snapshot, claim: Row, action: Action, version: int | None) -> None:
-    if not claim["settled"]:
+    if not claim["processed"]:
         raise Conflict("The proposal is still being checked; try again in a moment.")
     if claim["preview"]:
         raise Conflict("The proposal belongs to an import that has not been committed.")
     if action is Action.RESTORE:
         if claim["status"] not in _RESTORABLE:
             raise Conflict(f"The proposal is {claim['status']}, so there is nothing to restore.")
-    elif claim["standing"] != ClaimState.WAITING and not (
+    elif claim["state"] != ClaimState.WAITING and not (
         action in _AFTER_THE_FACT and _flowed_through(db, claim)
     ):
         raise Conflict(f"The proposal is already decided: it is {claim['status']}.")
@@ -116,7 +118,7 @@ def _check(db: Snapshot, claim: Row, action: Action, version: int | None) -> Non
 
 
 def _flowed_through(db: Snapshot, claim: Row) -> bool:
-    return claims.is_unended(db, claim) and (
+    return claims.is_live_memory(db, claim) and (
         commits.memory_row(db, claim["memory_id"])["review_status"] == ReviewStatus.UNREVIEWED
     )
 
@@ -125,14 +127,14 @@ def _merge(entry: Entry, members: list[Row], request: ClusterRequest) -> Decisio
     """Let the first member absorb the others, and return the options to decide it with."""
     ids = {member["id"] for member in members}
     for member in members:
-        for other in conflicts.standing_against(entry.tx, member):
+        for other in conflicts.current(entry.tx, member):
             if other["id"] in ids:
                 raise Conflict(f"{member['id']} and {other['id']} conflict, so cannot be merged.")
     first, *others = members
     if others and any(facts.written(entry.tx, member) for member in members):
         raise Conflict("Graph writes cannot be merged; decide each by itself.")
     for member in others:
-        merges.absorb(entry, member, first)
+        commits.absorb(entry, member, first)
         entry.note("absorbed_ids", member["id"])
     text = request.new_text or clustering.draft([member["text"] for member in members])
     if len(text) > MAX_CLAIM_CHARS:
@@ -143,3 +145,47 @@ def _merge(entry: Entry, members: list[Row], request: ClusterRequest) -> Decisio
     described = metadata.edited(proposed, request.metadata, [])
     edit = MetadataEdit.model_construct(**described.model_dump())
     return request.model_copy(update={"new_text": text, "metadata": edit})
+
+
+def resolve(
+    tx: Transaction, workspace: str, author: Author, record_id: str, resolution: Resolution
+) -> MemoryDecision:
+    record = tx.row(
+        "SELECT * FROM contradictions WHERE id = :id AND workspace = :ws AND status != 'unopened'",
+        id=record_id,
+        ws=workspace,
+    )
+    if record is None:
+        raise NotFound(f"The workspace {workspace} has no contradiction with that id.")
+    if record["status"] != "open":
+        raise Conflict("That contradiction is already resolved.")
+    new, existing = claims.get(tx, record["proposal_id"]), claims.get(tx, record["other_id"])
+    sides = {"new": [new], "existing": [existing], "both": [new, existing]}[resolution.keep]
+    with deciding(
+        tx, workspace, author, Action.RESOLVE, proposal_id=new["id"], reason=resolution.reason
+    ) as entry:
+        entry.change("contradictions", record_id, status="resolved", kept=resolution.keep)
+        for side in sides:
+            _keep(entry, side)
+        for side in (new, existing):
+            if side not in sides:
+                _drop(entry, side, sides[0])
+        entry.emit(
+            EventType.CONTRADICTION_RESOLVED, contradiction_id=record_id, kept=resolution.keep
+        )
+    return recorded(tx, author.decision_id)
+
+
+def _keep(entry: Entry, claim: Row) -> None:
+    if claim["state"] == ClaimState.WAITING or claim["status"] == ProposalStatus.CONTRADICTED:
+        commits.commit(entry, claim)
+    elif claim["state"] != ClaimState.LIVE:
+        raise Conflict(f"{claims.public_id(claim)} is no longer current, so it cannot be kept.")
+
+
+def _drop(entry: Entry, claim: Row, winner: Row) -> None:
+    if claim["state"] == ClaimState.LIVE:
+        commits.supersede(entry, claim, winner)
+    elif claim["state"] == ClaimState.WAITING or claim["status"] == ProposalStatus.CONTRADICTED:
+        entry.change("proposals", claim["id"], status=ProposalStatus.REJECTED)
+        entry.emit(EventType.CLAIM_REJECTED, proposal_id=claim["id"])

@@ -7,7 +7,6 @@ import structlog
 from nats.errors import Error as NatsError
 
 from memwarden.bus.messages import ExtractionJob, Failure, Neighbourhood, Registration
-from memwarden.bus.streams import WORK_LIFETIME
 from memwarden.bus.subjects import (
     APPROVER,
     CLASSIFIER,
@@ -17,6 +16,7 @@ from memwarden.bus.subjects import (
     RECORD_EXTRACTION,
     RECORD_FAILURE,
     REGISTER,
+    WORK_LIFETIME,
     WORK_STREAM,
     event_subject,
 )
@@ -74,9 +74,7 @@ async def recheck(core: Core) -> None:
     known: set[str] = set()
     while True:
         able = {beat.id for beat in core.workers.alive("classifier") if not beat.problem}
-        if able - known and (
-            count := await core.ledger.write_low_priority(work.look_again_at_unchecked)
-        ):
+        if able - known and (count := await core.ledger.write_low_priority(work.recheck_unchecked)):
             log.info("checking again what was unchecked", count=count)
         known = able
         await asyncio.sleep(1)

@@ -6,6 +6,7 @@ from memwarden.ledger import claims
 from memwarden.ledger.graph.facts import Weight
 from memwarden.ledger.journal import Changes
 from memwarden.model.erasure import Erasable, Erasure
+from memwarden.model.events import EventType
 from memwarden.model.ids import proposal_id_of, random_id
 from memwarden.rules.words import hash_text
 from memwarden_services.erasure import forgotten, removal, traces
@@ -22,7 +23,7 @@ def erase(tx: Transaction, workspace: str, kind: Erasable, target_id: str, actor
             outcome = _erase_claim(tx, workspace, proposal_id_of(target_id), actor)
         case Erasable.SUBMISSION:
             outcome = _erase_submissions(tx, workspace, [target_id], actor)
-            tx.emit(workspace, "INGEST_ERASED", actor, ingest_id=target_id)
+            tx.emit(workspace, EventType.INGEST_ERASED, actor, ingest_id=target_id)
         case Erasable.IMPORT:
             outcome = _erase_import(tx, workspace, target_id, actor)
         case Erasable.WORKSPACE:
@@ -103,7 +104,7 @@ def _erase_import(tx: Transaction, workspace: str, import_id: str, actor: str) -
     outcome = _erase_submissions(tx, workspace, ids, actor)
     removal.delete(tx, "submissions", "import_id = :id", id=import_id)
     removal.delete(tx, "imports", "id = :id", id=import_id)
-    tx.emit(workspace, "IMPORT_ERASED", actor, import_id=import_id)
+    tx.emit(workspace, EventType.IMPORT_ERASED, actor, import_id=import_id)
     return outcome | {"import_ids": sorted({import_id, *outcome["import_ids"]})}
 
 
@@ -111,14 +112,14 @@ def _erase_workspace(tx: Transaction, workspace: str, actor: str) -> Row:
     here = {"workspace": workspace}
     proposals = tx.column("SELECT id FROM proposals WHERE workspace = :workspace", **here)
     import_ids = tx.column("SELECT id FROM imports WHERE workspace = :workspace", **here)
-    owed = "submission_id IN (SELECT id FROM submissions WHERE workspace = :workspace)"
-    tx.execute(f"DELETE FROM work WHERE {owed}", **here)
+    pending = "submission_id IN (SELECT id FROM submissions WHERE workspace = :workspace)"
+    tx.execute(f"DELETE FROM work WHERE {pending}", **here)
     removal.delete_claims(tx, proposals)
     for table in removal.tables(tx):
         if table != "erasures" and "workspace" in removal.columns_of(tx, table):
             removal.delete(tx, table, "workspace = :workspace", **here)
     removal.delete(tx, "workspaces", "name = :workspace", **here)
-    tx.emit(workspace, "WORKSPACE_ERASED", actor, claim_count=len(proposals))
+    tx.emit(workspace, EventType.WORKSPACE_ERASED, actor, claim_count=len(proposals))
     return {
         "claim_ids": [],
         "claim_count": len(proposals),
@@ -133,11 +134,11 @@ def _destroy(tx: Transaction, workspace: str, erased: list[Row], actor: str) -> 
     removal.clear_labels(tx, [claim["submission_id"] for claim in erased])
     revived = _revive_replaced(tx, workspace, erased, actor)
     removal.delete_claims(tx, [claim["id"] for claim in erased])
-    revived.follow_through()
+    revived.update_dependants()
     for claim in erased:
         if not claim["preview"]:
             ids = {"proposal_id": claim["id"], "claim_id": claim["memory_id"]}
-            tx.emit(workspace, "CLAIM_ERASED", actor, **ids)
+            tx.emit(workspace, EventType.CLAIM_ERASED, actor, **ids)
     return {
         "claim_ids": [claim["memory_id"] or claim["id"] for claim in erased],
         "claim_count": len(erased),
@@ -161,7 +162,7 @@ def _revive_replaced(tx: Transaction, workspace: str, erased: list[Row], actor: 
         as_before = {"state": "live", "superseded_by": None, "valid_until": claim["valid_until"]}
         changes.apply("memories", claim["memory_id"], as_before)
         ids = {"proposal_id": claim["id"], "claim_id": claim["memory_id"]}
-        tx.emit(workspace, "CLAIM_UPDATED", actor, **ids)
+        tx.emit(workspace, EventType.CLAIM_UPDATED, actor, **ids)
     return changes
 
 
@@ -219,7 +220,7 @@ def _same_words(db: Snapshot, claim: Row) -> list[str]:
     return db.column(
         f"""
         SELECT id FROM proposals
-        WHERE workspace = :workspace AND wording {AMONG} AND speaker IS :speaker
+        WHERE workspace = :workspace AND text_hash {AMONG} AND speaker IS :speaker
         """,
         workspace=claim["workspace"],
         ids=[hash_text(text) for text in claim["wordings"]],

@@ -111,7 +111,7 @@ def _rewrite(tx: Transaction, turn: Row, spans: list[Span], words: set[str]) -> 
 
 
 def _read_again(tx: Transaction, job_id: str) -> None:
-    """An extractor may hold the old words. Under a new id, its result is no longer owed."""
+    """An extractor may hold the old words. Under a new id, its result is no longer pending."""
     job = {"old": job_id, "new": random_id("job")}
     if tx.execute("UPDATE turns SET job_id = :new WHERE job_id = :old", **job).rowcount:
         tx.execute("UPDATE work SET id = :new, state = 'due' WHERE id = :old", **job)

@@ -1,4 +1,4 @@
-"""Take a workspace's memories out."""
+"""Read a workspace's memories out, a page of claims at a time."""
 
 from collections.abc import AsyncIterator
 from typing import Annotated
@@ -6,13 +6,19 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
-from memwarden.db.transaction import Snapshot
+from memwarden.db.transaction import Row, Snapshot
 from memwarden.http.context import RequestContext, Reviewer
+from memwarden.ledger import claims, commits, submissions
+from memwarden.ledger.graph import entities, facts, views
+from memwarden.model.export import ExportedClaim, ExportedSource
 from memwarden.model.imports import ExportFormat
-from memwarden_services.exports import queries
+from memwarden.model.submission import Passage
 from memwarden_services.exports.formats import WRITERS, Writer
+from memwarden_services.graph import entity_keys
 
 router = APIRouter(prefix="/api", tags=["out"])
+
+_PAGE = 50
 
 
 @router.get("/export", response_class=StreamingResponse)
@@ -28,7 +34,7 @@ async def export(
 
 async def _written(call: RequestContext, writer: Writer) -> AsyncIterator[str]:
     def page(db: Snapshot, after: int) -> tuple[str, int | None]:
-        claims, last = queries.page(db, call.workspace, after, complete=writer.complete)
+        claims, last = claims_after(db, call.workspace, after, complete=writer.complete)
         return writer.page(claims), last
 
     yield writer.opening(call.workspace)
@@ -38,3 +44,103 @@ async def _written(call: RequestContext, writer: Writer) -> AsyncIterator[str]:
         yield text
     for line in writer.closing():
         yield line
+
+
+def claims_after(
+    db: Snapshot, workspace: str, after: int, *, complete: bool
+) -> tuple[list[ExportedClaim], int | None]:
+    """The claims, and the number to go on from. Unless `complete`, only current memories."""
+    rows = db.rows(
+        """
+        SELECT * FROM claims
+        WHERE number > :after AND +workspace = :workspace AND processed AND CASE
+            WHEN :complete THEN state != 'preview' AND status NOT IN ('MERGED', 'SPLIT')
+            ELSE state = 'live'
+        END
+        ORDER BY number LIMIT :limit
+        """,
+        workspace=workspace,
+        after=after,
+        complete=complete,
+        limit=_PAGE,
+    )
+    exported = [_claim(db, claim, complete=complete) for claim in rows]
+    return exported, rows[-1]["number"] if len(rows) == _PAGE else None
+
+
+def _claim(db: Snapshot, claim: Row, *, complete: bool) -> ExportedClaim:
+    is_memory = claims.is_memory(claim)
+    said = [supporter["id"] for supporter in claims.supporters(db, claim["id"])]
+    fields: Row = {
+        "id": claims.public_id(claim),
+        "entity_name": entities.name_on_card(db, claim),
+        "entity_type": views.type_of(db, entities.root(db, claim["entity_id"])),
+        "facts": [entity_keys.exported(db, claim, fact) for fact in facts.written(db, claim)],
+        "memory": commits.memory_row(db, claim["memory_id"]) if is_memory else None,
+        "sources": [_source(db, proposal_id) for proposal_id in said],
+    }
+    if complete:
+        fields["entity_merges"] = entity_keys.merges_of(db, claim)
+        fields["history"] = _history(db, [*said, *([claim["memory_id"]] if is_memory else [])])
+        fields["expiries"] = db.rows(
+            "SELECT * FROM events WHERE proposal_id = :id AND type = 'CLAIM_EXPIRED' ORDER BY id",
+            id=claim["id"],
+        )
+        fields["contradictions"] = db.rows(
+            """
+            SELECT * FROM contradictions
+            WHERE (proposal_id = :id OR other_id = :id) AND +status IN ('open', 'resolved')
+            """,
+            id=claim["id"],
+        )
+    return ExportedClaim.model_validate(claim | fields)
+
+
+def _source(db: Snapshot, proposal_id: str) -> ExportedSource:
+    (row,) = db.rows(
+        """
+        SELECT
+            p.*, p.id AS proposal_id, p.kind AS claim_kind, t.said_at AS local_time,
+            t.content, t.offset, t.atomic, t.tags, t.ref, t.fingerprint,
+            s.source_kind, s.agent_id, s.role, s.actor
+        FROM proposals AS p
+        JOIN turns AS t ON t.id = p.turn_id
+        JOIN submissions AS s ON s.id = p.submission_id
+        WHERE p.id = :id
+        """,
+        id=proposal_id,
+    )
+    unnamed = Passage(content=row["content"], speaker=row["speaker"])
+    fields: Row = {
+        "kind": row["source_kind"],
+        "said_at": row["local_time"] or row["said_at"],
+        "span": (row["span_start"], row["span_end"]),
+        "subject": db.row("SELECT * FROM subjects WHERE claim = :number", number=row["number"]),
+        "entity": entity_keys.key_of(db, row, row["entity_id"]),
+        "ref_is_file": row["ref"] is not None
+        and row["fingerprint"] == submissions.fingerprint(db, row["workspace"], unnamed),
+    }
+    return ExportedSource(**row | fields)
+
+
+def _history(db: Snapshot, target_ids: list[str]) -> list[Row]:
+    """The step that restored a claim is left out, so a second round trip adds nothing."""
+    effects = db.rows(
+        """
+        SELECT * FROM effects WHERE target_id IN (SELECT value FROM json_each(:ids))
+        ORDER BY number
+        """,
+        ids=target_ids,
+    )
+    decisions = db.rows(
+        """
+        SELECT * FROM decisions WHERE number IN (SELECT value FROM json_each(:numbers))
+            AND json_extract(details, '$.restores') IS NULL
+        ORDER BY number
+        """,
+        numbers=[effect["decision"] for effect in effects],
+    )
+    return [
+        decision | {"effects": [e for e in effects if e["decision"] == decision["number"]]}
+        for decision in decisions
+    ]

@@ -16,14 +16,14 @@ from memwarden.language.reader import Reader, question_before, read_without_mode
 from memwarden.model.claims import Extraction, Turn
 from memwarden.model.submission import Lane
 from memwarden.runtime.background import Loop
-from memwarden.runtime.lazy_model import ModelSlot, ModelThreads
+from memwarden.runtime.lazy_model import LazyModel, ModelThreads
 from memwarden.runtime.settings import Settings
 
 log = structlog.get_logger()
 
 
 class Extractor:
-    def __init__(self, bus: Bus, reader: ModelSlot[Reader], llm: LlmReader | None) -> None:
+    def __init__(self, bus: Bus, reader: LazyModel[Reader], llm: LlmReader | None) -> None:
         self._bus = bus
         self._reader = reader
         self._llm = llm
@@ -64,7 +64,7 @@ class Extractor:
 
 
 async def attach(bus: Bus, settings: Settings) -> list[Loop]:
-    reader = ModelSlot(partial(Reader.load, settings.cache_dir))
+    reader = LazyModel(partial(Reader.load, settings.cache_dir))
     await reader.fill()
     extractor = Extractor(bus, reader, LlmReader.configured(settings))
     handler = Handler(

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from memwarden.errors import InvalidInput, MemwardenError, Overloaded, Unavailable
 from memwarden.hosting.core import Core
 from memwarden.http.problems import problem_for
-from memwarden_services.intake.backlog import BacklogLimit
+from memwarden_services.intake.consumer import BacklogLimit
 
 MAX_NESTING = 64
 

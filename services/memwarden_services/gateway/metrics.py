@@ -1,6 +1,8 @@
 """Prometheus metrics for the whole pipeline. No label holds a workspace, an id or any text."""
 
 import time
+from dataclasses import dataclass
+from datetime import datetime
 
 from fastapi import FastAPI
 from prometheus_client import (
@@ -16,8 +18,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from memwarden.bus import subjects
 from memwarden.bus.delivery import Attempts
 from memwarden.bus.heartbeats import Stage
+from memwarden.db.transaction import Snapshot
 from memwarden.hosting.core import Core
-from memwarden.ledger import gauges
+from memwarden.model.proposal import RiskLevel
+from memwarden.model.submission import Lane
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 _WORKERS: tuple[Stage, ...] = ("extractor", "classifier")
@@ -25,6 +29,9 @@ _CONSUMERS = (
     *(subjects.INTAKE, *subjects.WORKER_CONSUMERS),
     *(subjects.APPROVER, subjects.QUEUER, subjects.DECIDER, subjects.UPKEEP),
 )
+
+_STAGES = ("extract", "classify")
+_OPEN = "state IN ('due', 'released', 'parked')"
 
 
 def install(app: FastAPI, core: Core) -> None:
@@ -50,8 +57,8 @@ class Metrics:
         )
         for consumer in _CONSUMERS:
             self._failures.labels(consumer.name, "failed")
-        self._backlog = self._gauge("backlog_jobs", "Work that is owed.", "stage", "lane")
-        self._lag = self._gauge("lag_seconds", "Age of the oldest owed work.", "stage", "lane")
+        self._backlog = self._gauge("backlog_jobs", "Work that is pending.", "stage", "lane")
+        self._lag = self._gauge("lag_seconds", "Age of the oldest pending work.", "stage", "lane")
         self._failed = self._gauge("failed_jobs", "Work that waits to be retried by hand.")
         self._queue = self._gauge("queue_size", "Proposals that wait for review.", "risk")
         self._queue_age = self._gauge("queue_age_seconds", "How long the oldest has waited.")
@@ -73,7 +80,7 @@ class Metrics:
 
     async def render(self) -> bytes:
         core = self._core
-        reading = await core.ledger.read(gauges.read)
+        reading = await core.ledger.read(_read)
         for lag in reading.lags:
             self._backlog.labels(lag.stage, lag.lane.value).set(lag.size)
             self._lag.labels(lag.stage, lag.lane.value).set(lag.seconds)
@@ -116,3 +123,59 @@ class Timed:
             await send(message)
 
         await self._app(scope, receive, sending)
+
+
+@dataclass(frozen=True)
+class Lag:
+    stage: str
+    lane: Lane
+    size: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Reading:
+    lags: list[Lag]
+    failed: int
+    queue: dict[str, int]
+    queue_seconds: float
+    unpurged: int
+    ledger_bytes: int
+
+
+def _read(db: Snapshot) -> Reading:
+    sizes = dict(db.execute("SELECT risk_level, sum(size) FROM queue_sizes GROUP BY 1").fetchall())
+    oldest = db.value(
+        """
+        SELECT min((SELECT min(created_at) FROM proposals WHERE workspace = w.name AND queued))
+        FROM workspaces AS w
+        """
+    )
+    return Reading(
+        lags=[_lag(db, stage, lane) for stage in _STAGES for lane in Lane],
+        failed=db.value("SELECT count(*) FROM work WHERE state = 'failed'"),
+        queue={risk.value: sizes.get(risk, 0) for risk in RiskLevel},
+        queue_seconds=_age(db, oldest),
+        unpurged=db.value("SELECT count(*) FROM erasures WHERE purged_at IS NULL"),
+        ledger_bytes=db.value("PRAGMA page_count") * db.value("PRAGMA page_size"),
+    )
+
+
+def _lag(db: Snapshot, stage: str, lane: Lane) -> Lag:
+    size, first = db.execute(
+        f"SELECT count(*), min(number) FROM work WHERE {_OPEN} AND (lane, stage) = (:lane, :stage)",
+        lane=lane,
+        stage=stage,
+    ).fetchone()
+    since = db.value(
+        """
+        SELECT coalesce(s.created_at, w.released_at)
+        FROM work AS w LEFT JOIN submissions AS s ON s.id = w.submission_id WHERE w.number = :first
+        """,
+        first=first,
+    )
+    return Lag(stage, lane, size, _age(db, since))
+
+
+def _age(db: Snapshot, since: str | None) -> float:
+    return (db.now - datetime.fromisoformat(since)).total_seconds() if since else 0

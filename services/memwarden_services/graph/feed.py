@@ -35,7 +35,7 @@ def _subject(db: Snapshot, claim: Row, known: dict[str, str]) -> Subject:
     """A name that a reviewer's edit or split took out of the text must not reach the graph."""
     subject, text = entities.subject_of(db, claim), claim["text"]
     extracted = db.value("SELECT 1 FROM subjects WHERE claim = :number", number=claim["number"])
-    if extracted and claim["wording"] == hash_text(claim["claim_text"]):
+    if extracted and claim["text_hash"] == hash_text(claim["claim_text"]):
         return subject
     if (subject := reading.still_said(subject, text)).name:
         return subject
@@ -56,12 +56,12 @@ def _known_names(db: Snapshot, claim: Row) -> dict[str, str]:
         SELECT f.key, f.value, f.weight FROM json_each(:keys) AS k CROSS JOIN facts AS f
         WHERE f.rowid = (
             SELECT rowid FROM facts
-            WHERE (workspace, kind, key, standing) = (:workspace, 'name', k.value, 2)
+            WHERE (workspace, kind, key, state) = (:workspace, 'name', k.value, 2)
             ORDER BY weight DESC LIMIT 1
         )
         UNION ALL
         SELECT f.key, f.value, f.weight FROM json_each(:keys) AS k CROSS JOIN facts AS f
-        WHERE (f.workspace, f.kind, f.key, f.standing, f.weight)
+        WHERE (f.workspace, f.kind, f.key, f.state, f.weight)
             = (:workspace, 'alias', k.value, 2, 3)
         """,
         workspace=claim["workspace"],

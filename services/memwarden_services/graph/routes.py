@@ -28,7 +28,7 @@ from memwarden.model.graph import (
     Validation,
     Value,
 )
-from memwarden_services.graph import proposing, walks, writes
+from memwarden_services.graph import walks, writes
 
 _PATIENCE = 10
 _WHERE = TypeAdapter(dict[PropertyName, Value])
@@ -75,7 +75,7 @@ async def create_entity(
 ) -> GraphWrite:
     """Like every write, it answers 200 if the graph now holds it, and 202 if it does not yet."""
     write = await call.ledger.write(writes.create, call.workspace, call.caller, new)
-    return await _settled(call, write, response, wait)
+    return await _outcome(call, write, response, wait)
 
 
 @router.patch("/entities/{entity:path}")
@@ -84,7 +84,7 @@ async def update_entity(
 ) -> GraphWrite:
     who = (call.workspace, call.caller)
     write = await call.ledger.write(writes.update, *who, entity, edit)
-    return await _settled(call, write, response, wait)
+    return await _outcome(call, write, response, wait)
 
 
 @router.post("/relate")
@@ -92,7 +92,7 @@ async def relate(
     call: Member, link: Link, response: Response, wait: Wait = _PATIENCE
 ) -> GraphWrite:
     write = await call.ledger.write(writes.relate, call.workspace, call.caller, link)
-    return await _settled(call, write, response, wait)
+    return await _outcome(call, write, response, wait)
 
 
 @router.post("/unrelate")
@@ -100,7 +100,7 @@ async def unrelate(
     call: Member, link: Unlink, response: Response, wait: Wait = _PATIENCE
 ) -> GraphWrite:
     write = await call.ledger.write(writes.unrelate, call.workspace, call.caller, link)
-    return await _settled(call, write, response, wait)
+    return await _outcome(call, write, response, wait)
 
 
 @router.post("/merge")
@@ -148,12 +148,12 @@ async def dependencies(
     return await read(walks.dependencies, call.workspace, entity, direction, limit)
 
 
-async def _settled(call: Member, write: GraphWrite, response: Response, wait: float) -> GraphWrite:
+async def _outcome(call: Member, write: GraphWrite, response: Response, wait: float) -> GraphWrite:
     proposal_id = write.proposal_id
 
     async def finished() -> bool:
         nonlocal write
-        write = await call.ledger.read(proposing.outcome, proposal_id or "")
+        write = await call.ledger.read(writes.outcome, proposal_id or "")
         return write.status != "processing"
 
     if write.status == "processing" and wait:

@@ -2,15 +2,17 @@
 
 from itertools import chain, count
 
-from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict, InvalidInput, NotFound
-from memwarden.ledger import workspaces
-from memwarden.ledger.graph import checks, entities, facts, views
+from memwarden.ledger import claims, commits, extractions, submissions, workspaces
+from memwarden.ledger.graph import checks, entities, facts, objections, views
 from memwarden.ledger.graph.facts import OWNER_NAME, Fact, Weight, fold
 from memwarden.ledger.graph.schema import GraphSchema
 from memwarden.ledger.journal import Author, deciding
 from memwarden.model.access import Caller
+from memwarden.model.base import MAX_CLAIM_CHARS
 from memwarden.model.decision import Action
+from memwarden.model.events import EventType
 from memwarden.model.graph import (
     UNTYPED,
     Edge,
@@ -23,8 +25,14 @@ from memwarden.model.graph import (
     Unlink,
     Value,
 )
+from memwarden.model.lifecycle import ClaimState
+from memwarden.model.submission import IngestStatus, StatedClaim, Submission
+from memwarden.rules.passages import prepare
 from memwarden.rules.privacy import scrub
-from memwarden_services.graph import proposing, sentences
+from memwarden_services.graph import sentences
+
+_CONFIDENCE = 0.9
+"""A write is meant to last, so it never flows through as a passing remark would."""
 
 
 def tidy(name: str) -> str:
@@ -73,7 +81,7 @@ def create(tx: Transaction, workspace: str, caller: Caller, new: NewEntity) -> G
         if _changes(known, edit) is None:
             return _unchanged(known, text)
         raise Conflict(f"The entity {known.id} already has that type and name; update it instead.")
-    return proposing.submit(tx, workspace, caller, text, _facts_of(entity_id, edit))
+    return submit(tx, workspace, caller, text, _facts_of(entity_id, edit))
 
 
 def update(
@@ -84,7 +92,7 @@ def update(
     if (changes := _changes(entity, edit)) is None:
         return _unchanged(entity, sentences.edited(entity, edit))
     new = _facts_of(entity.id, changes) + _as_named(entity)
-    return proposing.submit(tx, workspace, caller, sentences.edited(entity, changes), new)
+    return submit(tx, workspace, caller, sentences.edited(entity, changes), new)
 
 
 def relate(tx: Transaction, workspace: str, caller: Caller, link: Link) -> GraphWrite:
@@ -104,7 +112,7 @@ def relate(tx: Transaction, workspace: str, caller: Caller, link: Link) -> Graph
         return _unchanged(source, text, known)
     ending, ends = _ending(tx, checks.rivals(tx, schema, edge) if link.replace else [])
     new = [fact, *_as_named(source), *_as_named(target), *ends]
-    return proposing.submit(tx, workspace, caller, " ".join([text, *ending]), new)
+    return submit(tx, workspace, caller, " ".join([text, *ending]), new)
 
 
 def unrelate(tx: Transaction, workspace: str, caller: Caller, link: Unlink) -> GraphWrite:
@@ -123,7 +131,7 @@ def unrelate(tx: Transaction, workspace: str, caller: Caller, link: Unlink) -> G
     if not between:
         raise NotFound("There is no such edge between those entities.")
     ending, ends = _ending(tx, between)
-    return proposing.submit(tx, workspace, caller, " ".join(ending), ends)
+    return submit(tx, workspace, caller, " ".join(ending), ends)
 
 
 def merge(tx: Transaction, workspace: str, caller: Caller, request: EntityMerge) -> GraphWrite:
@@ -143,7 +151,7 @@ def merge(tx: Transaction, workspace: str, caller: Caller, request: EntityMerge)
         for entity_id in (*joined, source.id):
             entry.change("entities", entity_id, joined=into.id)
         entry.note("absorbed_ids", source.id)
-        entry.emit("ENTITY_MERGED", entity_id=source.id, merged_into=into.id)
+        entry.emit(EventType.ENTITY_MERGED, entity_id=source.id, merged_into=into.id)
     broken = checks.violations(tx, workspace)
     return GraphWrite(
         status="committed",
@@ -177,9 +185,10 @@ def _is_free(db: Snapshot, entity_id: str, key: str, type_name: str) -> bool:
         return False
     return entities.root(db, entity_id) == entity_id and not db.value(
         """
-        SELECT 1 FROM facts AS f JOIN claims AS c ON c.number = f.claim AND c.wording = f.wording
+        SELECT 1 FROM facts AS f
+        JOIN claims AS c ON c.number = f.claim AND c.text_hash = f.text_hash
         WHERE f.entity_id = :id AND f.kind = 'type' AND f.weight = 3 AND f.key != :type
-            AND c.standing IN ('live', 'waiting', 'in_flight')
+            AND c.state IN ('live', 'waiting', 'in_flight')
         """,
         id=entity_id,
         type=type_name,
@@ -252,3 +261,81 @@ def _ending(db: Snapshot, edges: list[Edge]) -> tuple[list[str], list[Fact]]:
 
 def _unchanged(entity: Entity, text: str, edge: Edge | None = None) -> GraphWrite:
     return GraphWrite(status="unchanged", text=text, entity_id=entity.id, entity=entity, edge=edge)
+
+
+def submit(
+    tx: Transaction, workspace: str, caller: Caller, text: str, new: list[Fact]
+) -> GraphWrite:
+    """A reviewer's write is its own approval. Anyone else's is left to the gate."""
+    if len(text) > MAX_CLAIM_CHARS:
+        raise InvalidInput(f"In words it is over {MAX_CLAIM_CHARS} characters; write it in parts.")
+    _check(tx, workspace, new)
+    stated = Submission(claims=[StatedClaim(text=text, confidence=_CONFIDENCE)])
+    intake = prepare(stated, caller, tx.now)
+    if intake.passages[0].content != text:
+        raise InvalidInput("It seems to hold a secret. Give a Credential a secret_ref instead.")
+    receipt = submissions.accept(tx, workspace, intake, caller)
+    proposal_id = extractions.record_write(tx, receipt.id, new[0].entity_id)
+    facts.attach(tx, claims.get(tx, proposal_id), new)
+    if caller.is_reviewer:
+        tx.update("proposals", proposal_id, processed=True)
+        author = Author.person(caller)
+        with deciding(tx, workspace, author, Action.APPROVE, proposal_id=proposal_id) as entry:
+            commits.commit(entry, claims.get(tx, proposal_id))
+    return outcome(tx, proposal_id)
+
+
+def outcome(db: Snapshot, proposal_id: str) -> GraphWrite:
+    own = claims.get(db, proposal_id)
+    claim = claims.original(db, own)
+    written = facts.written(db, claim)
+    status = _status(db, claim) if written else "refused"
+    committed = status == "committed"
+    decision_id = db.value(
+        """
+        SELECT id FROM decisions WHERE proposal_id = :id AND undone_at IS NULL
+        ORDER BY number DESC LIMIT 1
+        """,
+        id=claim["id"],
+    )
+    return GraphWrite.model_validate(
+        {
+            "status": status,
+            "text": own["claim_text"],
+            "entity_id": own["entity_id"],
+            "entity": views.describe(db, own["entity_id"]),
+            "edge": _edge(db, written) if committed else None,
+            "reasons": claim["risk_reasons"] if status == "waiting" else [],
+            "ingest_id": own["submission_id"],
+            "proposal_id": proposal_id,
+            "memory_id": claim["memory_id"] if committed else None,
+            "decision_id": decision_id if committed else None,
+        }
+    )
+
+
+def _check(db: Snapshot, workspace: str, new: list[Fact]) -> None:
+    if twin := objections.namesake(db, workspace, new):
+        raise Conflict(f"The entity {twin} already has that type and name.")
+    if broken := checks.caused_by(db, new):
+        message = " ".join(violation.message for violation in broken[:5])
+        by_itself = all(each.rule not in ("cardinality", "cycle") for each in broken)
+        raise InvalidInput(message) if by_itself else Conflict(message)
+
+
+def _status(db: Snapshot, claim: Row) -> str:
+    if claim["state"] == ClaimState.IN_FLIGHT:
+        ingest = db.value(
+            "SELECT status FROM submissions WHERE id = :id", id=claim["submission_id"]
+        )
+        return "failed" if ingest == IngestStatus.FAILED else "processing"
+    if claims.is_memory(claim):
+        return "committed"
+    return "waiting" if claim["state"] == ClaimState.WAITING else "refused"
+
+
+def _edge(db: Snapshot, written: list[Fact]) -> Edge | None:
+    for fact in written:
+        if fact.kind == "edge" and fact.value and fact.weight == Weight.STATED:
+            return checks.held(db, checks.edge_of(db, fact))
+    return None

@@ -4,11 +4,12 @@ Each step returns the number to go on from, or None when its pass is over.
 """
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.db.vectors import ClaimState
 from memwarden.ledger import claims, work
 from memwarden.ledger.graph import entities
 from memwarden.model.access import Caller
+from memwarden.model.events import EventType
 from memwarden.model.imports import Phase
+from memwarden.model.lifecycle import ClaimState
 from memwarden_services.erasure import removal
 from memwarden_services.erasure.removal import AMONG
 from memwarden_services.imports import parts, phases
@@ -31,9 +32,9 @@ def cancel(tx: Transaction, workspace: str, import_id: str, caller: Caller) -> N
             name=row["name"],
         )
         phases.enter(tx, import_id, Phase.CANCELLING, actor=caller.actor)
-        tx.emit(workspace, "IMPORT_CANCELLED", caller.actor, import_id=import_id)
+        tx.emit(workspace, EventType.IMPORT_CANCELLED, caller.actor, import_id=import_id)
     elif row["phase"] in (Phase.COMMITTING, Phase.UNDOING):
-        phases.rest(tx, row | {"actor": caller.actor}, "IMPORT_CANCELLED")
+        phases.rest(tx, row | {"actor": caller.actor}, EventType.IMPORT_CANCELLED)
 
 
 def cancel_jobs(tx: Transaction, import_id: str, after: int) -> int | None:
@@ -61,12 +62,12 @@ def discard_work(tx: Transaction, import_id: str, after: int) -> int | None:
     """The first pass: nothing more comes out of the pipeline."""
     found = _submissions(tx, import_id, Phase.DISCARDING, after)
     for submission in found:
-        owed = tx.column(
+        pending = tx.column(
             "DELETE FROM work WHERE submission_id = :id RETURNING id", id=submission["id"]
         )
-        for job_id in owed:
+        for job_id in pending:
             tx.execute("DELETE FROM turns WHERE job_id = :id", id=job_id)
-        if owed:
+        if pending:
             work.finish(tx, submission["id"], error=None)
     return found[-1]["number"] if found else None
 
@@ -81,7 +82,7 @@ def discard_items(tx: Transaction, import_id: str, after: int) -> int | None:
         after=after,
         n=_STEP,
     )
-    previews = (claim["id"] for claim in found if claim["standing"] == ClaimState.PREVIEW)
+    previews = (claim["id"] for claim in found if claim["state"] == ClaimState.PREVIEW)
     said = [supporter["id"] for each in previews for supporter in claims.supporters(tx, each)]
     turn_ids = tx.column(f"SELECT DISTINCT turn_id FROM proposals WHERE id {AMONG}", ids=said)
     drop(tx, said)
@@ -99,7 +100,7 @@ def discard_text(tx: Transaction, import_id: str, after: int) -> int | None:
             tx.execute("DELETE FROM submissions WHERE id = :id", id=submission_id)
     if not found and (row := phases.during(tx, import_id, Phase.DISCARDING)):
         entities.forget(tx, row["workspace"])
-        phases.rest(tx, row, "IMPORT_DISCARDED")
+        phases.rest(tx, row, EventType.IMPORT_DISCARDED)
         if not tx.value("SELECT 1 FROM proposals WHERE import_id = :id LIMIT 1", id=import_id):
             tx.execute("DELETE FROM imports WHERE id = :id", id=import_id)
     return found[-1]["number"] if found else None

@@ -4,14 +4,15 @@ Each item is a decision of its own. All of an import's share its id as their bat
 """
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.db.vectors import ClaimState
 from memwarden.errors import Conflict, MemwardenError
-from memwarden.ledger import claims, commits, conflicts, merges, undo
+from memwarden.ledger import claims, commits, conflicts, undo
 from memwarden.ledger.actions import reject as reject_claim
 from memwarden.ledger.journal import Author, Entry, deciding, dependant_of
 from memwarden.model.access import Caller
 from memwarden.model.decision import Action, DecidedBy, DecisionOptions
+from memwarden.model.events import EventType
 from memwarden.model.imports import Phase
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.memory import MemoryState
 from memwarden_services.imports import items, phases, restoring
 
@@ -44,7 +45,7 @@ def step(tx: Transaction, import_id: str) -> None:
     )
     for item in marked:
         claim = claims.get(tx, item["id"])
-        if claim["standing"] != ClaimState.PREVIEW:
+        if claim["state"] != ClaimState.PREVIEW:
             continue
         try:
             with tx.savepoint():
@@ -54,13 +55,13 @@ def step(tx: Transaction, import_id: str) -> None:
     items.set_all(tx, [item["number"] for item in marked], request=None)
     phases.advance(tx, row, row["done"] + len(marked))
     if len(marked) < _STEP:
-        phases.rest(tx, row, "IMPORT_COMMITTED")
+        phases.rest(tx, row, EventType.IMPORT_COMMITTED)
 
 
 def reject(tx: Transaction, workspace: str, reviewer: Caller, batch_id: str, item_id: str) -> None:
     """The item stays in its import, and its source is not asked about it again."""
     claim = claims.in_workspace(tx, workspace, item_id)
-    if claim["standing"] == ClaimState.PREVIEW:
+    if claim["state"] == ClaimState.PREVIEW:
         author = Author(actor=reviewer.actor, decided_by=DecidedBy.USER, batch_id=batch_id)
         with deciding(tx, workspace, author, Action.REJECT, proposal_id=item_id) as entry:
             reject_claim(entry, claim, DecisionOptions())
@@ -114,7 +115,7 @@ def undo_step(tx: Transaction, import_id: str, before: int) -> int | None:
         except Conflict as refusal:
             phases.note_failure(tx, row, f"an item stays committed: {refusal}")
     if not decisions:
-        phases.rest(tx, row, "IMPORT_UNDONE")
+        phases.rest(tx, row, EventType.IMPORT_UNDONE)
         return None
     phases.advance(tx, row, row["done"] + len(decisions))
     return int(decisions[-1]["number"])
@@ -146,7 +147,7 @@ def _commit(tx: Transaction, row: Row, claim: Row, item: Row) -> None:
         return
     edited = edits.new_text is not None or edits.new_confidence is not None
     original = None if edited else _original(tx, claim, item)
-    joins = original is not None and original["standing"] == ClaimState.LIVE
+    joins = original is not None and original["state"] == ClaimState.LIVE
     action = Action.MERGE if joins else Action.EDIT if edited else Action.APPROVE
     with deciding(tx, row["workspace"], author, action, proposal_id=claim["id"]) as entry:
         entry.change("proposals", claim["id"], preview=False, duplicate_of=None)
@@ -155,11 +156,11 @@ def _commit(tx: Transaction, row: Row, claim: Row, item: Row) -> None:
         claim = claims.get(tx, claim["id"])
         if original and joins:
             entry.change("proposals", original["id"])
-            merges.absorb(entry, claim, original)
+            commits.absorb(entry, claim, original)
         else:
             if original:
                 # The reviewer has just approved what the waiting claim says.
-                merges.absorb(entry, original, claim)
+                commits.absorb(entry, original, claim)
                 entry.note("absorbed_ids", original["id"])
             commits.commit(entry, claim, edits)
         _link_history(entry, claim["id"], item)
@@ -167,19 +168,19 @@ def _commit(tx: Transaction, row: Row, claim: Row, item: Row) -> None:
 
 def _original(db: Snapshot, claim: Row, item: Row) -> Row | None:
     """What it repeats outside its import. That may have changed, or come, since the preview."""
-    candidates = [c for c in merges.same_words(db, claim) if c["import_id"] != claim["import_id"]]
+    candidates = [c for c in claims.same_words(db, claim) if c["import_id"] != claim["import_id"]]
     found = claims.find(db, claim["duplicate_of"]) if claim["duplicate_of"] else None
-    if found and found["wording"] == item["duplicate_wording"]:
+    if found and found["text_hash"] == item["duplicate_text_hash"]:
         candidates.append(claims.original(db, found))
-    opposed = conflicts.ever_against(db, claim["id"])
+    opposed = conflicts.ever(db, claim["id"])
     fitting = [
         other
         for other in candidates
-        if other["standing"] in _JOINABLE
+        if other["state"] in _JOINABLE
         and other["id"] not in opposed
         and other["expires_at"] == claim["expires_at"]
     ]
-    return min(fitting, key=lambda other: other["standing"] != ClaimState.LIVE, default=None)
+    return min(fitting, key=lambda other: other["state"] != ClaimState.LIVE, default=None)
 
 
 def _link_history(entry: Entry, proposal_id: str, item: Row) -> None:

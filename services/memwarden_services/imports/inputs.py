@@ -8,6 +8,7 @@ from memwarden.errors import Conflict, NotFound
 from memwarden.ledger import work, workspaces
 from memwarden.model.access import Caller
 from memwarden.model.base import Page
+from memwarden.model.events import EventType
 from memwarden.model.ids import derived_id, random_id
 from memwarden.model.imports import KnownSource, Phase
 from memwarden.rules.privacy import scrub
@@ -45,7 +46,7 @@ def open_import(
     for each in given:
         _add(tx, workspace, import_id, each, synced=synced)
     phases.enter(tx, import_id, Phase.READING)
-    tx.emit(workspace, "IMPORT_STARTED", sender.actor, import_id=import_id)
+    tx.emit(workspace, EventType.IMPORT_STARTED, sender.actor, import_id=import_id)
     return import_id
 
 
@@ -73,7 +74,7 @@ def retry(
         work.retry(tx, submission, caller.actor)
     phases.clear_failures(tx, import_id)
     phases.enter(tx, row["id"], Phase.READING, actor=caller.actor)
-    tx.emit(workspace, "IMPORT_RETRIED", caller.actor, import_id=import_id)
+    tx.emit(workspace, EventType.IMPORT_RETRIED, caller.actor, import_id=import_id)
 
 
 def is_retryable(db: Snapshot, import_id: str) -> bool:

@@ -36,7 +36,7 @@ ITEMS = f"""
         FROM proposals AS p
         CROSS JOIN import_parts AS part ON part.submission_id = p.submission_id
         LEFT JOIN import_items AS i ON i.number = p.number
-        WHERE p.import_id = :import_id AND p.settled
+        WHERE p.import_id = :import_id AND p.processed
             AND (i.number IS NOT NULL OR (p.preview AND p.status != 'MERGED'))
     ),
     items AS (

@@ -5,6 +5,7 @@ from datetime import datetime
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict, NotFound
 from memwarden.model.access import Caller
+from memwarden.model.events import EventType
 from memwarden.model.imports import ImportStatus, Phase, Progress
 
 _PACE_SECONDS = 1.0
@@ -48,7 +49,7 @@ def enter(tx: Transaction, import_id: str, phase: Phase, **values: object) -> No
     _move(tx, import_id, phase=phase, **fresh | values)
 
 
-def rest(tx: Transaction, row: Row, event_type: str) -> None:
+def rest(tx: Transaction, row: Row, event_type: EventType) -> None:
     """End the phase, and tell subscribers how it ended."""
     _move(tx, row["id"], phase=Phase.IDLE, request=None, share=1.0)
     status = status_of(tx, row | {"phase": Phase.IDLE})
@@ -81,7 +82,7 @@ def clear_failures(tx: Transaction, import_id: str) -> None:
 def give_up(tx: Transaction, import_id: str, cause: str) -> None:
     if row := find(tx, import_id):
         note_failure(tx, row, f"it stopped while {row['phase']}: {cause}")
-        rest(tx, row, "IMPORT_FAILED")
+        rest(tx, row, EventType.IMPORT_FAILED)
 
 
 def progress_of(db: Snapshot, row: Row) -> Progress:

@@ -3,17 +3,20 @@
 from dataclasses import replace
 
 from memwarden.db.transaction import Row, Transaction
-from memwarden.db.vectors import ClaimState
-from memwarden.ledger import claims, commits, contradictions
+from memwarden.ledger import claims, commits
 from memwarden.ledger.journal import Author, Entry, deciding
 from memwarden.model.decision import Action, DecisionOptions
+from memwarden.model.events import EventType
 from memwarden.model.export import ExportedDecision, ExportedMemory, Past
 from memwarden.model.ids import derived_id, memory_id_of, proposal_id_of, random_id
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.memory import MemoryState
 from memwarden_services.graph import entity_keys
 from memwarden_services.imports.staging import new_id
 
 _REFERENCES = ("superseded_by", "duplicate_of", "claim_id", "superseded_ids", "absorbed_ids")
+_OLD_COLUMNS = {"wording": "text_hash"}
+"""As exports from a ledger of format 8 name them."""
 
 
 def restore(
@@ -33,8 +36,8 @@ def restore(
             _believe(entry, proposal_id, claim["claim_text"], past.memory, item["history_of"])
         entry.change("proposals", proposal_id, status=past.status, wake_at=past.wake_at)
         _merge_entities(entry, past)
-        if claims.get(tx, proposal_id)["standing"] == ClaimState.WAITING:
-            entry.emit("PROPOSAL_QUEUED", proposal_id=proposal_id)
+        if claims.get(tx, proposal_id)["state"] == ClaimState.WAITING:
+            entry.emit(EventType.PROPOSAL_QUEUED, proposal_id=proposal_id)
         _reopen(entry, row["id"], past)
     _retell(tx, row, proposal_id, past)
     if edits.new_text is not None or edits.new_confidence is not None:
@@ -134,7 +137,10 @@ def _renamed(import_id: str, values: Row) -> Row:
             return [rename(each) for each in value]
         return new_id(import_id, value) if isinstance(value, str) else value
 
-    return {name: rename(v) if name in _REFERENCES else v for name, v in values.items()}
+    return {
+        _OLD_COLUMNS.get(name, name): rename(value) if name in _REFERENCES else value
+        for name, value in values.items()
+    }
 
 
 def _reopen(entry: Entry, import_id: str, past: Past) -> None:
@@ -145,7 +151,7 @@ def _reopen(entry: Entry, import_id: str, past: Past) -> None:
             for side in (record.proposal_id, record.other_id)
         )
         if new and existing and not new["preview"] and not existing["preview"]:
-            contradictions.put_on_record(entry, new, existing)
+            commits.record_contradiction(entry, new, existing)
             record_id = entry.tx.value(
                 "SELECT id FROM contradictions WHERE proposal_id = :new AND other_id = :existing",
                 new=new["id"],

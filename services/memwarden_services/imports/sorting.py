@@ -12,6 +12,7 @@ from itertools import groupby
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.ledger import claims, conflicts, risk
 from memwarden.model.claims import Relation, Sensitivity
+from memwarden.model.events import EventType
 from memwarden.model.imports import Category, Caution, Phase
 from memwarden.model.memory import LASTING, ReviewStatus
 from memwarden.model.proposal import ProposalStatus
@@ -40,7 +41,7 @@ def begin(tx: Transaction, import_id: str) -> None:
 
 def end(tx: Transaction, import_id: str) -> None:
     if row := phases.during(tx, import_id, Phase.SORTING):
-        phases.rest(tx, row, "IMPORT_PREVIEWED")
+        phases.rest(tx, row, EventType.IMPORT_PREVIEWED)
 
 
 def _step(
@@ -56,7 +57,7 @@ def _step(
     if row is None or not found:
         return None
     for claim in found:
-        if claim["preview"] and claim["settled"] and claim["status"] != ProposalStatus.MERGED:
+        if claim["preview"] and claim["processed"] and claim["status"] != ProposalStatus.MERGED:
             sort(tx, claim)
     if sort is _weigh:
         phases.advance(tx, row, row["done"] + len(found))
@@ -93,8 +94,8 @@ def _was_given_before(db: Snapshot, claim: Row) -> bool:
 def _make_item(tx: Transaction, proposal_id: str) -> None:
     tx.execute(
         """
-        INSERT OR IGNORE INTO import_items (number, duplicate_wording)
-        SELECT p.number, original.wording
+        INSERT OR IGNORE INTO import_items (number, duplicate_text_hash)
+        SELECT p.number, original.text_hash
         FROM proposals AS p LEFT JOIN proposals AS original ON original.id = p.duplicate_of
         WHERE p.id = :id
         """,
@@ -136,7 +137,7 @@ def _weigh(tx: Transaction, claim: Row) -> None:
     if (item := _item(tx, claim)) is None:
         return
     facts = risk.case_for(tx, claim).facts
-    opposed = conflicts.standing_against(tx, claim)
+    opposed = conflicts.current(tx, claim)
     outside = any(other["import_id"] != claim["import_id"] for other in opposed)
     if item["restores_as"]:
         approved = (item["record"]["memory"] or {}).get("review_status") == ReviewStatus.APPROVED
@@ -177,7 +178,7 @@ def _item(db: Snapshot, claim: Row) -> Row | None:
 
 def _rivals(db: Snapshot, claim: Row) -> list[Row]:
     """The items of the same import that it conflicts with."""
-    opposed = conflicts.standing_against(db, claim)
+    opposed = conflicts.current(db, claim)
     return [other for other in opposed if other["import_id"] == claim["import_id"]]
 
 

@@ -66,7 +66,7 @@ def preview(tx: Transaction, row: Row, part: Part, claim: ExportedClaim) -> None
         repeat_id = new_id(row["id"], proposal_id_of(repeat.proposal_id))
         _propose(tx, row, repeat_id, repeat, status=ProposalStatus.MERGED, duplicate_of=proposal_id)
     # Until the commit, the proposal reads as the memory does, so that this is what is compared.
-    tx.update("proposals", proposal_id, claim_text=claim.text, wording=hash_text(claim.text))
+    tx.update("proposals", proposal_id, claim_text=claim.text, text_hash=hash_text(claim.text))
     if stated := [entity_keys.imported(tx, row["workspace"], fact) for fact in claim.facts]:
         facts.attach(tx, claims.get(tx, proposal_id), stated)
     tx.update("submissions", submission_id, status=IngestStatus.PROCESSING)
@@ -148,11 +148,11 @@ def _propose(
         turn_id=turn_id,
         span_start=source.span[0],
         span_end=source.span[1],
-        wording=hash_text(source.claim_text),
+        text_hash=hash_text(source.claim_text),
         entity_id=entity_keys.entity_for(tx, workspace, source.entity),
         kind=source.claim_kind,
         # Settled, so that the comparison merges nothing: Porto, Lisbon, Porto stay three.
-        settled=True,
+        processed=True,
         preview=True,
         held=True,
         import_id=row["id"],

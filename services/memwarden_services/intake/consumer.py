@@ -3,6 +3,7 @@
 import asyncio
 import codecs
 import re
+import time
 from dataclasses import dataclass
 
 import structlog
@@ -12,6 +13,8 @@ from pydantic import ValidationError
 
 from memwarden.bus.delivery import Handler
 from memwarden.bus.subjects import INGEST_STREAM, INTAKE
+from memwarden.db.database import Ledger
+from memwarden.db.transaction import Snapshot
 from memwarden.errors import Conflict, InvalidInput, Unavailable
 from memwarden.hosting.core import Core
 from memwarden.ledger import submissions
@@ -19,12 +22,41 @@ from memwarden.model.access import DEFAULT_WORKSPACE, NATS_PRODUCER, WORKSPACE_P
 from memwarden.model.base import explain
 from memwarden.model.submission import Submission
 from memwarden.rules.passages import MAX_MESSAGE_ID_CHARS, prepare
-from memwarden_services.intake.backlog import BacklogLimit
 
 _ALREADY_GONE = (10043, 10057, 10059)
 """JetStream's codes for a sequence, a message or a stream that is not there."""
 
 log = structlog.get_logger()
+
+_FRESH_SECONDS = 0.5
+
+
+class BacklogLimit:
+    """Looks at the ledger only now and then, so the limit can be passed by a moment's intake."""
+
+    def __init__(self, ledger: Ledger, limit: int) -> None:
+        self.limit = limit
+        self._ledger = ledger
+        self._reached = False
+        self._stale_at = 0.0
+
+    async def is_reached(self) -> bool:
+        if time.monotonic() >= self._stale_at:
+            self._stale_at = time.monotonic() + _FRESH_SECONDS
+            self._reached = await self._ledger.read(_reaches, self.limit)
+        return self._reached
+
+
+def _reaches(db: Snapshot, limit: int) -> bool:
+    """Imports do not count, so that a large one never turns live text away."""
+    # The span of the rows' numbers is free to read, and nearly always spares us the count.
+    span = db.value("SELECT (SELECT max(number) FROM work) - (SELECT min(number) FROM work) + 1")
+    if (span or 0) < limit:
+        return False
+    submitted = "(SELECT import_id FROM submissions WHERE id = work.submission_id) IS NULL"
+    return bool(
+        db.value(f"SELECT count(*) FROM work WHERE state != 'failed' AND {submitted}") >= limit
+    )
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,15 @@ from typing import Annotated
 import structlog
 from fastapi import APIRouter, Header
 
+from memwarden.db.paging import LAST, Window
+from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.errors import NotFound
 from memwarden.http.context import Member, Paged, Wait
-from memwarden.ledger import submissions
+from memwarden.ledger import cards, submissions, work
+from memwarden.model.access import Caller
 from memwarden.model.base import Page, Record
 from memwarden.model.submission import Ingest, IngestStatus, Receipt, Submission
 from memwarden.rules.passages import MAX_MESSAGE_ID_CHARS, prepare
-from memwarden_services.intake import ingests
 
 _SHORT_TEXT = 1_000
 
@@ -51,7 +54,7 @@ async def list_ingests(
     call: Member, window: Paged, status: IngestStatus | None = None
 ) -> Page[Ingest]:
     """Newest first, without their proposals. Others than reviewers see only their own."""
-    return await call.ledger.read(ingests.listed, call.workspace, window, call.caller, status)
+    return await call.ledger.read(_listed, call.workspace, window, call.caller, status)
 
 
 @router.get("/ingests/{ingest_id}")
@@ -59,15 +62,68 @@ async def get_ingest(call: Member, ingest_id: str, wait: Wait = 0) -> IngestAnsw
     which = (call.workspace, ingest_id, call.caller)
 
     async def finished() -> bool:
-        return (await call.ledger.read(ingests.receipt, *which)).status.finished
+        return (await call.ledger.read(_receipt, *which)).status.finished
 
     if wait:
         await call.wait_until(finished, wait)
-    return IngestAnswer(ingest=await call.ledger.read(ingests.get, *which))
+    return IngestAnswer(ingest=await call.ledger.read(_ingest, *which))
 
 
 @router.post("/ingests/{ingest_id}/retry", status_code=202)
 async def retry_ingest(call: Member, ingest_id: str) -> Accepted:
     """Try again the parts of a failed submission that failed."""
-    receipt = await call.ledger.write(ingests.retry, call.workspace, ingest_id, call.caller)
+    receipt = await call.ledger.write(_retry, call.workspace, ingest_id, call.caller)
     return Accepted(ingest=receipt)
+
+
+def _receipt(db: Snapshot, workspace: str, submission_id: str, viewer: Caller) -> Receipt:
+    return Receipt(**_submission(db, workspace, submission_id, viewer))
+
+
+def _ingest(db: Snapshot, workspace: str, submission_id: str, viewer: Caller) -> Ingest:
+    submission = _submission(db, workspace, submission_id, viewer)
+    rows = db.rows(
+        """
+        SELECT * FROM claims WHERE submission_id = :id AND processed
+        ORDER BY turn_id, span_start, number
+        """,
+        id=submission_id,
+    )
+    return Ingest(**submission, proposals=[cards.card(db, row, viewer) for row in rows])
+
+
+def _listed(
+    db: Snapshot, workspace: str, window: Window, viewer: Caller, status: IngestStatus | None
+) -> Page[Ingest]:
+    """Newest first, and without their proposals. An import tells of its own submissions."""
+    rows = db.rows(
+        """
+        SELECT * FROM submissions
+        WHERE workspace = :workspace AND import_id IS NULL AND number < :after
+            AND (:status IS NULL OR status = :status)
+            AND (:token_id IS NULL OR token_id = :token_id)
+        ORDER BY number DESC LIMIT :limit
+        """,
+        workspace=workspace,
+        status=status,
+        token_id=None if viewer.is_reviewer else viewer.id,
+        after=window.after(LAST)[0],
+        limit=window.fetch,
+    )
+    return window.page(rows, lambda row: Ingest(**row))
+
+
+def _retry(tx: Transaction, workspace: str, submission_id: str, caller: Caller) -> Receipt:
+    work.retry(tx, _submission(tx, workspace, submission_id, caller), caller.actor)
+    return _receipt(tx, workspace, submission_id, caller)
+
+
+def _submission(db: Snapshot, workspace: str, submission_id: str, viewer: Caller) -> Row:
+    row = db.row(
+        "SELECT * FROM submissions WHERE id = :id AND workspace = :workspace",
+        id=submission_id,
+        workspace=workspace,
+    )
+    if row is None or not (viewer.is_reviewer or row["token_id"] == viewer.id):
+        raise NotFound(f"The workspace {workspace} has no submission of yours with that id.")
+    return row

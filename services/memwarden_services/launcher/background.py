@@ -8,11 +8,10 @@ import time
 from pathlib import Path
 
 from memwarden.errors import StartupError
-from memwarden.runtime.folder import DataFolder
-from memwarden.runtime.locks import hold_lock
+from memwarden.runtime.folder import DataFolder, hold_lock
 from memwarden.runtime.settings import Settings
 from memwarden_services.launcher.instance import Instance, answers
-from memwarden_services.launcher.programs import (
+from memwarden_services.launcher.supervisor import (
     environment_for,
     last_lines,
     open_log,

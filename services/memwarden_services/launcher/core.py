@@ -4,21 +4,27 @@ import gc
 import signal
 import socket
 import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
+from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
 
 from memwarden.bus.connection import Bus
 from memwarden.bus.heartbeats import Workers
+from memwarden.db.database import BeforeCommit, Clock, Ledger, system_clock
 from memwarden.errors import StartupError
 from memwarden.hosting.core import Core
 from memwarden.language.embedder import Embedder
 from memwarden.ledger import tokens
+from memwarden.ledger.commits import ClaimBelieved
 from memwarden.ledger.graph import facts, schema
+from memwarden.model.access import Policy
 from memwarden.runtime.background import keeping_alive
 from memwarden.runtime.folder import DataFolder, write_private
-from memwarden.runtime.lazy_model import ModelSlot
+from memwarden.runtime.lazy_model import LazyModel
 from memwarden.runtime.settings import Settings
 from memwarden_services.approver import consumer as approver
 from memwarden_services.decider import consumer as decider
@@ -26,15 +32,16 @@ from memwarden_services.dispatcher import service as dispatcher
 from memwarden_services.erasure import purging
 from memwarden_services.gateway import limits, metrics
 from memwarden_services.gateway.app import create_app
+from memwarden_services.graph.feed import feed
 from memwarden_services.imports import service as imports
 from memwarden_services.intake import consumer as intake
-from memwarden_services.launcher.ledger import open_ledger
 from memwarden_services.mcp.endpoint import with_mcp
 from memwarden_services.mirror import service as mirror
 from memwarden_services.notifier import service as notifier
 from memwarden_services.queuer import consumer as queuer
 from memwarden_services.recall import service as recall
-from memwarden_services.review import service as review
+from memwarden_services.recall import word_index
+from memwarden_services.review import queue as review
 from memwarden_services.upkeep import consumer as upkeep
 
 SERVICES = (
@@ -62,7 +69,7 @@ async def run_core(settings: Settings, bus: Bus) -> None:
             await ledger.write(
                 facts.install_schema, schema.load(settings.graph_schema, folder.root)
             )
-            embedder = ModelSlot(
+            embedder = LazyModel(
                 partial(Embedder.load, settings.cache_dir, settings.embedding_model)
             )
             await embedder.fill()
@@ -125,3 +132,13 @@ def _owner_secret(settings: Settings, folder: DataFolder) -> str:
     if secret != stored:
         write_private(path, f"{secret}\n")
     return secret
+
+
+@asynccontextmanager
+async def open_ledger(
+    path: Path, *, clock: Clock = system_clock, policy: Policy = Policy.CAREFUL
+) -> AsyncIterator[Ledger]:
+    async with Ledger.open(path, clock=clock, policy=policy) as ledger:
+        ledger.listen(ClaimBelieved, feed)
+        ledger.listen(BeforeCommit, lambda notice: word_index.catch_up(notice.tx))
+        yield ledger

@@ -7,8 +7,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from memwarden.runtime.folder import write_private
-from memwarden.runtime.locks import lock_holder
+from memwarden.runtime.folder import lock_holder, write_private
 
 _REACHED_AT = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # noqa: S104 - named here, never bound
 

@@ -9,8 +9,7 @@ from typing import TextIO
 from memwarden.errors import ModelsUnavailable
 from memwarden.language.store import fetch_models, models_ready
 from memwarden.runtime.settings import Settings, load_settings
-from memwarden_services.launcher.programs import environment_for, python_module
-from memwarden_services.launcher.supervisor import Child, Program
+from memwarden_services.launcher.supervisor import Child, Program, environment_for, python_module
 
 _DEGRADED = (
     "memwarden is degraded: without its models, every claim waits for review as unchecked "

@@ -8,8 +8,9 @@ import signal
 import sys
 import sysconfig
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TextIO
@@ -18,15 +19,27 @@ from urllib.parse import urlencode
 from pydantic import SecretStr
 
 from memwarden.errors import StartupError
-from memwarden.hosting.nats_server import why_not_listen
-from memwarden.runtime.folder import DataFolder
-from memwarden.runtime.locks import hold_lock
+from memwarden.hosting.nats_binary import ensure_binary
+from memwarden.hosting.nats_server import (
+    BrokerAccess,
+    broker_answers,
+    choose_access,
+    configure,
+    why_not_listen,
+)
+from memwarden.runtime.folder import DataFolder, hold_lock
 from memwarden.runtime.settings import Settings
-from memwarden_services.launcher.broker import embedded_broker
 from memwarden_services.launcher.instance import Instance, State, answers, local_url
 from memwarden_services.launcher.models import ensure_models
-from memwarden_services.launcher.programs import environment_for, open_log, python_module, set_aside
-from memwarden_services.launcher.supervisor import Program, Supervisor
+from memwarden_services.launcher.supervisor import (
+    Program,
+    Supervisor,
+    environment_for,
+    last_lines,
+    open_log,
+    python_module,
+    set_aside,
+)
 
 # Workers give way to the process that answers people.
 _WORKER_NICENESS = 5
@@ -198,3 +211,38 @@ def findable(settings: Settings) -> Iterator[None]:
     with hold_lock(instance.lock, f"the data folder {folder.root}"):
         instance.record(State(os.getpid(), local_url(settings.host, settings.port), ready=True))
         yield
+
+
+@dataclass(frozen=True)
+class EmbeddedBroker:
+    program: Program
+    access: BrokerAccess
+    log: Path
+
+    def start(self, supervisor: Supervisor) -> None:
+        """Return once it serves clients."""
+        try:
+            supervisor.start(self.program)
+            supervisor.run_until(lambda: broker_answers(self.access.port))
+        except StartupError as error:
+            raise StartupError(f"{error} From {self.log}:\n{last_lines(self.log, 3)}") from None
+
+
+@contextmanager
+def embedded_broker(settings: Settings, report: Callable[[str], None]) -> Iterator[EmbeddedBroker]:
+    """Reserve the store and prepare the server.
+
+    nats-server would open a store that another one is using. So the server inherits our lock on
+    it: even a server that somehow outlived its parent keeps the next one out.
+    """
+    folder = DataFolder(settings.data_dir)
+    folder.broker.mkdir(mode=0o700, exist_ok=True)
+    store_lock = folder.broker / "store.lock"
+    with hold_lock(store_lock, f"the broker's store {folder.broker}", patience=3) as lock:
+        access = choose_access(folder, settings.nats_port)
+        command = configure(folder, access, ensure_binary(settings.cache_dir, report=report))
+        log = folder.broker / "nats.log"
+        set_aside(log, above=0)
+        with open_log(log) as output:
+            program = Program("broker", command, output=output, inherited=[lock])
+            yield EmbeddedBroker(program, access, log)

@@ -1,15 +1,21 @@
 """Keeps programs running: restarts what dies, and stops everything in order."""
 
 import os
+import shutil
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import IO, Any, Self
+from pathlib import Path
+from typing import IO, Any, Self, TextIO
+
+from pydantic import SecretStr
 
 from memwarden.errors import StartupError
+from memwarden.runtime.settings import Settings
 
 # The tether leads the child's process group and waits on a pipe that only the parent holds open.
 # However the parent dies, the pipe closes and the group is killed. Unlike Linux's parent-death
@@ -24,6 +30,12 @@ _FIRST_DELAY_SECONDS = 0.2
 _LONGEST_DELAY_SECONDS = 15.0
 _STEADY_AFTER_SECONDS = 30.0
 _TICK_SECONDS = 0.05
+
+# The work is spread over processes; a thread pool in each would only make them compete.
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+_LARGEST_BYTES = 20_000_000
+_TAIL_BYTES = 4000
 
 
 @dataclass(frozen=True)
@@ -86,7 +98,7 @@ class Child:
 
 
 @dataclass
-class _Slot:
+class _Supervised:
     program: Program
     child: Child | None = None
     starts_at: float = 0
@@ -107,7 +119,7 @@ class Supervisor:
         self._report = report
         self._on_change = on_change
         self._grace = grace
-        self._tiers: list[list[_Slot]] = []
+        self._tiers: list[list[_Supervised]] = []
 
     def __enter__(self) -> Self:
         return self
@@ -121,7 +133,7 @@ class Supervisor:
 
     def start(self, *programs: Program) -> None:
         """Start a tier of programs. It is stopped before the tiers that were started earlier."""
-        self._tiers.append([_Slot(program) for program in programs])
+        self._tiers.append([_Supervised(program) for program in programs])
         self._tend()
 
     def run_until(self, condition: Callable[[], bool], *, tick: float = _TICK_SECONDS) -> None:
@@ -131,7 +143,7 @@ class Supervisor:
 
     def stop(self) -> None:
         while self._tiers:
-            children = [slot.child for slot in self._tiers.pop() if slot.child]
+            children = [each.child for each in self._tiers.pop() if each.child]
             deadline = time.monotonic() + self._grace
             for child in children:
                 child.ask_to_stop()
@@ -141,33 +153,72 @@ class Supervisor:
     def _tend(self) -> None:
         before = self.pids
         for tier in self._tiers:
-            for slot in tier:
-                if slot.child is None and time.monotonic() >= slot.starts_at:
-                    self._launch(slot)
-                elif slot.child and slot.child.status() is not None:
-                    self._bury(slot, slot.child.finish())
+            for each in tier:
+                if each.child is None and time.monotonic() >= each.starts_at:
+                    self._launch(each)
+                elif each.child and each.child.status() is not None:
+                    self._bury(each, each.child.finish())
         if self.pids != before:
             self._on_change(self)
 
-    def _launch(self, slot: _Slot) -> None:
-        slot.starts_at = time.monotonic()
+    def _launch(self, each: _Supervised) -> None:
+        each.starts_at = time.monotonic()
         try:
-            slot.child = Child(slot.program)
+            each.child = Child(each.program)
         except OSError as error:
-            self._retry_later(slot, f"could not be run ({error})", hopeless=True)
+            self._retry_later(each, f"could not be run ({error})", hopeless=True)
 
-    def _bury(self, slot: _Slot, status: int) -> None:
-        slot.child = None
+    def _bury(self, each: _Supervised, status: int) -> None:
+        each.child = None
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
-        self._retry_later(slot, how, hopeless=status == CANNOT_START)
+        self._retry_later(each, how, hopeless=status == CANNOT_START)
 
-    def _retry_later(self, slot: _Slot, what_happened: str, *, hopeless: bool) -> None:
+    def _retry_later(self, each: _Supervised, what_happened: str, *, hopeless: bool) -> None:
         now = time.monotonic()
-        was_steady = self.ready and now - slot.starts_at > _STEADY_AFTER_SECONDS
-        slot.failures = 1 if was_steady else slot.failures + 1
-        event = f"{slot.program.name} {what_happened}"
-        if not self.ready and (hopeless or slot.failures >= _ATTEMPTS_AT_STARTUP):
+        was_steady = self.ready and now - each.starts_at > _STEADY_AFTER_SECONDS
+        each.failures = 1 if was_steady else each.failures + 1
+        event = f"{each.program.name} {what_happened}"
+        if not self.ready and (hopeless or each.failures >= _ATTEMPTS_AT_STARTUP):
             raise StartupError(f"memwarden could not start: {event}.")
-        delay = min(_FIRST_DELAY_SECONDS * 2 ** min(slot.failures - 1, 10), _LONGEST_DELAY_SECONDS)
-        slot.starts_at = now + delay
+        delay = min(_FIRST_DELAY_SECONDS * 2 ** min(each.failures - 1, 10), _LONGEST_DELAY_SECONDS)
+        each.starts_at = now + delay
         self._report(f"{event}; starting it again in {delay:g} s.")
+
+
+def python_module(module: str, *arguments: str) -> list[str]:
+    # -P: a file in the user's working directory must not shadow a module of ours.
+    return [sys.executable, "-P", "-m", module, *arguments]
+
+
+def environment_for(settings: Settings) -> dict[str, str]:
+    """This process's environment, changed so that a child reads exactly these settings."""
+    ours = {f"MEMWARDEN_{name.upper()}": value for name, value in settings}
+    inherited = {name: value for name, value in os.environ.items() if name.upper() not in ours}
+    stated = {name: _as_text(value) for name, value in ours.items() if value is not None}
+    return inherited | _ONE_THREAD | stated
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, SecretStr):
+        return value.get_secret_value()
+    return str(value.absolute() if isinstance(value, Path) else value)
+
+
+def open_log(path: Path) -> TextIO:
+    """Empty the file and open it for appending, which lets several processes share it."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND, 0o600)
+    return os.fdopen(descriptor, "w", buffering=1, encoding="utf-8", errors="backslashreplace")
+
+
+def set_aside(path: Path, *, above: int = _LARGEST_BYTES) -> None:
+    """Move the content to `NAME.1`. The file itself stays, since processes hold it open."""
+    if path.exists() and path.stat().st_size > above:
+        with open_log(path.with_name(f"{path.name}.1")) as older, path.open("rb") as current:
+            shutil.copyfileobj(current, older.buffer)
+        os.truncate(path, 0)
+
+
+def last_lines(path: Path, count: int) -> str:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+        return "\n".join(file.read().decode(errors="replace").strip().splitlines()[-count:])

@@ -13,7 +13,7 @@ from memwarden.model.forgetting import ForgetRequest
 from memwarden.model.proposal import SourceKind
 from memwarden.model.recall import DEFAULT_BUDGET, MAX_QUERY_CHARS, Context
 from memwarden.model.submission import Origin, StatedClaim, Tags, Text
-from memwarden.rules.reminder import reminder
+from memwarden.rules.outcomes import reminder
 from memwarden_services.mcp.results import Recalled, Remembered
 from memwarden_services.mcp.toolset import Api, Readers, Toolset, Workspace
 

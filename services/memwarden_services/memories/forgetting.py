@@ -1,4 +1,4 @@
-"""Requests to forget a memory: anyone may make one, and only a reviewer settles it."""
+"""Requests to forget a memory: anyone may make one, and only a reviewer answers it."""
 
 from memwarden.db.paging import Window
 from memwarden.db.transaction import Snapshot, Transaction
@@ -8,13 +8,14 @@ from memwarden.ledger.journal import Author, deciding, recorded
 from memwarden.model.access import Caller
 from memwarden.model.base import Page
 from memwarden.model.decision import Action, MemoryDecision
+from memwarden.model.events import EventType
 from memwarden.model.forgetting import ForgetRequest
 from memwarden.model.ids import derived_id
 from memwarden.model.memory import MemoryState
 from memwarden_services.memories import queries
 
 
-def ask(
+def request(
     tx: Transaction, workspace: str, memory_id: str, caller: Caller, reason: str | None
 ) -> ForgetRequest:
     """Asking for what already waits changes nothing, and does not reveal the earlier reason."""
@@ -45,7 +46,7 @@ def ask(
     if opened.rowcount:
         tx.emit(
             workspace,
-            "FORGET_REQUESTED",
+            EventType.FORGET_REQUESTED,
             caller.actor,
             proposal_id=memory.proposal_id,
             claim_id=memory_id,
@@ -67,7 +68,7 @@ def waiting(db: Snapshot, workspace: str, window: Window) -> Page[ForgetRequest]
     return window.page(rows, lambda row: ForgetRequest(**row))
 
 
-def settle(
+def answer(
     tx: Transaction, workspace: str, author: Author, request_id: str, *, confirmed: bool
 ) -> MemoryDecision:
     """To confirm archives the memory. Undoing either answer makes the request wait again."""
@@ -81,7 +82,7 @@ def settle(
     if request["status"] != "pending":
         raise Conflict(f"The request is already {request['status']}.")
     claim = claims.named(tx, workspace, request["memory_id"])
-    if not claims.is_unended(tx, claim):
+    if not claims.is_live_memory(tx, claim):
         raise Conflict("The request has lapsed: its memory is no longer live.")
     action, status = (Action.ARCHIVE, "confirmed") if confirmed else (Action.CHANGE, "declined")
     reason = f"A request by {request['requested_by']} to forget it was {status}."

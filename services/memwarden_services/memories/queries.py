@@ -3,9 +3,9 @@
 from memwarden.db.paging import LAST, Window
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.errors import Forbidden, NotFound
-from memwarden.ledger import accesses, citations, claims, links, workspaces
+from memwarden.ledger import citations, claims, links, workspaces
+from memwarden.ledger.cards import sources_of
 from memwarden.ledger.graph import entities
-from memwarden.ledger.sources import sources_of
 from memwarden.model.access import Caller
 from memwarden.model.base import Page
 from memwarden.model.memory import (
@@ -73,7 +73,7 @@ SELECT = f"""
     SELECT
         m.*, p.id AS proposal_id, p.entity_id, p.perspective_id, p.speaker, p.kind,
         p.temporal_context, p.confidence_known, {STALE} AS is_stale,
-        {accesses.RELEVANCE} AS relevance,
+        {claims.RELEVANCE} AS relevance,
         m.text != p.claim_text OR EXISTS (
             SELECT 1 FROM proposals AS whole
             WHERE whole.turn_id = p.turn_id AND whole.span_start = p.span_start

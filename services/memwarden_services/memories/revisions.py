@@ -10,6 +10,7 @@ from memwarden.ledger.journal import Author, Entry
 from memwarden.model.access import Caller
 from memwarden.model.claims import ClaimKind, Sensitivity
 from memwarden.model.decision import Action, DecidedBy, DecisionOptions
+from memwarden.model.events import EventType
 from memwarden.model.ids import digest
 from memwarden.model.memory import (
     Confirmation,
@@ -112,7 +113,7 @@ def _edit(entry: Entry, claim: Row, memory: Row, request: MemoryEdit) -> None:
         )
         commits.revise(entry, claim, edits)
     else:
-        _announce(entry, claim)
+        _emit_update(entry, claim)
     entry.change("memories", memory["id"], **values)
 
 
@@ -141,7 +142,7 @@ def _restore(entry: Entry, claim: Row, memory: Row, _request: MemoryChange) -> N
     elif memory["superseded_by"]:
         values["state"] = MemoryState.SUPERSEDED
     entry.change("memories", memory["id"], **values)
-    _announce(entry, claim)
+    _emit_update(entry, claim)
 
 
 def _store(claim: Row, memory: Row, request: MemoryEdit) -> Store:
@@ -172,5 +173,5 @@ def _require_live(memory: Row) -> None:
         raise Conflict(f"The memory is {memory['state']}; restore it first.")
 
 
-def _announce(entry: Entry, claim: Row) -> None:
-    entry.emit("CLAIM_UPDATED", proposal_id=claim["id"], claim_id=claim["memory_id"])
+def _emit_update(entry: Entry, claim: Row) -> None:
+    entry.emit(EventType.CLAIM_UPDATED, proposal_id=claim["id"], claim_id=claim["memory_id"])

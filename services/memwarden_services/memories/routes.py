@@ -111,7 +111,9 @@ async def ask_to_forget(
 ) -> Requested:
     """Any role may ask. The memory stays as it is until a reviewer confirms."""
     reason = options.reason if options else None
-    made = await call.ledger.write(forgetting.ask, call.workspace, memory_id, call.caller, reason)
+    made = await call.ledger.write(
+        forgetting.request, call.workspace, memory_id, call.caller, reason
+    )
     return Requested(request=made)
 
 
@@ -124,18 +126,18 @@ async def list_forget_requests(call: Reviewer, window: Paged) -> Page[ForgetRequ
 @forget_router.post("/mrq/forget-requests/{request_id}/confirm")
 async def confirm_forget_request(call: Reviewer, request_id: str) -> Decided:
     """Archive the memory."""
-    return await _settle(call, request_id, confirmed=True)
+    return await _answer(call, request_id, confirmed=True)
 
 
 @forget_router.post("/mrq/forget-requests/{request_id}/decline")
 async def decline_forget_request(call: Reviewer, request_id: str) -> Decided:
     """Keep the memory."""
-    return await _settle(call, request_id, confirmed=False)
+    return await _answer(call, request_id, confirmed=False)
 
 
-async def _settle(call: RequestContext, request_id: str, *, confirmed: bool) -> Decided:
+async def _answer(call: RequestContext, request_id: str, *, confirmed: bool) -> Decided:
     author = Author.person(call.caller)
     decision = await call.ledger.write(
-        forgetting.settle, call.workspace, author, request_id, confirmed=confirmed
+        forgetting.answer, call.workspace, author, request_id, confirmed=confirmed
     )
     return Decided(decision=decision)

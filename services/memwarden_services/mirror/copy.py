@@ -11,7 +11,7 @@ from memwarden_services.mirror import changes, edits, layout, pages
 from memwarden_services.mirror.changes import Change
 from memwarden_services.mirror.files import Folder
 from memwarden_services.mirror.history import History, log_line
-from memwarden_services.working_state import states
+from memwarden_services.working_state import routes
 
 
 class Copy:
@@ -44,7 +44,7 @@ class Copy:
             if not found:
                 break
         await self._catch_up(released | unchecked)
-        working = await self._ledger.read(states.everyones, self._workspace)
+        working = await self._ledger.read(routes._everyones, self._workspace)
         await to_thread(self._folder.write, layout.STATE, layout.state_page(working).render())
 
     async def take_edits(self, *, at_once: bool = False) -> set[str]:

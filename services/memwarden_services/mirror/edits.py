@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.db.vectors import ClaimState
 from memwarden.ledger import claims, commits, drafts
 from memwarden.ledger.citations import MIRROR
 from memwarden.ledger.drafts import Draft
 from memwarden.model.access import Caller, Role
 from memwarden.model.ids import derived_id, proposal_id_of
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.memory import Store
 from memwarden_services.memories import forgetting
 
@@ -52,7 +52,7 @@ def _take(
         claim = claims.find(tx, proposal_id_of(edit.memory_id))
         if claim is None or claim["workspace"] != workspace:
             return None
-        cited = [claim] if claim["standing"] == ClaimState.LIVE else []
+        cited = [claim] if claim["state"] == ClaimState.LIVE else []
     if edit.text is None:
         return _ask_to_forget(tx, workspace, file, cited[0]["memory_id"]) if cited else None
     if cited and cited[0]["text"] == edit.text:
@@ -75,5 +75,5 @@ def _ask_to_forget(tx: Transaction, workspace: str, file: str, memory_id: str) -
     request_id = derived_id("req", memory_id)
     asked = "SELECT 1 FROM forget_requests WHERE id = :id AND requested_by = :actor"
     if not tx.value(asked, id=request_id, actor=_EDITOR.actor):
-        forgetting.ask(tx, workspace, memory_id, _EDITOR, f"Its line was deleted from {file}.")
+        forgetting.request(tx, workspace, memory_id, _EDITOR, f"Its line was deleted from {file}.")
     return request_id

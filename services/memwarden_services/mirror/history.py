@@ -12,6 +12,7 @@ from pathlib import Path
 
 from memwarden.db.transaction import Row
 from memwarden.errors import MemwardenError
+from memwarden.model.events import EventType
 from memwarden_services.mirror.changes import Change
 
 _MIRROR = "system:mirror"
@@ -114,7 +115,7 @@ def _subject(change: Change, note: str) -> str:
         return f"{kind.removeprefix('CLAIM_')} {len(change.events)}"
     counts = Counter(re.findall(r'^\{[^{]*?"decision": "(\w+)"', note, re.MULTILINE))
     told = ", ".join(f"{name} {count}" if count > 1 else name for name, count in counts.items())
-    return f"UNDO {told}" if kind == "DECISION_REVERSED" else told
+    return f"UNDO {told}" if kind == EventType.DECISION_REVERSED else told
 
 
 def _note(event: Row) -> str:

@@ -3,6 +3,7 @@
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict
 from memwarden.ledger import workspaces
+from memwarden.model.events import EventType
 
 
 def everywhere(db: Snapshot) -> list[Row]:
@@ -29,13 +30,13 @@ def turn_on(tx: Transaction, workspace: str, path: str, actor: str, *, git: bool
     tx.execute(
         "REPLACE INTO mirrors VALUES (:path, :name, :git, 1)", path=path, name=workspace, git=git
     )
-    tx.emit(workspace, "MIRROR_STARTED", actor, git=git)
+    tx.emit(workspace, EventType.MIRROR_STARTED, actor, git=git)
 
 
 def turn_off(tx: Transaction, workspace: str, actor: str) -> None:
     sql = "UPDATE mirrors SET active = 0 WHERE mirrored = :name AND active"
     if tx.execute(sql, name=workspace).rowcount:
-        tx.emit(workspace, "MIRROR_STOPPED", actor)
+        tx.emit(workspace, EventType.MIRROR_STOPPED, actor)
 
 
 def forget(tx: Transaction, path: str) -> None:

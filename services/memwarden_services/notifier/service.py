@@ -16,7 +16,7 @@ import structlog
 from memwarden.errors import StartupError
 from memwarden.hosting.core import Core
 from memwarden.ledger import events
-from memwarden.model.events import Event
+from memwarden.model.events import Event, EventType
 from memwarden.model.proposal import RiskLevel
 
 _READER = "webhook"
@@ -38,9 +38,12 @@ def attach(core: Core) -> None:
 
 
 def needs_attention(event: Event) -> bool:
-    arrives = event.type in ("PROPOSAL_QUEUED", "PROPOSAL_ESCALATED")
+    arrives = event.type in (EventType.PROPOSAL_QUEUED, EventType.PROPOSAL_ESCALATED)
     is_high = getattr(event, "risk_level", None) == RiskLevel.HIGH
-    return (arrives and is_high) or event.type in ("QUEUE_WAITING", "CONTRADICTION_OPENED")
+    return (arrives and is_high) or event.type in (
+        EventType.QUEUE_WAITING,
+        EventType.CONTRADICTION_OPENED,
+    )
 
 
 async def _notify(core: Core, url: str, key: bytes) -> None:
@@ -53,7 +56,7 @@ async def _notify(core: Core, url: str, key: bytes) -> None:
                         await core.ledger.write_low_priority(
                             events.add,
                             event.workspace,
-                            "WEBHOOK_FAILED",
+                            EventType.WEBHOOK_FAILED,
                             event_id=event.id,
                             reason=problem,
                         )

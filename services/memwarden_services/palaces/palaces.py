@@ -4,14 +4,15 @@ from pydantic import ValidationError
 
 from memwarden.db.paging import Window
 from memwarden.db.transaction import Snapshot, Transaction
-from memwarden.db.vectors import ClaimState
 from memwarden.errors import Conflict, InvalidInput, NotFound
 from memwarden.ledger import claims, commits, workspaces
 from memwarden.ledger.journal import Author, deciding, recorded
 from memwarden.model.access import Caller
 from memwarden.model.base import explain
 from memwarden.model.decision import Action, MemoryDecision
+from memwarden.model.events import EventType
 from memwarden.model.ids import proposal_id_of, random_id
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.memory import Memory
 from memwarden.model.palace import Palace, PalaceChanged, Placement, Plan, Room, Stop, Walk
 from memwarden_services.memories import queries
@@ -116,8 +117,8 @@ def _successor(db: Snapshot, memory_id: str) -> str | None:
     while memory_id not in seen and (claim := claims.find(db, proposal_id_of(memory_id))):
         seen.add(memory_id)
         claim = claims.original(db, claim)
-        if claim["standing"] != ClaimState.PAST:
-            return str(claim["memory_id"]) if claim["standing"] == ClaimState.LIVE else None
+        if claim["state"] != ClaimState.PAST:
+            return str(claim["memory_id"]) if claim["state"] == ClaimState.LIVE else None
         memory_id = commits.memory_row(db, claim["memory_id"])["superseded_by"] or memory_id
     return None
 
@@ -141,7 +142,7 @@ def _decide(
     reason = "A palace was changed." if plan else "A palace was removed."
     with deciding(tx, workspace, author, Action.CHANGE, reason=reason) as entry:
         entry.change("palaces", palace_id, plan=plan)
-        entry.emit("PALACE_CHANGED", palace_id=palace_id)
+        entry.emit(EventType.PALACE_CHANGED, palace_id=palace_id)
     return recorded(tx, author.decision_id)
 
 

@@ -9,7 +9,7 @@ from memwarden.ledger import events, workspaces
 from memwarden.model.events import QueueUpdate
 
 
-async def announce_changes(core: Core) -> None:
+async def broadcast_counts(core: Core) -> None:
     """One update for each burst of changes. It holds totals, so a missed one does no harm."""
     seen = await core.ledger.read(events.latest_id)
     announced: dict[str, QueueUpdate] = {}
@@ -26,4 +26,4 @@ async def announce_changes(core: Core) -> None:
 
 def attach(core: Core) -> None:
     core.bus.consume(QUEUER, settling(core.ledger), concurrency=4)
-    core.loops.append(partial(announce_changes, core))
+    core.loops.append(partial(broadcast_counts, core))

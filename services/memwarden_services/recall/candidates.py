@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from memwarden.db.transaction import Row, Snapshot
-from memwarden.db.vectors import ClaimState, Numbers
-from memwarden.ledger import accesses
+from memwarden.db.vectors import Numbers
+from memwarden.ledger import claims
+from memwarden.model.lifecycle import ClaimState
 from memwarden_services.recall import ranking, word_index
 from memwarden_services.recall.embeddings import Meaning
 from memwarden_services.recall.query import MAX_TERMS, Query
@@ -112,8 +113,8 @@ class Finder:
 
     def _by_meaning(self, count: int, among: Numbers | None = None) -> list[int]:
         ended = [ClaimState.PAST, ClaimState.REFUSED] if self._scope.past else []
-        standings = [ClaimState.LIVE, *ended]
-        return list(self._scan.nearest(standings, count, among=among)) if self._scan else []
+        states = [ClaimState.LIVE, *ended]
+        return list(self._scan.nearest(states, count, among=among)) if self._scan else []
 
     def _by_asides(self, count: int) -> list[int]:
         """The memories from turns that have the query's words, or answer a turn that has."""
@@ -151,7 +152,7 @@ class Finder:
     def _load(self, numbers: set[int], places: dict[int, Place]) -> list[Candidate]:
         rows = self._db.execute(
             f"""
-            SELECT m.number, p.turn_id, {accesses.RELEVANCE}, w.text, w.names, w.labels, w.dates
+            SELECT m.number, p.turn_id, {claims.RELEVANCE}, w.text, w.names, w.labels, w.dates
             {_AMONG} CROSS JOIN memory_words AS w ON w.rowid = m.number
             WHERE {self._scope.condition}
             """,

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from memwarden.db.transaction import Row, Snapshot
-from memwarden.ledger import accesses
+from memwarden.ledger import claims
 from memwarden.model.memory import ReviewStatus, Store
 from memwarden.model.proposal import SYSTEM_PERSPECTIVE
 from memwarden.model.recall import Context
@@ -50,7 +50,7 @@ def _fill(db: Snapshot, prompt: Prompt, workspace: str, store: Store) -> int:
         SELECT m.number FROM memories AS m
         WHERE {_ELIGIBLE} AND (m.store != 'episodic' OR m.created_at > :recently)
         ORDER BY m.review_status = 'approved' DESC,
-            round(m.confidence * {accesses.RELEVANCE}, 1) DESC, m.number DESC
+            round(m.confidence * {claims.RELEVANCE}, 1) DESC, m.number DESC
         LIMIT :limit
         """,
         workspace=workspace,

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.db.vectors import ClaimState, Vector
+from memwarden.db.vectors import Vector
+from memwarden.model.lifecycle import ClaimState
 
 _UNRELATED = (
     "The invoice was paid late.",
@@ -74,7 +75,7 @@ def are_incomplete(db: Snapshot, workspace: str, model: str) -> bool:
         db.value(
             """
             SELECT 1 FROM unembedded AS u CROSS JOIN claims AS c ON c.number = u.number
-            WHERE c.workspace = :workspace AND c.standing = 'live'
+            WHERE c.workspace = :workspace AND c.state = 'live'
                 AND c.id NOT IN (SELECT id FROM work) LIMIT 1
             """,
             workspace=workspace,
@@ -82,7 +83,7 @@ def are_incomplete(db: Snapshot, workspace: str, model: str) -> bool:
     )
 
 
-def owed(db: Snapshot, model: str, limit: int) -> list[Row]:
+def pending(db: Snapshot, model: str, limit: int) -> list[Row]:
     return db.rows(
         """
         SELECT c.number, c.text FROM (

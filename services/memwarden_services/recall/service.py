@@ -6,9 +6,14 @@ from functools import partial
 import structlog
 
 from memwarden.db.database import Ledger
+from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.hosting.core import Core
-from memwarden.ledger import accesses, work
-from memwarden_services.recall import embeddings, expiry, word_index
+from memwarden.ledger import claims, work
+from memwarden.ledger.journal import Changes
+from memwarden.model.events import EventType
+from memwarden.model.ids import proposal_id_of
+from memwarden_services.memories.queries import NEWLY_STALE
+from memwarden_services.recall import embeddings, word_index
 from memwarden_services.recall.embeddings import Model
 
 _BATCH = 32
@@ -19,15 +24,17 @@ _RECHECK_PAUSES = (0, 3, 60)
 
 log = structlog.get_logger()
 
+_EXPIRED_AT_ONCE = 20
+
 
 def attach(core: Core) -> None:
     loops = (_follow_the_model, _keep_up, _record_accesses)
     core.loops.extend(partial(loop, core) for loop in loops)
 
 
-async def embed_what_is_owed(ledger: Ledger, model: Model) -> int:
+async def embed_pending(ledger: Ledger, model: Model) -> int:
     count = 0
-    while claims := await ledger.read(embeddings.owed, model.name, _BATCH):
+    while claims := await ledger.read(embeddings.pending, model.name, _BATCH):
         embedded = [(c, await asyncio.to_thread(model.embed, c["text"])) for c in claims]
         await ledger.write_low_priority(embeddings.store, model.name, embedded)
         count += len(claims)
@@ -35,30 +42,30 @@ async def embed_what_is_owed(ledger: Ledger, model: Model) -> int:
 
 
 async def _follow_the_model(core: Core) -> None:
-    while (model := core.embedder.model) is None:  # noqa: ASYNC110 - the slot has no event
+    while (model := core.embedder.model) is None:  # noqa: ASYNC110 - it has no event to wait on
         await asyncio.sleep(_PAUSE)
     async with asyncio.TaskGroup() as tasks:
         # The model changes only at a start. Asking for a recheck later too would never end if a
         # classifier ran with another one.
-        if count := await embed_what_is_owed(core.ledger, model):
+        if count := await embed_pending(core.ledger, model):
             log.info("indexed claims again", count=count, model=model.name)
             tasks.create_task(_recheck(core.ledger))
         while True:
             await asyncio.sleep(_PAUSE)
-            await embed_what_is_owed(core.ledger, model)
+            await embed_pending(core.ledger, model)
 
 
 async def _recheck(ledger: Ledger) -> None:
     for pause in _RECHECK_PAUSES:
         await asyncio.sleep(pause)
-        await ledger.write_low_priority(work.look_again_at_unchecked)
+        await ledger.write_low_priority(work.recheck_unchecked)
 
 
 async def _keep_up(core: Core) -> None:
     ledger = core.ledger
     while True:
-        while await ledger.read(expiry.expired):
-            await ledger.write_low_priority(expiry.mark_stale)
+        while await ledger.read(expired):
+            await ledger.write_low_priority(mark_stale)
         while await ledger.read(word_index.is_behind):
             await ledger.write_low_priority(word_index.catch_up)
         await asyncio.sleep(_PAUSE)
@@ -69,4 +76,22 @@ async def _record_accesses(core: Core) -> None:
     while True:
         await asyncio.sleep(_ACCESS_PAUSE)
         if counts := core.take_accesses():
-            await core.ledger.write_low_priority(accesses.record, counts)
+            await core.ledger.write_low_priority(claims.record_accesses, counts)
+
+
+def expired(db: Snapshot) -> list[Row]:
+    """Some of the memories whose time has passed, and that are not yet marked."""
+    return db.rows(
+        f"SELECT id, workspace FROM memories WHERE number IN ({NEWLY_STALE} LIMIT :limit)",
+        limit=_EXPIRED_AT_ONCE,
+    )
+
+
+def mark_stale(tx: Transaction) -> None:
+    """No decision, since nobody decided it: a reviewer confirms the memory rather than undoes."""
+    changes = Changes(tx)
+    for memory in expired(tx):
+        changes.apply("memories", memory["id"], {"stale": True})
+        ids = {"proposal_id": proposal_id_of(memory["id"]), "claim_id": memory["id"]}
+        tx.emit(memory["workspace"], EventType.CLAIM_EXPIRED, **ids)
+    changes.update_dependants()

@@ -27,7 +27,7 @@ def waiting_clusters(db: Snapshot, workspace: str, viewer: Caller) -> Clusters:
     model = next((row["model"] for row in newest if row["model"]), None)
     # In queue order, so that the riskiest member leads its cluster and equal sizes go by risk.
     rows = sorted(newest[:MAX_CLUSTERED], key=lambda row: (row["rank"], row["number"]))
-    opposed = [{other["id"] for other in conflicts.standing_against(db, row)} for row in rows]
+    opposed = [{other["id"] for other in conflicts.current(db, row)} for row in rows]
     # Of an unchecked claim nobody knows whether it conflicts. A graph write would lose its facts,
     # and a draft its citations.
     alone = [row["unchecked"] or facts.written(db, row) or draft_of(db, row) for row in rows]

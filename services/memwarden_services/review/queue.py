@@ -1,26 +1,30 @@
-"""The review queue and the views beside it."""
+"""The review queue: what waits, the views beside it, and its deferrals and reminders."""
 
-from datetime import timedelta
+import asyncio
+from datetime import datetime, timedelta
+from functools import partial
 from typing import Literal
 
 from memwarden.db.paging import LAST, Window
 from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.hosting.core import Core
 from memwarden.ledger import cards, workspaces
 from memwarden.model.access import Caller
 from memwarden.model.base import Page
+from memwarden.model.events import EventType
 from memwarden.model.memory import LASTING
-from memwarden.model.proposal import MemoryProposal, ProposalStatus, RiskLevel
+from memwarden.model.proposal import FlowStep, MemoryProposal, ProposalStatus, RiskLevel
 
 View = Literal["low-confidence", "unreviewed", "dismissed"]
 
 _FLOWED_THROUGH = """
-    standing = 'live'
+    state = 'live'
     AND (SELECT review_status FROM memories WHERE number = claims.number) = 'unreviewed'
 """
 _VIEWS: dict[View, str] = {
     "low-confidence": f"{_FLOWED_THROUGH} AND confidence < {LASTING}",
     "unreviewed": _FLOWED_THROUGH,
-    "dismissed": "standing = 'refused' AND NOT preview",
+    "dismissed": "state = 'refused' AND NOT preview",
 }
 
 
@@ -79,7 +83,10 @@ def wake_deferred(tx: Transaction) -> None:
         # The deferral has run its course, so deferring again is a new decision and no repeat.
         tx.execute("UPDATE decisions SET fingerprint = NULL WHERE proposal_id = :id", id=row["id"])
         tx.emit(
-            row["workspace"], "PROPOSAL_QUEUED", proposal_id=row["id"], risk_level=row["risk_level"]
+            row["workspace"],
+            EventType.PROPOSAL_QUEUED,
+            proposal_id=row["id"],
+            risk_level=row["risk_level"],
         )
 
 
@@ -98,4 +105,50 @@ def remind(tx: Transaction, patience: timedelta) -> None:
     for name in neglected:
         waiting = workspaces.queue_counts(tx, name).model_dump(exclude={"workspace"})
         tx.execute("UPDATE workspaces SET reminded_at = :now WHERE name = :name", name=name)
-        tx.emit(name, "QUEUE_WAITING", **waiting)
+        tx.emit(name, EventType.QUEUE_WAITING, **waiting)
+
+
+def flow_over_time(
+    db: Snapshot, workspace: str, since: datetime, step: timedelta, steps: int
+) -> list[FlowStep]:
+    """Import previews are left out, and a claim that was split counts as its parts."""
+    rows = db.rows(
+        """
+        SELECT
+            (strftime('%s', substr(p.created_at, 1, 19)) - :start) / :step AS place,
+            CASE
+                WHEN p.status IN ('PENDING', 'DEFERRED') THEN 'waiting'
+                WHEN p.status IN ('REJECTED', 'DISMISSED', 'CONTRADICTED') THEN 'declined'
+                WHEN p.status = 'MERGED' OR m.review_status = 'unreviewed' THEN 'automatic'
+                ELSE 'approved'
+            END AS outcome,
+            count(*) AS claims
+        FROM proposals AS p LEFT JOIN memories AS m ON m.number = p.number
+        WHERE p.workspace = :workspace AND p.created_at >= :since
+            AND NOT p.preview AND p.status != 'SPLIT'
+        GROUP BY place, outcome
+        """,
+        workspace=workspace,
+        since=since,
+        start=int(since.timestamp()),
+        step=int(step.total_seconds()),
+    )
+    return [
+        FlowStep(
+            start=since + place * step,
+            **{row["outcome"]: row["claims"] for row in rows if row["place"] == place},
+        )
+        for place in range(steps)
+    ]
+
+
+async def watch_the_clock(core: Core, patience: timedelta) -> None:
+    while True:
+        await core.ledger.write_low_priority(wake_deferred)
+        await core.ledger.write_low_priority(remind, patience)
+        await asyncio.sleep(1)
+
+
+def attach(core: Core) -> None:
+    patience = timedelta(hours=core.settings.remind_after_hours)
+    core.loops.append(partial(watch_the_clock, core, patience))

@@ -9,7 +9,7 @@ from memwarden.bus.messages import Decide, DecideBatch, DecideCluster, Resolve, 
 from memwarden.errors import InvalidInput
 from memwarden.http.context import Member, Paged, Reviewer
 from memwarden.http.decisions import Decided, decide, decide_batch
-from memwarden.ledger import cards, contradictions, learning, workspaces
+from memwarden.ledger import cards, conflicts, learning, workspaces
 from memwarden.ledger.journal import Author
 from memwarden.model.access import QueueCounts
 from memwarden.model.base import Moment, Page, Record
@@ -25,10 +25,9 @@ from memwarden.model.decision import (
     Resolution,
     Rule,
 )
-from memwarden.model.flow import FlowStep
-from memwarden.model.proposal import Clusters, MemoryProposal, ProposalStatus, RiskLevel
+from memwarden.model.proposal import Clusters, FlowStep, MemoryProposal, ProposalStatus, RiskLevel
 from memwarden_services.decider import decisions
-from memwarden_services.review import clusters, flow, queue
+from memwarden_services.review import clusters, queue
 
 router = APIRouter(prefix="/api/mrq", tags=["review"])
 
@@ -110,7 +109,9 @@ async def flow_over_time(
     if since > call.ledger.clock() + timedelta(days=1):
         raise InvalidInput("since: must not be in the future")
     step = timedelta(hours=hours)
-    return Page(items=await call.ledger.read(flow.over_time, call.workspace, since, step, steps))
+    return Page(
+        items=await call.ledger.read(queue.flow_over_time, call.workspace, since, step, steps)
+    )
 
 
 @router.get("/proposals/{proposal_id}")
@@ -171,7 +172,7 @@ async def undo(call: Reviewer, decision_id: str) -> Decided:
 async def list_contradictions(
     call: Reviewer, window: Paged, status: Literal["open", "resolved"] = "open"
 ) -> Page[Contradiction]:
-    return await call.ledger.read(contradictions.listed, call.workspace, window, status=status)
+    return await call.ledger.read(conflicts.contradictions, call.workspace, window, status=status)
 
 
 @router.post("/contradictions/{contradiction_id}/resolve")

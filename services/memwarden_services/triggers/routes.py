@@ -17,9 +17,8 @@ from memwarden.model.proposal import MemoryProposal, ProposalStatus, SourceKind
 from memwarden.model.submission import Origin, StatedClaim, Submission
 from memwarden.model.triggers import Reaction, Trigger, Utterance
 from memwarden.model.upkeep import Chore
-from memwarden.rules.outcomes import memory_of, summary_of
+from memwarden.rules.outcomes import memory_of, reminder, summary_of
 from memwarden.rules.privacy import scrub
-from memwarden.rules.reminder import reminder
 from memwarden_services.graph import routes as graph
 from memwarden_services.intake import routes as intake
 from memwarden_services.memories import forgetting
@@ -120,7 +119,7 @@ async def _ask_to_forget(
     for memory_id in memory_ids:
         with suppress(Conflict, NotFound):
             who = (call.workspace, memory_id, call.caller)
-            requests.append(await call.ledger.write(forgetting.ask, *who, None))
+            requests.append(await call.ledger.write(forgetting.request, *who, None))
     sentences = [
         f"To be forgotten once a reviewer confirms: {len(requests)}." if requests else "",
         f"Not in memory, and waiting for a reviewer to dismiss: {len(waiting)}." if waiting else "",

@@ -18,12 +18,12 @@ from memwarden.db.database import Ledger
 from memwarden.db.transaction import Row
 from memwarden.hosting.core import Core
 from memwarden.language.endpoint import Endpoint, LlmFailed
-from memwarden.ledger import accesses, drafts
+from memwarden.ledger import claims, drafts
 from memwarden.ledger.drafts import Draft
 from memwarden.ledger.graph import checks
 from memwarden.model.ids import derived_id
 from memwarden.model.upkeep import Chore, FindingKind
-from memwarden_services.upkeep import health, hygiene, insights, reflection, runs
+from memwarden_services.upkeep import hygiene, insights, reflection, runs
 
 _MOST_LISTED = 100
 _MOST_COMPACTIONS = 200
@@ -34,10 +34,10 @@ log = structlog.get_logger()
 
 
 async def carry_out(ledger: Ledger, run_id: str, endpoint: Endpoint | None = None) -> None:
-    if (owed := await ledger.read(runs.owed, run_id)) is None:
+    if (pending := await ledger.read(runs.pending, run_id)) is None:
         return
-    run = _Run(ledger, run_id, owed["workspace"], dry=owed["dry_run"])
-    report = await (run.tidy() if owed["kind"] == Chore.HYGIENE else run.reflect(endpoint))
+    run = _Run(ledger, run_id, pending["workspace"], dry=pending["dry_run"])
+    report = await (run.tidy() if pending["kind"] == Chore.HYGIENE else run.reflect(endpoint))
     found = {"findings": run.findings, "counts": dict(run.counts)}
     await ledger.write_low_priority(runs.finish, run_id, report | found)
 
@@ -69,7 +69,7 @@ class _Run:
         return {
             "batch_id": batch_id,
             "violations": (await read(checks.violations, workspace))[:_MOST_LISTED],
-            "health": await read(health.of, workspace),
+            "health": await read(hygiene.health, workspace),
         }
 
     async def reflect(self, endpoint: Endpoint | None) -> Row:
@@ -124,7 +124,7 @@ def attach(core: Core) -> None:
 
     async def handle(job: UpkeepJob) -> None:
         # What was recalled a moment ago must not pass for faded.
-        await core.ledger.write_low_priority(accesses.record, core.take_accesses())
+        await core.ledger.write_low_priority(claims.record_accesses, core.take_accesses())
         await carry_out(core.ledger, job.id, endpoint)
 
     async def give_up(job: UpkeepJob, reason: str) -> None:
@@ -141,7 +141,7 @@ async def _keep_to_schedule(core: Core) -> None:
         if overdue:
             await core.ledger.write_low_priority(runs.schedule, hours)
         # Also those that were asked for, in case the broker has lost them.
-        for run_id in await core.ledger.read(runs.owed_ids):
+        for run_id in await core.ledger.read(runs.pending_ids):
             await core.bus.append(
                 UPKEEP.subject, UpkeepJob(id=run_id), stream=UPKEEP.stream, unique=run_id
             )

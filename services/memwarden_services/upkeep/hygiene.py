@@ -1,18 +1,20 @@
 """Find what needs tidying among a workspace's memories, and do the part that needs no person."""
 
+from collections import Counter
+
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.db.vectors import ClaimState
-from memwarden.ledger import claims, commits, conflicts, contradictions, drafts, merges
-from memwarden.ledger.accesses import RELEVANCE
+from memwarden.ledger import claims, commits, conflicts, drafts, workspaces
+from memwarden.ledger.claims import RELEVANCE
 from memwarden.ledger.drafts import Draft
 from memwarden.ledger.graph import entities, facts
 from memwarden.ledger.journal import Author, deciding
 from memwarden.model.base import MAX_CLAIM_CHARS
 from memwarden.model.decision import Action
-from memwarden.model.memory import LASTING, MemoryState, Store
-from memwarden.model.upkeep import Band, FindingKind
+from memwarden.model.lifecycle import ClaimState
+from memwarden.model.memory import LASTING, MemoryState, ReviewStatus, Store
+from memwarden.model.upkeep import Band, Chore, FindingKind, Health
 from memwarden.rules import clustering
-from memwarden.rules.decay import FLOORS
+from memwarden.rules.decay import FLOORS, band_of
 from memwarden_services.memories.queries import ANY_SOURCE, CURRENT, STALE
 
 _NEARLY_THE_SAME = 0.9
@@ -64,10 +66,10 @@ def twins(db: Snapshot, workspace: str) -> list[list[Row]]:
     rows = db.rows(
         f"""
         SELECT c.* FROM claims AS c JOIN memories AS m ON m.number = c.number
-        WHERE c.workspace = :workspace AND {CURRENT} AND c.wording IN (
-            SELECT wording FROM proposals
+        WHERE c.workspace = :workspace AND {CURRENT} AND c.text_hash IN (
+            SELECT text_hash FROM proposals
             WHERE workspace = :workspace AND status IN ('APPROVED', 'EDITED')
-            GROUP BY wording HAVING count(*) > 1
+            GROUP BY text_hash HAVING count(*) > 1
         )
         ORDER BY m.store = 'vault' DESC, m.review_status = 'approved' DESC, m.trusted DESC,
             m.store = 'core' DESC, m.number
@@ -75,7 +77,7 @@ def twins(db: Snapshot, workspace: str) -> list[list[Row]]:
         workspace=workspace,
     )
     firsts: dict[tuple[object, ...], Row] = {}
-    pairs = [[firsts.setdefault((row["wording"], *_setting(db, row)), row), row] for row in rows]
+    pairs = [[firsts.setdefault((row["text_hash"], *_setting(db, row)), row), row] for row in rows]
     return [pair for pair in pairs if pair[0] is not pair[1] and _are_twins(db, pair)]
 
 
@@ -89,7 +91,7 @@ def merge(tx: Transaction, workspace: str, pair: list[Row], batch_id: str) -> bo
         tx, workspace, author, Action.MERGE, proposal_id=twin["id"], reason=reason
     ) as entry:
         entry.details["claim_id"] = kept["memory_id"]
-        merges.absorb(entry, twin, kept)
+        commits.absorb(entry, twin, kept)
         commits.end(entry, twin, MemoryState.WITHDRAWN)
     return True
 
@@ -103,7 +105,7 @@ def near_duplicates(db: Snapshot, workspace: str) -> list[Draft]:
         SELECT a.id, b.id FROM neighbours AS n
         CROSS JOIN claims AS a ON a.number = n.number CROSS JOIN claims AS b ON b.number = n.other
         WHERE n.similarity >= :floor AND n.number < n.other AND a.workspace = :workspace
-            AND a.standing = 'live' AND b.standing = 'live' AND a.wording != b.wording
+            AND a.state = 'live' AND b.state = 'live' AND a.text_hash != b.text_hash
         ORDER BY n.similarity DESC
         """,
         workspace=workspace,
@@ -126,7 +128,7 @@ def may_be_joined(db: Snapshot, group: list[Row]) -> bool:
         len({_setting(db, claim) for claim in group}) == 1
         and sum(len(claim["text"]) + 2 for claim in group) <= MAX_CLAIM_CHARS
         and not any(facts.written(db, claim) for claim in group)
-        and all(ids.isdisjoint(conflicts.ever_against(db, claim["id"])) for claim in group)
+        and all(ids.isdisjoint(conflicts.ever(db, claim["id"])) for claim in group)
     )
 
 
@@ -148,10 +150,10 @@ def in_conflict(db: Snapshot, workspace: str) -> list[list[Row]]:
     pairs = db.execute(
         """
         SELECT a.id, b.id FROM conflicts AS x
-        CROSS JOIN claims AS a ON (a.id, a.wording) = (x.proposal_id, x.wording)
-        CROSS JOIN claims AS b ON (b.id, b.wording) = (x.other_id, x.other_wording)
+        CROSS JOIN claims AS a ON (a.id, a.text_hash) = (x.proposal_id, x.text_hash)
+        CROSS JOIN claims AS b ON (b.id, b.text_hash) = (x.other_id, x.other_text_hash)
         WHERE a.workspace = :workspace AND a.number > b.number
-            AND a.standing = 'live' AND b.standing = 'live' AND NOT EXISTS (
+            AND a.state = 'live' AND b.state = 'live' AND NOT EXISTS (
                 SELECT 1 FROM contradictions WHERE kept = 'both'
                     AND proposal_id IN (a.id, b.id) AND other_id IN (a.id, b.id)
             )
@@ -163,8 +165,8 @@ def in_conflict(db: Snapshot, workspace: str) -> list[list[Row]]:
 
 def put_on_record(tx: Transaction, pair: list[Row]) -> None:
     newer, older = (claims.find(tx, claim["id"]) for claim in pair)
-    if newer and older and newer["standing"] == older["standing"] == ClaimState.LIVE:
-        contradictions.open_between(tx, newer, older)
+    if newer and older and newer["state"] == older["state"] == ClaimState.LIVE:
+        conflicts.open_contradiction(tx, newer, older)
 
 
 def compact_indexes(tx: Transaction) -> bool:
@@ -198,8 +200,8 @@ def _are_twins(db: Snapshot, pair: list[Row]) -> bool:
         actor=_HYGIENE,
     )
     return (
-        kept["standing"] == twin["standing"] == ClaimState.LIVE
-        and kept["wording"] == twin["wording"]
+        kept["state"] == twin["state"] == ClaimState.LIVE
+        and kept["text_hash"] == twin["text_hash"]
         and not parted_again
         and may_be_joined(db, pair)
     )
@@ -207,6 +209,43 @@ def _are_twins(db: Snapshot, pair: list[Row]) -> bool:
 
 def _was_asked(db: Snapshot, numbers: list[int]) -> bool:
     return any(
-        draft["kind"] == FindingKind.NEAR_DUPLICATE or draft["standing"] == ClaimState.WAITING
+        draft["kind"] == FindingKind.NEAR_DUPLICATE or draft["state"] == ClaimState.WAITING
         for draft in drafts.earlier(db, numbers)
+    )
+
+
+def health(db: Snapshot, workspace: str) -> Health:
+    def tally(sql: str) -> Counter[str]:
+        return Counter(dict(db.execute(f"{sql} GROUP BY 1", workspace=workspace).fetchall()))
+
+    memories = "FROM memories AS m WHERE m.workspace = :workspace"
+    states = tally(f"SELECT iif({STALE}, 'stale', m.state), count(*) {memories}")
+    stores = tally(f"SELECT m.store, count(*) {memories} AND {CURRENT}")
+    reviews = tally(f"SELECT m.review_status, count(*) {memories} AND {CURRENT}")
+    scores = db.column(f"SELECT {RELEVANCE} {memories} AND {CURRENT}", workspace=workspace)
+    bands = Counter(map(band_of, scores))
+    submissions = tally("SELECT status, count(*) FROM submissions WHERE workspace = :workspace")
+    unembedded = tally(f"SELECT m.state, count(*) {memories} AND m.number IN unembedded")
+    last = db.execute(
+        """
+        SELECT kind, max(finished_at) FROM upkeep_runs
+        WHERE workspace = :workspace AND status = 'done' AND NOT dry_run GROUP BY kind
+        """,
+        workspace=workspace,
+    )
+    finished = dict(last.fetchall())
+    return Health(
+        memories=states[MemoryState.LIVE],
+        by_store={store: stores[store] for store in Store},
+        by_band={band: bands[band] for band in Band},
+        by_review_status={s: reviews[s] for s in (ReviewStatus.APPROVED, ReviewStatus.UNREVIEWED)},
+        expired=states["stale"],
+        superseded=states[MemoryState.SUPERSEDED],
+        archived=states[MemoryState.ARCHIVED],
+        contradictions=conflicts.count_contradictions(db, workspace),
+        pending=workspaces.queue_counts(db, workspace).pending,
+        failed_submissions=submissions["failed"],
+        unembedded=unembedded[MemoryState.LIVE],
+        last_hygiene_at=finished.get(Chore.HYGIENE),
+        last_reflection_at=finished.get(Chore.REFLECTION),
     )

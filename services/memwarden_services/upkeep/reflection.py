@@ -6,11 +6,11 @@ from datetime import date
 import numpy as np
 
 from memwarden.db.transaction import Row, Snapshot
-from memwarden.db.vectors import ClaimState
 from memwarden.ledger import claims, drafts
 from memwarden.ledger.drafts import Draft
 from memwarden.ledger.graph import entities, facts
 from memwarden.model.claims import ClaimKind, Sensitivity, Subject
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.memory import Store
 from memwarden.model.upkeep import SELF_IMAGE_TAG, FindingKind
 from memwarden.rules.clustering import SIMILAR
@@ -88,7 +88,7 @@ def insight(text: str, reasoning: str, cited: list[Row], *, self_image: bool) ->
 
 def _patterns(db: Snapshot, episodes: list[Row]) -> Iterator[Draft]:
     for alike in _groups(db, episodes):
-        live = [row for row in alike if row["standing"] == ClaimState.LIVE]
+        live = [row for row in alike if row["state"] == ClaimState.LIVE]
         days = sorted({day for row in live for day in _days_said(db, row)})
         example = next((row for row in live if len(row["text"]) <= _LONGEST_EXAMPLE), None)
         if len(days) < _PATTERN_DAYS or example is None:
@@ -115,7 +115,7 @@ def _consolidations(db: Snapshot, lasting: list[Row]) -> Iterator[Draft]:
     for first, *others in _groups(db, lasting):
         group = [first]
         for other in others[: _MOST_CITED - 1]:
-            if other["standing"] == ClaimState.LIVE and hygiene.may_be_joined(db, [*group, other]):
+            if other["state"] == ClaimState.LIVE and hygiene.may_be_joined(db, [*group, other]):
                 group.append(other)
         if len(group) >= _CONSOLIDATED and _is_new(db, FindingKind.CONSOLIDATION, group):
             group.sort(key=lambda row: row["number"])
@@ -178,7 +178,7 @@ def _alike(db: Snapshot, start: Row) -> list[Row]:
 def _is_new(db: Snapshot, kind: str, group: list[Row]) -> bool:
     """Nothing is asked twice, nor built on a draft that waits or that a person turned down."""
     return not any(
-        draft["kind"] in (kind, FindingKind.SELF_IMAGE) or draft["standing"] != ClaimState.LIVE
+        draft["kind"] in (kind, FindingKind.SELF_IMAGE) or draft["state"] != ClaimState.LIVE
         for draft in drafts.earlier(db, _numbers(group))
     )
 

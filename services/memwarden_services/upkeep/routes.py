@@ -11,7 +11,7 @@ from memwarden.errors import Forbidden
 from memwarden.http.context import Member, Paged, RequestContext, Wait
 from memwarden.model.base import Page, Record
 from memwarden.model.upkeep import Chore, Health, Report, UpkeepOptions
-from memwarden_services.upkeep import health, runs
+from memwarden_services.upkeep import hygiene, runs
 
 router = APIRouter(prefix="/api/upkeep", tags=["upkeep"])
 
@@ -48,7 +48,7 @@ async def run_reflection(
 
 @router.get("/health")
 async def get_health(call: Member) -> HealthAnswer:
-    return HealthAnswer(health=await call.ledger.read(health.of, call.workspace))
+    return HealthAnswer(health=await call.ledger.read(hygiene.health, call.workspace))
 
 
 @router.get("/runs")
@@ -60,7 +60,7 @@ async def list_runs(call: Member, window: Paged, kind: Chore | None = None) -> P
 @router.get("/runs/{run_id}")
 async def get_run(call: Member, run_id: str, wait: Wait = 0) -> Reported:
     async def finished() -> bool:
-        return not await call.ledger.read(runs.owed, run_id)
+        return not await call.ledger.read(runs.pending, run_id)
 
     await call.wait_until(finished, wait)
     return Reported(report=await call.ledger.read(runs.get, call.workspace, run_id, call.caller))

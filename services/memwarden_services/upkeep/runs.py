@@ -1,4 +1,4 @@
-"""The log of upkeep: which runs are owed, and what came of the others."""
+"""The log of upkeep: which runs are pending, and what came of the others."""
 
 from datetime import timedelta
 
@@ -8,6 +8,7 @@ from memwarden.errors import NotFound
 from memwarden.ledger import claims, workspaces
 from memwarden.model.access import Caller
 from memwarden.model.base import Page
+from memwarden.model.events import EventType
 from memwarden.model.ids import proposal_id_of, random_id
 from memwarden.model.proposal import Citation
 from memwarden.model.upkeep import Chore, FindingKind, Report, UpkeepFinding
@@ -28,7 +29,7 @@ _TOLD = {
 
 
 def request(tx: Transaction, workspace: str, kind: Chore, actor: str, *, dry_run: bool) -> str:
-    """Asking for what is already owed joins that run."""
+    """Asking for what is already pending joins that run."""
     wanted = {"workspace": workspace, "kind": kind, "dry_run": dry_run}
     run_id: str | None = tx.value(
         """
@@ -69,16 +70,16 @@ def schedule(tx: Transaction, hours: float) -> None:
         request(tx, workspace, kind, _SCHEDULE, dry_run=False)
 
 
-def owed_ids(db: Snapshot) -> list[str]:
+def pending_ids(db: Snapshot) -> list[str]:
     return db.column("SELECT id FROM upkeep_runs WHERE status = 'due' ORDER BY number")
 
 
-def owed(db: Snapshot, run_id: str) -> Row | None:
+def pending(db: Snapshot, run_id: str) -> Row | None:
     return db.row("SELECT * FROM upkeep_runs WHERE id = :id AND status = 'due'", id=run_id)
 
 
 def finish(tx: Transaction, run_id: str, report: Row, error: str | None = None) -> None:
-    if run := owed(tx, run_id):
+    if run := pending(tx, run_id):
         status = "failed" if error else "done"
         tx.update(
             "upkeep_runs", run_id, status=status, report=report, error=error, finished_at=tx.now
@@ -86,7 +87,7 @@ def finish(tx: Transaction, run_id: str, report: Row, error: str | None = None) 
         about = {"run_id": run_id, "kind": run["kind"], "dry_run": bool(run["dry_run"])}
         tx.emit(
             run["workspace"],
-            f"UPKEEP_{status.upper()}",
+            EventType(f"UPKEEP_{status.upper()}"),
             run["actor"],
             proposal_id=None,
             counts=report.get("counts"),

@@ -1,15 +1,17 @@
-"""Save and read working state, and propose it as memory."""
+"""Keep one working state for each token in each workspace, and propose it as memory."""
 
 from fastapi import APIRouter
 from pydantic import ValidationError
 
+from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import InvalidInput
 from memwarden.http.context import Member, Reviewer, Wait
+from memwarden.ledger import workspaces
+from memwarden.model.access import Caller
 from memwarden.model.base import Page, explain
 from memwarden.model.state import StateProposal, WorkingState
 from memwarden.model.submission import Origin, StatedClaim, Submission
 from memwarden_services.intake import routes as intake
-from memwarden_services.working_state import states
 
 router = APIRouter(prefix="/api", tags=["upkeep"])
 
@@ -17,19 +19,19 @@ router = APIRouter(prefix="/api", tags=["upkeep"])
 @router.get("/state")
 async def get_state(call: Member) -> WorkingState:
     """The caller's own."""
-    return await call.ledger.read(states.of, call.workspace, call.caller)
+    return await call.ledger.read(_of, call.workspace, call.caller)
 
 
 @router.put("/state")
 async def save_state(call: Member, state: WorkingState) -> WorkingState:
     """Replace the caller's own. It is on disk before the answer."""
-    return await call.ledger.write(states.save, call.workspace, call.caller, state)
+    return await call.ledger.write(_save, call.workspace, call.caller, state)
 
 
 @router.get("/states")
 async def list_states(call: Reviewer) -> Page[WorkingState]:
     """Every agent's, the latest first."""
-    return Page(items=await call.ledger.read(states.everyones, call.workspace))
+    return Page(items=await call.ledger.read(_everyones, call.workspace))
 
 
 @router.post("/state/propose")
@@ -48,3 +50,36 @@ async def propose_state(
         call, Submission(claims=stated, source=Origin(ref="working state"))
     )
     return await intake.get_ingest(call, receipt.ingest.id, wait)
+
+
+def _save(tx: Transaction, workspace: str, caller: Caller, state: WorkingState) -> WorkingState:
+    workspaces.ensure(tx, workspace)
+    tx.execute(
+        "REPLACE INTO working_states VALUES (:workspace, :token_id, :agent, :content, :now)",
+        workspace=workspace,
+        token_id=caller.id,
+        agent=caller.actor,
+        content=state.model_dump(exclude={"agent", "updated_at"}),
+    )
+    return _of(tx, workspace, caller)
+
+
+def _of(db: Snapshot, workspace: str, caller: Caller) -> WorkingState:
+    row = db.row(
+        "SELECT * FROM working_states WHERE workspace = :workspace AND token_id = :token_id",
+        workspace=workspace,
+        token_id=caller.id,
+    )
+    return _state(row) if row else WorkingState(agent=caller.actor)
+
+
+def _everyones(db: Snapshot, workspace: str) -> list[WorkingState]:
+    rows = db.rows(
+        "SELECT * FROM working_states WHERE workspace = :workspace ORDER BY updated_at DESC",
+        workspace=workspace,
+    )
+    return [_state(row) for row in rows]
+
+
+def _state(row: Row) -> WorkingState:
+    return WorkingState(**row["content"], agent=row["agent"], updated_at=row["updated_at"])

@@ -20,8 +20,16 @@ from memwarden.bus import subjects
 from memwarden.bus.delivery import Attempt, Attempts, Handler, deliver
 from memwarden.bus.messages import Work
 from memwarden.bus.security import security_of, servers_of
-from memwarden.bus.streams import await_consumers, consumer_config, provision
-from memwarden.bus.subjects import WORK_STREAM, Answered, Asked, Call, Consumer
+from memwarden.bus.subjects import (
+    WORK_STREAM,
+    Answered,
+    Asked,
+    Call,
+    Consumer,
+    await_consumers,
+    consumer_config,
+    provision,
+)
 from memwarden.errors import MemwardenError, StartupError, Unavailable
 from memwarden.model.base import Record
 from memwarden.runtime.logs import describe_failure

@@ -11,7 +11,7 @@ import structlog
 from nats.aio.msg import Msg
 from nats.errors import Error as NatsError
 
-from memwarden.bus.streams import ACK_WAIT
+from memwarden.bus.subjects import ACK_WAIT
 from memwarden.errors import Unavailable
 from memwarden.model.base import Record
 from memwarden.runtime.logs import describe_failure

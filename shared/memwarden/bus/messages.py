@@ -86,7 +86,7 @@ class Neighbourhood(Record):
     """The ledger's answer to a registration."""
 
     sequence: int | None = None
-    """Null when the claim has been settled or reworded since, so there is nothing to do."""
+    """Null when the claim has been processed or reworded since, so there is nothing to do."""
     policy: Policy = Policy.CAREFUL
     entity_id: str | None = None
     """Whom the claim is about, after any merges of entities."""

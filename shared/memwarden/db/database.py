@@ -22,7 +22,7 @@ from memwarden.db.vectors import VectorIndex
 from memwarden.errors import StartupError, Unavailable
 from memwarden.model.access import Policy
 from memwarden.rules import decay
-from memwarden.runtime.locks import hold_lock
+from memwarden.runtime.folder import hold_lock
 from memwarden.runtime.logs import describe_failure
 
 P = ParamSpec("P")
@@ -108,7 +108,7 @@ class Ledger:
         self._writer = _Connection(path)
         self._readers: asyncio.LifoQueue[_Connection] = asyncio.LifoQueue()
         self._urgent: deque[_Write] = deque()
-        self._patient: deque[_Write] = deque()
+        self._low_priority: deque[_Write] = deque()
         self._submitted = asyncio.Event()
         self._committed = asyncio.Event()
 
@@ -166,7 +166,7 @@ class Ledger:
         self, change: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """As `write`, but after every urgent change. For the pipeline and upkeep."""
-        return await self._submit(self._patient, lambda tx: change(tx, *args, **kwargs))
+        return await self._submit(self._low_priority, lambda tx: change(tx, *args, **kwargs))
 
     async def maintain(self, task: Callable[[sqlite3.Connection], T]) -> T:
         """Use the writing connection between transactions, as a checkpoint or VACUUM must."""
@@ -192,7 +192,7 @@ class Ledger:
         while True:
             await self._submitted.wait()
             self._submitted.clear()
-            while self._urgent or self._patient:
+            while self._urgent or self._low_priority:
                 group, changed = await self._writer.run(self._commit_group)
                 for write in group:
                     if write.future.cancelled():
@@ -215,7 +215,7 @@ class Ledger:
 
     def _commit_group(self, connection: sqlite3.Connection) -> tuple[list[_Write], bool]:
         """Share one sync to disk among many changes, each of which still fails alone."""
-        group = [(self._urgent or self._patient).popleft()]
+        group = [(self._urgent or self._low_priority).popleft()]
         deadline, before = time.monotonic() + _GROUP_SECONDS, connection.total_changes
         try:
             connection.execute("BEGIN IMMEDIATE")
@@ -240,11 +240,11 @@ class Ledger:
         return group, connection.total_changes != before
 
     def _next_write(self, group: list[_Write], deadline: float) -> _Write | None:
-        """An urgent write is never kept waiting by a patient one that joins its group."""
+        """An urgent write is never kept waiting by a low-priority one that joins its group."""
         if self._urgent and len(group) < _LARGEST_GROUP:
             return self._urgent.popleft()
-        if self._patient and not group[-1].urgent and time.monotonic() < deadline:
-            return self._patient.popleft()
+        if self._low_priority and not group[-1].urgent and time.monotonic() < deadline:
+            return self._low_priority.popleft()
         return None
 
     def _transaction(self, connection: sqlite3.Connection) -> Transaction:

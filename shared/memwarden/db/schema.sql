@@ -89,14 +89,14 @@ CREATE TABLE turns (
 CREATE INDEX turns_by_job ON turns (job_id);
 CREATE INDEX turns_by_fingerprint ON turns (fingerprint) WHERE fingerprint IS NOT NULL;
 
--- What the pipeline still owes. A row goes in the transaction that records its result, so the
+-- What the pipeline has yet to do. A row goes in the transaction that records its result, so the
 -- first result wins and a submission is done when it has no rows left.
 CREATE TABLE work (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,  -- an extraction job's, or a proposal's
     stage TEXT NOT NULL CHECK (stage IN ('extract', 'classify')),
     lane TEXT NOT NULL,
-    submission_id TEXT,  -- null for a second look, which keeps no submission open
+    submission_id TEXT,  -- null for a recheck, which keeps no submission open
     state TEXT NOT NULL CHECK (state IN ('due', 'released', 'parked', 'failed')),
     attempt INTEGER NOT NULL DEFAULT 0,
     released_at TEXT,
@@ -132,7 +132,7 @@ CREATE TABLE proposals (
     span_start INTEGER NOT NULL,
     span_end INTEGER NOT NULL,
     claim_text TEXT NOT NULL,
-    wording TEXT NOT NULL,  -- a hash of the text as it now stands, edits included
+    text_hash TEXT NOT NULL,  -- of the text as it now stands, edits included
     entity_id TEXT NOT NULL REFERENCES entities,
     perspective_id TEXT NOT NULL,
     speaker TEXT,
@@ -153,7 +153,7 @@ CREATE TABLE proposals (
     priority INTEGER NOT NULL DEFAULT 0,
     priority_reasons JSON TEXT NOT NULL DEFAULT '[]',
     status TEXT NOT NULL DEFAULT 'PENDING',
-    settled INTEGER NOT NULL DEFAULT 0,  -- false while it is in flight
+    processed INTEGER NOT NULL DEFAULT 0,  -- false while it is in flight
     preview INTEGER NOT NULL DEFAULT 0,  -- true while it is part of an uncommitted import
     import_id TEXT,
     held INTEGER NOT NULL DEFAULT 0,
@@ -161,7 +161,7 @@ CREATE TABLE proposals (
     wake_at TEXT,
     version INTEGER NOT NULL DEFAULT 1,
     created_at TEXT NOT NULL,
-    queued INTEGER AS (settled AND NOT preview AND status IN ('PENDING', 'DEFERRED')),
+    queued INTEGER AS (processed AND NOT preview AND status IN ('PENDING', 'DEFERRED')),
     -- The order of the queue: risk, then deferred last, then priority.
     rank INTEGER AS (
         CASE risk_level WHEN 'HIGH' THEN 0 WHEN 'MEDIUM' THEN 2000 ELSE 4000 END
@@ -173,7 +173,7 @@ CREATE INDEX proposals_by_age ON proposals (workspace, created_at) WHERE queued;
 CREATE INDEX proposals_by_submission ON proposals (submission_id);
 CREATE INDEX proposals_by_turn ON proposals (turn_id);
 CREATE INDEX proposals_by_entity ON proposals (entity_id);
-CREATE INDEX proposals_by_wording ON proposals (workspace, wording);
+CREATE INDEX proposals_by_text ON proposals (workspace, text_hash);
 CREATE INDEX proposals_by_import ON proposals (import_id) WHERE import_id IS NOT NULL;
 CREATE INDEX proposals_by_original ON proposals (duplicate_of) WHERE duplicate_of IS NOT NULL;
 CREATE INDEX proposals_by_wake_time ON proposals (wake_at) WHERE status = 'DEFERRED';
@@ -192,7 +192,7 @@ CREATE TRIGGER queue_grows AFTER INSERT ON proposals WHEN new.queued BEGIN
     INSERT INTO queue_sizes VALUES (new.workspace, new.risk_level, new.status, 1)
     ON CONFLICT DO UPDATE SET size = size + 1;
 END;
-CREATE TRIGGER queue_changes AFTER UPDATE OF status, risk_level, settled, preview ON proposals BEGIN
+CREATE TRIGGER queue_changes AFTER UPDATE OF status, risk_level, processed, preview ON proposals BEGIN
     UPDATE queue_sizes SET size = size - 1
     WHERE old.queued AND (workspace, risk_level, status) = (old.workspace, old.risk_level, old.status);
     INSERT INTO queue_sizes SELECT new.workspace, new.risk_level, new.status, 1 WHERE new.queued
@@ -247,9 +247,9 @@ SELECT
         WHEN p.status IN ('REJECTED', 'DISMISSED') THEN 'refused'
         WHEN p.status NOT IN ('PENDING', 'DEFERRED') THEN 'closed'
         WHEN p.preview THEN 'preview'
-        WHEN p.settled THEN 'waiting'
+        WHEN p.processed THEN 'waiting'
         ELSE 'in_flight'
-    END AS standing
+    END AS state
 FROM proposals AS p LEFT JOIN memories AS m ON m.number = p.number;
 
 CREATE TABLE vectors (
@@ -272,11 +272,11 @@ CREATE TABLE neighbours (
 -- brings it back.
 CREATE TABLE conflicts (
     proposal_id TEXT NOT NULL,
-    wording TEXT NOT NULL,
+    text_hash TEXT NOT NULL,
     other_id TEXT NOT NULL,
-    other_wording TEXT NOT NULL,
+    other_text_hash TEXT NOT NULL,
     kind TEXT NOT NULL,
-    PRIMARY KEY (proposal_id, wording, other_id, other_wording)
+    PRIMARY KEY (proposal_id, text_hash, other_id, other_text_hash)
 ) WITHOUT ROWID;
 
 CREATE TABLE contradictions (
@@ -469,8 +469,8 @@ WHEN NOT EXISTS (SELECT 1 FROM vectors WHERE number = new.number) BEGIN
     INSERT INTO unembedded VALUES (new.number);
 END;
 -- Otherwise a memory could be found by the meaning of words that were edited out of it.
-CREATE TRIGGER unembed_reworded_claim AFTER UPDATE OF wording ON proposals
-WHEN new.wording != old.wording BEGIN
+CREATE TRIGGER unembed_reworded_claim AFTER UPDATE OF text_hash ON proposals
+WHEN new.text_hash != old.text_hash BEGIN
     DELETE FROM vectors WHERE number = new.number;
     INSERT INTO unembedded SELECT number FROM memories WHERE number = new.number
     ON CONFLICT DO NOTHING;
@@ -511,7 +511,7 @@ CREATE TABLE subjects (
 
 CREATE TABLE facts (
     claim INTEGER NOT NULL REFERENCES proposals ON DELETE CASCADE,
-    wording TEXT NOT NULL,  -- of the text that says it: an edit ends the fact, and undo revives it
+    text_hash TEXT NOT NULL,  -- of the text that says it: an edit ends the fact, and undo revives it
     workspace TEXT NOT NULL,
     entity_id TEXT NOT NULL REFERENCES entities,
     kind TEXT NOT NULL CHECK (kind IN ('name', 'alias', 'type', 'property', 'edge', 'same')),
@@ -519,34 +519,34 @@ CREATE TABLE facts (
     value JSON TEXT,  -- null takes a property or an edge away
     other_id TEXT REFERENCES entities,
     weight INTEGER NOT NULL,  -- 1 guessed, 2 read from a claim, 3 stated by a graph write
-    standing INTEGER NOT NULL DEFAULT 0  -- 0 uncommitted, 1 past, 2 live; kept by triggers
+    state INTEGER NOT NULL DEFAULT 0  -- 0 uncommitted, 1 past, 2 live; kept by triggers
 );
 CREATE INDEX facts_by_claim ON facts (claim);
-CREATE INDEX facts_by_entity ON facts (entity_id, kind, standing, weight, claim);
-CREATE INDEX facts_by_other ON facts (other_id, standing) WHERE other_id IS NOT NULL;
-CREATE INDEX facts_by_key ON facts (workspace, kind, key, standing, weight, claim);
+CREATE INDEX facts_by_entity ON facts (entity_id, kind, state, weight, claim);
+CREATE INDEX facts_by_other ON facts (other_id, state) WHERE other_id IS NOT NULL;
+CREATE INDEX facts_by_key ON facts (workspace, kind, key, state, weight, claim);
 
-CREATE VIEW fact_standings AS
+CREATE VIEW fact_states AS
 SELECT
-    p.number AS claim, p.wording,
-    iif(m.state = 'withdrawn', 0, iif(m.state = 'live' AND NOT m.stale, 2, 1)) AS standing
+    p.number AS claim, p.text_hash,
+    iif(m.state = 'withdrawn', 0, iif(m.state = 'live' AND NOT m.stale, 2, 1)) AS state
 FROM proposals AS p JOIN memories AS m ON m.number = p.number;
 
 -- Inserting a claim's number here brings its facts up to date.
-CREATE VIEW restand (claim) AS SELECT NULL WHERE 0;
-CREATE TRIGGER restanding INSTEAD OF INSERT ON restand BEGIN
-    UPDATE facts SET standing = coalesce((
-        SELECT s.standing FROM fact_standings AS s
-        WHERE s.claim = facts.claim AND s.wording = facts.wording
+CREATE VIEW refresh_facts (claim) AS SELECT NULL WHERE 0;
+CREATE TRIGGER refreshing_facts INSTEAD OF INSERT ON refresh_facts BEGIN
+    UPDATE facts SET state = coalesce((
+        SELECT s.state FROM fact_states AS s
+        WHERE s.claim = facts.claim AND s.text_hash = facts.text_hash
     ), 0)
     WHERE claim = new.claim;
 END;
 CREATE TRIGGER facts_follow_state AFTER UPDATE OF state, stale ON memories BEGIN
-    INSERT INTO restand VALUES (new.number);
+    INSERT INTO refresh_facts VALUES (new.number);
 END;
-CREATE TRIGGER facts_follow_wording AFTER UPDATE OF wording ON proposals
-WHEN new.wording != old.wording BEGIN
-    INSERT INTO restand VALUES (new.number);
+CREATE TRIGGER facts_follow_text AFTER UPDATE OF text_hash ON proposals
+WHEN new.text_hash != old.text_hash BEGIN
+    INSERT INTO refresh_facts VALUES (new.number);
 END;
 
 -- Inserting an entity's id here works out `merged_into` for it and for all that were joined to it.
@@ -556,13 +556,13 @@ CREATE TRIGGER rerooting INSTEAD OF INSERT ON reroot BEGIN
     UPDATE entities SET merged_into = coalesce((
         SELECT iif(count(DISTINCT coalesce(h.joined, h.id)) = 1, min(coalesce(h.joined, h.id)), NULL)
         FROM entities AS role
-        CROSS JOIN facts AS f ON f.entity_id = role.id AND f.kind = 'same' AND f.standing = 2
+        CROSS JOIN facts AS f ON f.entity_id = role.id AND f.kind = 'same' AND f.state = 2
         JOIN entities AS h ON h.id = f.other_id
         WHERE role.id = new.id OR role.joined = new.id
     ), joined)
     WHERE id = new.id OR joined = new.id;
 END;
-CREATE TRIGGER roots_follow_facts AFTER UPDATE OF standing ON facts WHEN new.kind = 'same' BEGIN
+CREATE TRIGGER roots_follow_facts AFTER UPDATE OF state ON facts WHEN new.kind = 'same' BEGIN
     INSERT INTO reroot SELECT coalesce(joined, id) FROM entities WHERE id = new.entity_id;
 END;
 CREATE TRIGGER roots_follow_deletion AFTER DELETE ON facts WHEN old.kind = 'same' BEGIN
@@ -584,18 +584,18 @@ CREATE TRIGGER index_renamed INSTEAD OF INSERT ON renamed BEGIN
     CROSS JOIN proposals AS p ON p.entity_id = e.id CROSS JOIN memories AS m ON m.number = p.number
     WHERE e.id = new.id OR e.merged_into = new.id;
 END;
-CREATE TRIGGER names_follow_facts AFTER UPDATE OF standing ON facts
-WHEN new.kind IN ('name', 'alias') AND (new.standing = 2) != (old.standing = 2) AND NOT EXISTS (
+CREATE TRIGGER names_follow_facts AFTER UPDATE OF state ON facts
+WHEN new.kind IN ('name', 'alias') AND (new.state = 2) != (old.state = 2) AND NOT EXISTS (
     SELECT 1 FROM facts
-    WHERE (workspace, kind, key, standing) = (new.workspace, new.kind, new.key, 2)
+    WHERE (workspace, kind, key, state) = (new.workspace, new.kind, new.key, 2)
         AND +entity_id = new.entity_id AND weight >= new.weight AND rowid != new.rowid
 ) BEGIN
     INSERT INTO renamed SELECT coalesce(merged_into, id) FROM entities WHERE id = new.entity_id;
 END;
 CREATE TRIGGER names_follow_deletion AFTER DELETE ON facts
-WHEN old.kind IN ('name', 'alias') AND old.standing AND NOT EXISTS (
+WHEN old.kind IN ('name', 'alias') AND old.state AND NOT EXISTS (
     SELECT 1 FROM facts
-    WHERE (workspace, kind, key, standing) = (old.workspace, old.kind, old.key, 2)
+    WHERE (workspace, kind, key, state) = (old.workspace, old.kind, old.key, 2)
         AND +entity_id = old.entity_id AND weight >= old.weight
 ) BEGIN
     INSERT INTO renamed SELECT coalesce(merged_into, id) FROM entities WHERE id = old.entity_id;
@@ -679,7 +679,7 @@ CREATE TABLE import_items (
     number INTEGER PRIMARY KEY REFERENCES proposals ON DELETE CASCADE,
     cautions JSON TEXT,  -- null until the import has been sorted
     history_of TEXT,
-    duplicate_wording TEXT,  -- what the claim that it repeats said at the time
+    duplicate_text_hash TEXT,  -- what the claim that it repeats said at the time
     chosen INTEGER,  -- null until a person selects or unselects it
     category TEXT,
     new_text TEXT,
@@ -712,7 +712,7 @@ WHERE import_id IS NOT NULL AND status IN ('REJECTED', 'DISMISSED');
 
 -- Upkeep, working state and palaces ---------------------------------------------------------------
 
--- A run is owed until it has finished. Its report holds ids, and never text.
+-- A run is due until it has finished. Its report holds ids, and never text.
 CREATE TABLE upkeep_runs (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
@@ -738,7 +738,7 @@ CREATE TABLE drafts (
 CREATE TABLE citations (
     claim INTEGER NOT NULL REFERENCES proposals,
     cited INTEGER NOT NULL REFERENCES proposals,
-    wording TEXT NOT NULL,  -- of the cited memory, when it was cited
+    text_hash TEXT NOT NULL,  -- of the cited memory, when it was cited
     replaces INTEGER NOT NULL,
     PRIMARY KEY (claim, cited)
 ) WITHOUT ROWID;

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from memwarden.db.vectors import VectorIndex
 from memwarden.model.access import Policy
-from memwarden.model.events import SYSTEM_ACTOR
+from memwarden.model.events import SYSTEM_ACTOR, EventType
 
 Row = dict[str, Any]
 Listeners = Mapping[type, Sequence[Callable[[Any], None]]]
@@ -101,8 +101,8 @@ class Transaction(Snapshot):
             listener(notice)
 
     def insert(self, table: str, /, **values: object) -> int:
-        names, slots = ", ".join(values), ", ".join(f":{name}" for name in values)
-        cursor = self.execute(f"INSERT INTO {table} ({names}) VALUES ({slots})", **values)
+        names, placeholders = ", ".join(values), ", ".join(f":{name}" for name in values)
+        cursor = self.execute(f"INSERT INTO {table} ({names}) VALUES ({placeholders})", **values)
         return cursor.lastrowid or 0
 
     def update(self, table: str, row_id: str, /, **values: object) -> None:
@@ -112,7 +112,7 @@ class Transaction(Snapshot):
     def emit(
         self,
         workspace: str,
-        event_type: str,
+        event_type: EventType,
         actor: str = SYSTEM_ACTOR,
         *,
         proposal_id: str | None = None,

@@ -3,51 +3,35 @@
 import sqlite3
 import threading
 from collections.abc import Collection, Iterable
-from enum import StrEnum
 from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memwarden.model.lifecycle import CURRENT, ClaimState
+
 Vector = NDArray[np.float32]
 Numbers = NDArray[np.int64]
 T = TypeVar("T", bound=np.generic)
 
-
-class ClaimState(StrEnum):
-    """Where a claim stands, as the `claims` view tells it."""
-
-    IN_FLIGHT = "in_flight"
-    WAITING = "waiting"
-    LIVE = "live"
-    PAST = "past"
-    """A memory that was superseded or archived, or has expired."""
-    PREVIEW = "preview"
-    REFUSED = "refused"
-    CLOSED = "closed"
-    """Merged, split or contradicted."""
-
-
-CURRENT = (ClaimState.IN_FLIGHT, ClaimState.WAITING, ClaimState.LIVE)
-
-_BITS = {standing: 1 << place for place, standing in enumerate(ClaimState)}
+_BITS = {state: 1 << place for place, state in enumerate(ClaimState)}
 _SHORTLIST = 1_500
 """So many of the closest by sign bits are then measured exactly."""
 _SELECT = """
-    SELECT v.number, c.workspace, v.model, v.sequence, c.standing, v.vector
+    SELECT v.number, c.workspace, v.model, v.sequence, c.state, v.vector
     FROM vectors AS v JOIN claims AS c ON c.number = v.number
 """
 _WATCHED = {
     "vectors": ("INSERT", "UPDATE", "DELETE"),
     "memories": ("INSERT", "UPDATE OF state, stale", "DELETE"),
-    "proposals": ("UPDATE OF status, settled, preview",),
+    "proposals": ("UPDATE OF status, processed, preview",),
 }
 
 Stored = tuple[int, str, str, int, str, bytes]
 
 
-class _Shelf:
+class _Table:
     """The vectors of one workspace from one model, each also reduced to one bit a dimension.
 
     A place is never used twice, and growing makes new arrays, so a scan needs no lock.
@@ -58,13 +42,13 @@ class _Shelf:
         self.places: dict[int, int] = {}
         self.numbers = np.zeros(16, np.int64)
         self.sequences = np.zeros(16, np.int64)
-        self.standings = np.zeros(16, np.uint8)
+        self.states = np.zeros(16, np.uint8)
         self.matrix = np.zeros((16, dimensions), np.float32)
         self.centre = np.zeros(dimensions, np.float32)
         self.signs = _signs(self.matrix, self.centre)
         self._signed = 0
 
-    def put(self, number: int, sequence: int, standing: ClaimState, vector: Vector) -> None:
+    def put(self, number: int, sequence: int, state: ClaimState, vector: Vector) -> None:
         if number not in self.places:
             if self.size == len(self.numbers):
                 self._grow()
@@ -72,7 +56,7 @@ class _Shelf:
             self.size += 1
         place = self.places[number]
         self.numbers[place], self.sequences[place] = number, sequence
-        self.standings[place], self.matrix[place] = _BITS[standing], vector
+        self.states[place], self.matrix[place] = _BITS[state], vector
         if place < self._signed:
             self._sign(place, place + 1)
 
@@ -82,10 +66,10 @@ class _Shelf:
 
     def drop(self, number: int) -> None:
         place = self.places.pop(number)
-        self.standings[place] = self.matrix[place] = self.signs[:, place] = 0
+        self.states[place] = self.matrix[place] = self.signs[:, place] = 0
 
-    def holds(self, standings: Collection[ClaimState]) -> bool:
-        return bool((self.standings & _mask(standings)).any())
+    def holds(self, states: Collection[ClaimState]) -> bool:
+        return bool((self.states & _mask(states)).any())
 
     def _sign(self, start: int, end: int) -> None:
         self.signs[:, start:end] = _signs(self.matrix[start:end], self.centre)
@@ -95,7 +79,7 @@ class _Shelf:
         self.centre = self.matrix[:: 1 + self.size // 1_000].mean(axis=0)
         capacity = self.size * 3 // 2
         self.numbers, self.sequences = (_grown(a, capacity) for a in (self.numbers, self.sequences))
-        self.standings = _grown(self.standings, capacity)
+        self.states = _grown(self.states, capacity)
         self.matrix = _grown(self.matrix, capacity)
         self.signs, self._signed = np.zeros((len(self.signs), capacity), np.uint64), 0
 
@@ -103,23 +87,23 @@ class _Shelf:
 class Scan:
     """One vector against the claims of a workspace, as they stood when the scan began."""
 
-    def __init__(self, shelf: _Shelf, vector: Vector) -> None:
-        self._vector, self._places, size = vector, shelf.places, shelf.size
-        self._standings = shelf.standings[:size].copy()
-        self._numbers, self._sequences = shelf.numbers[:size], shelf.sequences[:size]
-        self._matrix, self._signs = shelf.matrix[:size], shelf.signs[:, :size]
-        self._centre = shelf.centre
+    def __init__(self, table: _Table, vector: Vector) -> None:
+        self._vector, self._places, size = vector, table.places, table.size
+        self._states = table.states[:size].copy()
+        self._numbers, self._sequences = table.numbers[:size], table.sequences[:size]
+        self._matrix, self._signs = table.matrix[:size], table.signs[:, :size]
+        self._centre = table.centre
 
     def nearest(
         self,
-        standings: Collection[ClaimState],
+        states: Collection[ClaimState],
         count: int,
         *,
         before: int | None = None,
         among: Numbers | None = None,
     ) -> dict[int, float]:
         """Claim numbers with their cosines, best first. Exact up to a few thousand claims."""
-        wanted = (self._standings & _mask(standings)) != 0
+        wanted = (self._states & _mask(states)) != 0
         if before is not None:
             wanted &= self._sequences < before
         if among is not None:
@@ -155,33 +139,33 @@ class Scan:
 
 class VectorIndex:
     def __init__(self) -> None:
-        self._shelves: dict[str, dict[str, _Shelf]] = {}
-        self._homes: dict[int, _Shelf] = {}
+        self._tables: dict[str, dict[str, _Table]] = {}
+        self._homes: dict[int, _Table] = {}
         self._lock = threading.Lock()
 
     def scan(self, workspace: str, model: str, vector: Vector) -> Scan:
         with self._lock:
-            shelf = self._shelves.get(workspace, {}).get(model) or _Shelf(len(vector))
-            return Scan(shelf, vector)
+            table = self._tables.get(workspace, {}).get(model) or _Table(len(vector))
+            return Scan(table, vector)
 
     def has_other_models(
-        self, workspace: str, model: str, standings: Collection[ClaimState] = CURRENT
+        self, workspace: str, model: str, states: Collection[ClaimState] = CURRENT
     ) -> bool:
         with self._lock:
             return any(
-                shelf.holds(standings)
-                for name, shelf in self._shelves.get(workspace, {}).items()
+                table.holds(states)
+                for name, table in self._tables.get(workspace, {}).items()
                 if name != model
             )
 
     def attach(self, writer: sqlite3.Connection) -> None:
         """Load every vector, and have SQLite note each change so that no operation can forget."""
         writer.execute("CREATE TEMP TABLE touched (number INTEGER NOT NULL)")
-        for table, changes in _WATCHED.items():
+        for watched, changes in _WATCHED.items():
             for change in changes:
                 row = "old" if change == "DELETE" else "new"
                 writer.execute(
-                    f"CREATE TEMP TRIGGER {table}_{change[:6]} AFTER {change} ON main.{table} "
+                    f"CREATE TEMP TRIGGER {watched}_{change[:6]} AFTER {change} ON main.{watched} "
                     f"BEGIN INSERT INTO touched VALUES ({row}.number); END"
                 )
         self.apply([], writer.execute(_SELECT))
@@ -199,33 +183,33 @@ class VectorIndex:
             changed = set()
             for number in gone:
                 self._drop(number)
-            for number, workspace, model, sequence, standing, blob in stored:
+            for number, workspace, model, sequence, state, blob in stored:
                 vector = np.frombuffer(blob, np.float32)
-                shelves = self._shelves.setdefault(workspace, {})
-                if model not in shelves:
-                    shelves[model] = _Shelf(len(vector))
-                shelf = shelves[model]
-                if self._homes.get(number) is not shelf:
+                tables = self._tables.setdefault(workspace, {})
+                if model not in tables:
+                    tables[model] = _Table(len(vector))
+                table = tables[model]
+                if self._homes.get(number) is not table:
                     self._drop(number)
-                    self._homes[number] = shelf
-                shelf.put(number, sequence, ClaimState(standing), vector)
-                changed.add(shelf)
-            for shelf in changed:
-                shelf.sign_what_is_new()
+                    self._homes[number] = table
+                table.put(number, sequence, ClaimState(state), vector)
+                changed.add(table)
+            for table in changed:
+                table.sign_what_is_new()
 
     def _drop(self, number: int) -> None:
-        if shelf := self._homes.pop(number, None):
-            shelf.drop(number)
-            if not shelf.places:
-                self._shelves = {
+        if table := self._homes.pop(number, None):
+            table.drop(number)
+            if not table.places:
+                self._tables = {
                     workspace: kept
-                    for workspace, shelves in self._shelves.items()
-                    if (kept := {name: s for name, s in shelves.items() if s is not shelf})
+                    for workspace, tables in self._tables.items()
+                    if (kept := {name: s for name, s in tables.items() if s is not table})
                 }
 
 
-def _mask(standings: Collection[ClaimState]) -> int:
-    return sum(_BITS[standing] for standing in set(standings))
+def _mask(states: Collection[ClaimState]) -> int:
+    return sum(_BITS[state] for state in set(states))
 
 
 def _signs(vectors: Vector, centre: Vector) -> NDArray[np.uint64]:

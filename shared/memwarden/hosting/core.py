@@ -11,7 +11,7 @@ from memwarden.language.embedder import Embedder
 from memwarden.model.erasure import Erasure
 from memwarden.model.mirror import MirrorNews
 from memwarden.runtime.background import Loop
-from memwarden.runtime.lazy_model import ModelSlot
+from memwarden.runtime.lazy_model import LazyModel
 from memwarden.runtime.settings import Settings
 
 
@@ -23,7 +23,7 @@ class Core:
     ledger: Ledger
     bus: Bus
     workers: Workers
-    embedder: ModelSlot[Embedder]
+    embedder: LazyModel[Embedder]
     loops: list[Loop] = field(default_factory=list)
     accesses: Counter[str] = field(default_factory=Counter)
     """Memories recalled since the ledger was last told, so that recall never waits for a write."""

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Protocol
 
 from memwarden.errors import StartupError
-from memwarden.runtime.locks import hold_lock
+from memwarden.runtime.folder import hold_lock
 
 _APT_TIMEOUT_SECONDS = 180
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "armv7l": "arm7", "i686": "386"}

@@ -114,7 +114,7 @@ def read_access(folder: DataFolder) -> BrokerAccess | None:
         return None
 
 
-def settle_access(folder: DataFolder, port: int | None) -> BrokerAccess:
+def choose_access(folder: DataFolder, port: int | None) -> BrokerAccess:
     """Keep the credentials, and take the port asked for, else the last one, else a free one."""
     access = read_access(folder) or BrokerAccess(free_port())
     if port is None:

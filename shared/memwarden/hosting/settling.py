@@ -17,8 +17,8 @@ log = structlog.get_logger()
 
 def settling(ledger: Ledger) -> Handler[ProposalMessage]:
     async def settle(proposal: ProposalMessage) -> None:
-        standing = await ledger.write_low_priority(gate.settle, proposal)
-        log.info("settled", proposal_id=proposal.id, standing=str(standing or "unchanged"))
+        state = await ledger.write_low_priority(gate.apply_verdict, proposal)
+        log.info("settled", proposal_id=proposal.id, state=str(state or "unchanged"))
 
     async def give_up(proposal: ProposalMessage, reason: str) -> None:
         await ledger.write_low_priority(

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 from memwarden.db.transaction import Row
-from memwarden.db.vectors import ClaimState
 from memwarden.errors import Conflict, InvalidInput
-from memwarden.ledger import claims, commits, conflicts, contradictions
+from memwarden.ledger import claims, commits, conflicts
 from memwarden.ledger.journal import Entry
 from memwarden.model.claims import Sensitivity
 from memwarden.model.decision import Action, DecisionOptions
+from memwarden.model.events import EventType
 from memwarden.model.ids import derived_id
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.proposal import Metadata, ProposalStatus
 from memwarden.rules import advice, metadata
 from memwarden.rules.words import hash_text
@@ -35,11 +36,11 @@ def edit(entry: Entry, claim: Row, options: DecisionOptions) -> None:
 
 
 def reject(entry: Entry, claim: Row, _options: DecisionOptions) -> None:
-    _refuse(entry, claim, ProposalStatus.REJECTED, "CLAIM_REJECTED")
+    _refuse(entry, claim, ProposalStatus.REJECTED, EventType.CLAIM_REJECTED)
 
 
 def dismiss(entry: Entry, claim: Row, _options: DecisionOptions) -> None:
-    _refuse(entry, claim, ProposalStatus.DISMISSED, "PROPOSAL_DISMISSED")
+    _refuse(entry, claim, ProposalStatus.DISMISSED, EventType.PROPOSAL_DISMISSED)
 
 
 def defer(entry: Entry, claim: Row, options: DecisionOptions) -> None:
@@ -66,7 +67,7 @@ def contradict(entry: Entry, claim: Row, options: DecisionOptions) -> None:
     rivals = _rivals(entry, claim, options, "contradict")
     entry.change("proposals", claim["id"], status=ProposalStatus.CONTRADICTED, wake_at=None)
     for rival in rivals:
-        contradictions.put_on_record(entry, claim, rival)
+        commits.record_contradiction(entry, claim, rival)
 
 
 def split(entry: Entry, claim: Row, options: DecisionOptions) -> None:
@@ -82,12 +83,12 @@ def split(entry: Entry, claim: Row, options: DecisionOptions) -> None:
             **{name: claim[name] for name in _INHERITED_BY_PARTS},
             id=part_id,
             claim_text=text,
-            wording=hash_text(text),
+            text_hash=hash_text(text),
             reasoning="A reviewer split it from a longer claim.",
             metadata=metadata.reworded(Metadata(**claim["metadata"]), text),
             sensitivity=Sensitivity.NONE,
             status=ProposalStatus.SPLIT,
-            settled=True,
+            processed=True,
             created_at=entry.tx.now,
         )
         _queue(entry, part_id)
@@ -115,10 +116,10 @@ def _queue(entry: Entry, proposal_id: str) -> None:
     entry.change(
         "proposals", proposal_id, status=ProposalStatus.PENDING, duplicate_of=None, held=True
     )
-    entry.emit("PROPOSAL_QUEUED", proposal_id=proposal_id)
+    entry.emit(EventType.PROPOSAL_QUEUED, proposal_id=proposal_id)
 
 
-def _refuse(entry: Entry, claim: Row, status: ProposalStatus, event_type: str) -> None:
+def _refuse(entry: Entry, claim: Row, status: ProposalStatus, event_type: EventType) -> None:
     entry.change("proposals", claim["id"], status=status, wake_at=None)
     if claims.is_memory(claim):
         commits.withdraw(entry, claim)
@@ -128,13 +129,13 @@ def _refuse(entry: Entry, claim: Row, status: ProposalStatus, event_type: str) -
 def _rivals(entry: Entry, claim: Row, options: DecisionOptions, verb: str) -> list[Row]:
     tx = entry.tx
     if not options.claim_ids:
-        if found := [rival for rival in conflicts.standing_against(tx, claim) if rival["settled"]]:
+        if found := [rival for rival in conflicts.current(tx, claim) if rival["processed"]]:
             return found
         raise InvalidInput(f"This proposal has no conflicts; pass the claim_ids to {verb}.")
     named = {r["id"]: r for r in (claims.named(tx, entry.workspace, i) for i in options.claim_ids)}
     if claim["id"] in named:
         raise InvalidInput(f"A proposal cannot {verb} itself.")
     for rival in named.values():
-        if not (rival["standing"] == ClaimState.WAITING or claims.is_unended(tx, rival)):
+        if not (rival["state"] == ClaimState.WAITING or claims.is_live_memory(tx, rival)):
             raise Conflict(f"{claims.public_id(rival)} is neither a live memory nor waiting.")
     return list(named.values())

@@ -1,22 +1,24 @@
-"""Show proposals as cards: everything that a reviewer needs to decide one."""
+"""Show claims to a viewer: a proposal as a card, and the sources of any claim."""
 
 from memwarden.db.transaction import Row, Snapshot
-from memwarden.db.vectors import ClaimState
 from memwarden.errors import Forbidden
 from memwarden.ledger import citations, claims, conflicts, risk
 from memwarden.ledger.graph import entities
-from memwarden.ledger.sources import sources_of
 from memwarden.model.access import Caller
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.proposal import (
     SYSTEM_PERSPECTIVE,
     ConflictingClaim,
     MemoryProposal,
     SimilarMemory,
+    Source,
     SourceKind,
 )
 from memwarden.rules import advice, metadata
 
 _SIMILAR_SHOWN = 5
+
+_CONTEXT_CHARS = 400
 
 
 def get(db: Snapshot, workspace: str, proposal_id: str, viewer: Caller) -> MemoryProposal:
@@ -29,7 +31,7 @@ def get(db: Snapshot, workspace: str, proposal_id: str, viewer: Caller) -> Memor
 def card(db: Snapshot, claim: Row, viewer: Caller) -> MemoryProposal:
     supporters, closest = claims.supporters(db, claim["id"]), claims.closest(db, claim)
     sources = sources_of(supporters, viewer)
-    opposed = [_conflict(db, other, viewer) for other in conflicts.standing_against(db, claim)]
+    opposed = [_conflict(db, other, viewer) for other in conflicts.current(db, claim)]
     seen = supporters if viewer.is_reviewer else supporters[:1]
     tags = metadata.distinct([*claim["metadata"]["tags"], *(t for s in seen for t in s["tags"])])
     cites = citations.shown(db, claim["number"], viewer)
@@ -51,7 +53,7 @@ def card(db: Snapshot, claim: Row, viewer: Caller) -> MemoryProposal:
         "decision_id": _latest_decision(db, claim),
     }
     proposal = MemoryProposal(**claim | shown)
-    if claim["standing"] not in (ClaimState.WAITING, ClaimState.PREVIEW) or cites:
+    if claim["state"] not in (ClaimState.WAITING, ClaimState.PREVIEW) or cites:
         return proposal
     foreign = claim["perspective_id"] == SYSTEM_PERSPECTIVE or sources[0].kind is SourceKind.IMPORT
     suggestion = advice.suggest(
@@ -76,7 +78,7 @@ def _conflict(db: Snapshot, other: Row, viewer: Caller) -> ConflictingClaim:
 
 
 def _similar(closest: list[Row]) -> list[SimilarMemory]:
-    memories = [row for row in closest if row["standing"] == ClaimState.LIVE]
+    memories = [row for row in closest if row["state"] == ClaimState.LIVE]
     return [
         SimilarMemory(id=row["memory_id"], text=row["text"], score=row["similarity"])
         for row in memories[:_SIMILAR_SHOWN]
@@ -100,3 +102,39 @@ def _latest_decision(db: Snapshot, claim: Row) -> str | None:
         id=claim["id"],
     )
     return decision_id
+
+
+def sources_of(supporters: list[Row], viewer: Caller, *, reworded: bool = False) -> list[Source]:
+    """Others than reviewers see their own words, and of the rest only the claim's own span.
+
+    They do not see even that where it was not what was committed: in a merged duplicate, which
+    nobody reviewed, or in a claim that was `reworded`.
+    """
+    return [
+        _source(
+            row,
+            whole=viewer.is_reviewer or row["token_id"] == viewer.id,
+            committed=place == 0 and not reworded,
+        )
+        for place, row in enumerate(supporters)
+    ]
+
+
+def _source(row: Row, *, whole: bool, committed: bool) -> Source:
+    start, end = row["span_start"], row["span_end"]
+    if not committed and not whole:
+        end = start
+    margin = _CONTEXT_CHARS if whole else 0
+    first = max(start - margin, 0)
+    return Source(
+        kind=row["source_kind"],
+        ref=row["ref"],
+        agent_id=row["agent_id"],
+        speaker=row["speaker"],
+        said_at=row["said_at"],
+        excerpt=row["content"][first : end + margin],
+        span=(start - first, end - first),
+        offset=row["offset"] + first,
+        proposal_id=row["id"],
+        submission_id=row["submission_id"],
+    )

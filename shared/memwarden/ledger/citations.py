@@ -1,10 +1,10 @@
 """What a draft rests on, and what committing it does to those memories."""
 
 from memwarden.db.transaction import Row, Snapshot
-from memwarden.db.vectors import ClaimState
 from memwarden.errors import Conflict
 from memwarden.ledger import claims
 from memwarden.model.access import Caller
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.proposal import Citation
 
 UPKEEP, MIRROR = "upkeep", "mirror"
@@ -19,7 +19,7 @@ OBJECTIONS = {
 def cited_by(db: Snapshot, number: int) -> list[Row]:
     return db.rows(
         """
-        SELECT c.*, x.replaces, x.wording AS cited_wording
+        SELECT c.*, x.replaces, x.text_hash AS cited_text_hash
         FROM citations AS x CROSS JOIN claims AS c ON c.number = x.cited WHERE x.claim = :number
         """,
         number=number,
@@ -38,11 +38,11 @@ def replaced_by(db: Snapshot, claim: Row) -> list[Row]:
     """The memories that end when this claim is committed."""
     ending = [row for row in cited_by(db, claim["number"]) if row["replaces"]]
     for row in ending:
-        if row["standing"] == ClaimState.LIVE and row["wording"] != row["cited_wording"]:
+        if row["state"] == ClaimState.LIVE and row["text_hash"] != row["cited_text_hash"]:
             raise Conflict(
                 f"It would replace {row['memory_id']}, which has been reworded since. Dismiss it."
             )
-    return [row for row in ending if claims.is_unended(db, row)]
+    return [row for row in ending if claims.is_live_memory(db, row)]
 
 
 def draft_of(db: Snapshot, claim: Row) -> Row | None:

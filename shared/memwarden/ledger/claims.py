@@ -1,11 +1,19 @@
-"""Look up claims: proposals, each with the memory that it may have become."""
+"""Look up claims (proposals, each with the memory that it may have become), and count their use."""
 
-from memwarden.db.transaction import Row, Snapshot
-from memwarden.db.vectors import ClaimState
+from collections.abc import Mapping
+
+from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import NotFound
 from memwarden.model.ids import proposal_id_of
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.memory import MemoryState
 from memwarden.model.proposal import ProposalStatus
+
+RELEVANCE = """coalesce((
+    SELECT relevance(m.store, a.count, julianday(:now) - julianday(a.last_at))
+    FROM accesses AS a WHERE a.number = m.number
+), 1.0)"""
+"""Of a memory `m`. Every connection knows `decay.relevance` by that name."""
 
 
 def find(db: Snapshot, proposal_id: str) -> Row | None:
@@ -38,10 +46,10 @@ def named(db: Snapshot, workspace: str, claim_id: str) -> Row:
 
 
 def is_memory(claim: Row) -> bool:
-    return claim["standing"] in (ClaimState.LIVE, ClaimState.PAST)
+    return claim["state"] in (ClaimState.LIVE, ClaimState.PAST)
 
 
-def is_unended(db: Snapshot, claim: Row) -> bool:
+def is_live_memory(db: Snapshot, claim: Row) -> bool:
     """Whether it is a memory that was not superseded or archived. It may have expired."""
     state = db.value("SELECT state FROM memories WHERE id = :id", id=claim["memory_id"])
     return bool(state == MemoryState.LIVE)
@@ -89,7 +97,7 @@ def closest(db: Snapshot, claim: Row, limit: int = 24) -> list[Row]:
     """The most similar other claims, each with its `similarity` and `review_status`."""
     return db.rows(
         """
-        SELECT c.id, c.memory_id, c.text, c.standing, m.review_status, n.similarity,
+        SELECT c.id, c.memory_id, c.text, c.state, m.review_status, n.similarity,
             n.other IN (SELECT claim FROM drafts) AS is_draft
         FROM (
             SELECT * FROM neighbours WHERE number = :number ORDER BY similarity DESC LIMIT :limit
@@ -100,4 +108,35 @@ def closest(db: Snapshot, claim: Row, limit: int = 24) -> list[Row]:
         """,
         number=claim["number"],
         limit=limit,
+    )
+
+
+def record_accesses(tx: Transaction, counts: Mapping[str, int]) -> None:
+    """Takes counts by memory id."""
+    tx.execute(
+        """
+        INSERT INTO accesses
+        SELECT m.number, used.value, :now
+        FROM json_each(:counts) AS used CROSS JOIN memories AS m WHERE m.id = used.key
+        ON CONFLICT DO UPDATE SET count = count + excluded.count, last_at = :now
+        """,
+        counts=dict(counts),
+    )
+
+
+def same_words(db: Snapshot, claim: Row) -> list[Row]:
+    """Claims that repeat this one to the letter, which takes no model to see."""
+    return db.rows(
+        """
+        SELECT * FROM claims
+        WHERE workspace = :workspace AND text_hash = :text_hash AND id != :id AND processed
+            AND status IN ('PENDING', 'DEFERRED', 'APPROVED', 'EDITED')
+            AND speaker IS :speaker AND entity_id = :entity_id AND temporal_context = :when
+        """,
+        workspace=claim["workspace"],
+        text_hash=claim["text_hash"],
+        id=claim["id"],
+        speaker=claim["speaker"],
+        entity_id=claim["entity_id"],
+        when=claim["temporal_context"],
     )

@@ -1,16 +1,19 @@
-"""Make, change and end memories, as parts of a decision."""
+"""Make, change, merge and end memories, as parts of a decision."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
 
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.errors import Conflict
-from memwarden.ledger import citations, claims, links
+from memwarden.ledger import citations, claims, conflicts, links, risk
+from memwarden.ledger.conflicts import contradiction_between
 from memwarden.ledger.graph import objections
 from memwarden.ledger.journal import Entry
 from memwarden.model.claims import ClaimKind, Sensitivity, TemporalContext
 from memwarden.model.decision import DecisionOptions
+from memwarden.model.events import EventType
 from memwarden.model.ids import memory_id_of
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.memory import MemoryState, ReviewStatus, store_for
 from memwarden.model.proposal import Metadata, ProposalStatus
 from memwarden.rules import metadata
@@ -36,7 +39,7 @@ def commit(
     proposed["text"] = claim["claim_text"]
     content = _content(entry, claim, proposed, edits)
     # Reworded, a graph write is a plain claim: its facts belong to the words that stated them.
-    worded = claim | {"wording": hash_text(content["text"])}
+    worded = claim | {"text_hash": hash_text(content["text"])}
     if refusal := objections.refusal(tx, worded):
         raise Conflict(refusal)
     outdated = [*objections.outdated_by(tx, worded), *citations.replaced_by(tx, claim)]
@@ -67,7 +70,7 @@ def commit(
     entry.tx.notify(ClaimBelieved(entry, claim["id"]))
     entry.details["claim_id"] = memory_id
     entry.emit(
-        "CLAIM_CREATED",
+        EventType.CLAIM_CREATED,
         proposal_id=claim["id"],
         claim_id=memory_id,
         # Read again, since the graph may have found another subject in the words.
@@ -87,13 +90,13 @@ def revise(entry: Entry, claim: Row, edits: DecisionOptions) -> None:
     entry.change("memories", memory["id"], **content, **_review(entry))
     entry.tx.notify(ClaimBelieved(entry, claim["id"]))
     entry.details["claim_id"] = memory["id"]
-    entry.emit("CLAIM_UPDATED", proposal_id=claim["id"], claim_id=memory["id"])
+    entry.emit(EventType.CLAIM_UPDATED, proposal_id=claim["id"], claim_id=memory["id"])
 
 
 def withdraw(entry: Entry, claim: Row) -> None:
     """A person rejects a memory after the fact."""
     review = _review(entry) | {"review_status": ReviewStatus.REJECTED}
-    entry.change("proposals", claim["id"], wording=hash_text(claim["claim_text"]))
+    entry.change("proposals", claim["id"], text_hash=hash_text(claim["claim_text"]))
     end(entry, claim, MemoryState.WITHDRAWN, **review)
     entry.details["claim_id"] = claim["memory_id"]
 
@@ -115,7 +118,7 @@ def supersede(entry: Entry, old: Row, new: Row) -> None:
 def end(entry: Entry, claim: Row, state: MemoryState, **values: object) -> None:
     entry.change("memories", claim["memory_id"], state=state, **values)
     entry.emit(
-        "CLAIM_ENDED",
+        EventType.CLAIM_ENDED,
         proposal_id=claim["id"],
         claim_id=claim["memory_id"],
         state=state,
@@ -156,7 +159,7 @@ def _close(entry: Entry, claim: Row, text: str, edits: DecisionOptions) -> None:
         "proposals",
         claim["id"],
         status=ProposalStatus.EDITED if edited else ProposalStatus.APPROVED,
-        wording=hash_text(text),
+        text_hash=hash_text(text),
         wake_at=None,
         **({"confidence_known": True} if reweighed else {}),
     )
@@ -179,3 +182,39 @@ def _valid_from(claim: Row) -> datetime | None:
     if claim["said_at"]:
         known.append(datetime.fromisoformat(claim["said_at"]))
     return min(known, default=None)
+
+
+def record_contradiction(entry: Entry, claim: Row, other: Row) -> None:
+    record = contradiction_between(entry.tx, claim, other)
+    entry.change(
+        "contradictions",
+        record["id"],
+        status="open",
+        kept=None,
+        proposal_id=claim["id"],
+        other_id=other["id"],
+    )
+    entry.emit(
+        EventType.CONTRADICTION_OPENED, proposal_id=claim["id"], contradiction_id=record["id"]
+    )
+
+
+def absorb(entry: Entry, duplicate: Row, original: Row) -> None:
+    """A merge hides no conflict: the original takes over those of its duplicate."""
+    tx = entry.tx
+    opposed = conflicts.current(tx, duplicate)
+    entry.change(
+        "proposals", duplicate["id"], status=ProposalStatus.MERGED, duplicate_of=original["id"]
+    )
+    entry.emit(
+        EventType.PROPOSAL_MERGED,
+        proposal_id=duplicate["id"],
+        duplicate_of=claims.public_id(original),
+    )
+    if original["state"] == ClaimState.LIVE:
+        claims.record_accesses(tx, {original["memory_id"]: 1})
+    for other in opposed:
+        if conflicts.mark(tx, original, other, other["conflict"]):
+            risk.reassess(tx, original["id"], card_changed=True)
+            if original["state"] == other["state"] == ClaimState.LIVE:
+                conflicts.open_contradiction(tx, original, other)

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.db.vectors import ClaimState
 from memwarden.ledger import claims, commits, risk, submissions, work
 from memwarden.ledger.citations import UPKEEP
 from memwarden.ledger.graph import entities
 from memwarden.model.access import Role
 from memwarden.model.claims import ClaimKind, Sensitivity, Subject, TemporalContext
+from memwarden.model.events import EventType
 from memwarden.model.ids import derived_id
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.memory import Store
 from memwarden.model.proposal import SYSTEM_PERSPECTIVE, USER_PERSPECTIVE, SourceKind
 from memwarden.model.submission import IngestStatus
@@ -60,31 +61,35 @@ def propose(tx: Transaction, workspace: str, draft: Draft) -> str | None:
         span_start=0,
         span_end=len(draft.text),
         claim_text=draft.text,
-        wording=hash_text(draft.text),
+        text_hash=hash_text(draft.text),
         reasoning=draft.reasoning,
         said_at=tx.now,
         created_at=tx.now,
     )
     tx.insert("drafts", claim=number, kind=draft.kind, store=draft.store)
     for cited in draft.cited:
-        link = {"cited": cited["number"], "wording": cited["wording"], "replaces": draft.replaces}
+        link = {
+            "cited": cited["number"],
+            "text_hash": cited["text_hash"],
+            "replaces": draft.replaces,
+        }
         tx.insert("citations", claim=number, **link)
     if draft.cited:
         tx.insert("subjects", claim=number, **dict(entities.subject_of(tx, draft.cited[0])))
     claim = claims.get(tx, proposal_id)
-    level = risk.keep_waiting(tx, risk.case_for(tx, claim))
-    # A first look would merge it into the memories that it repeats.
-    work.look_again(tx, claim)
+    level = risk.record_waiting(tx, risk.case_for(tx, claim))
+    # A first check would merge it into the memories that it repeats.
+    work.recheck(tx, claim)
     actor = f"system:{draft.author}"
-    tx.emit(workspace, "PROPOSAL_QUEUED", actor, proposal_id=proposal_id, risk_level=level)
+    tx.emit(workspace, EventType.PROPOSAL_QUEUED, actor, proposal_id=proposal_id, risk_level=level)
     return proposal_id
 
 
 def earlier(db: Snapshot, numbers: list[int]) -> list[Row]:
-    """The drafts that cite any of these claims, each with its `kind` and `standing`."""
+    """The drafts that cite any of these claims, each with its `kind` and `state`."""
     return db.rows(
         """
-        SELECT d.kind, c.standing FROM json_each(:numbers) AS n
+        SELECT d.kind, c.state FROM json_each(:numbers) AS n
         CROSS JOIN citations AS x ON x.cited = n.value
         JOIN drafts AS d ON d.claim = x.claim JOIN claims AS c ON c.number = x.claim
         """,
@@ -94,7 +99,7 @@ def earlier(db: Snapshot, numbers: list[int]) -> list[Row]:
 
 def _is_unchanged(db: Snapshot, claim: Row) -> bool:
     now = claims.find(db, claim["id"])
-    return bool(now and now["standing"] == ClaimState.LIVE and now["wording"] == claim["wording"])
+    return bool(now and now["state"] == ClaimState.LIVE and now["text_hash"] == claim["text_hash"])
 
 
 def _write_down(tx: Transaction, workspace: str, submission_id: str, draft: Draft) -> int:

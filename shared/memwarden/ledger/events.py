@@ -3,7 +3,7 @@
 from memwarden.db.paging import LAST, Window
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.model.base import Page
-from memwarden.model.events import SYSTEM_ACTOR, Event
+from memwarden.model.events import SYSTEM_ACTOR, Event, EventType
 
 _BATCH = 200
 
@@ -31,7 +31,7 @@ def audit(
     return window.page(rows, as_event, "id")
 
 
-def add(tx: Transaction, /, workspace: str, event_type: str, **ids: str | int) -> None:
+def add(tx: Transaction, /, workspace: str, event_type: EventType, **ids: str | int) -> None:
     """For news that comes with no other change to the ledger."""
     tx.emit(workspace, event_type, SYSTEM_ACTOR, proposal_id=None, **ids)
 

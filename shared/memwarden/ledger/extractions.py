@@ -5,12 +5,12 @@ from datetime import datetime
 
 from memwarden.bus.messages import Extracted, Proposals
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.db.vectors import ClaimState
 from memwarden.ledger import claims, submissions, work
 from memwarden.ledger.graph import entities, facts
 from memwarden.ledger.graph.reading import refined
 from memwarden.model.claims import Claim
 from memwarden.model.ids import derived_id
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.proposal import USER_PERSPECTIVE
 from memwarden.model.submission import Lane
 from memwarden.rules import metadata
@@ -21,7 +21,7 @@ _UNKNOWN_CONFIDENCE = 0.5
 
 def record(tx: Transaction, extracted: Extracted) -> Proposals:
     """Answers with the proposals that the extractor is to pass on to the classifier."""
-    job = work.owed(tx, extracted.job_id)
+    job = work.pending(tx, extracted.job_id)
     if job is None:
         return Proposals(items=[])
     (submission,) = tx.rows("SELECT * FROM submissions WHERE id = :id", id=job["submission_id"])
@@ -76,7 +76,7 @@ def _was_refused(db: Snapshot, turn: Row, claim: Claim) -> bool:
         fingerprint=turn["fingerprint"],
         text=claim.text,
     )
-    return any(claims.original(db, each)["standing"] == ClaimState.REFUSED for each in earlier)
+    return any(claims.original(db, each)["state"] == ClaimState.REFUSED for each in earlier)
 
 
 def _propose_extracted(
@@ -105,7 +105,7 @@ def _propose(
         span_start=claim.span[0],
         span_end=claim.span[1],
         claim_text=claim.text,
-        wording=hash_text(claim.text),
+        text_hash=hash_text(claim.text),
         entity_id=entity_id,
         perspective_id=submission["perspective_id"]
         or (f"speaker:{speaker}" if speaker else USER_PERSPECTIVE),

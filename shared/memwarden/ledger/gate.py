@@ -1,47 +1,37 @@
-"""Take the classifier's verdict and settle a claim: merged, committed or waiting.
+"""Take the classifier's verdict on a claim, and merge, commit or queue it.
 
 Workers advise; the gate is applied here, inside the transaction that would commit.
 """
 
 from memwarden.bus.messages import ProposalMessage, Verdict
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.db.vectors import CURRENT, ClaimState
-from memwarden.ledger import (
-    citations,
-    claims,
-    commits,
-    conflicts,
-    contradictions,
-    merges,
-    registry,
-    risk,
-    work,
-    workspaces,
-)
+from memwarden.ledger import citations, claims, commits, conflicts, registry, risk, work, workspaces
 from memwarden.ledger.graph import objections
 from memwarden.ledger.journal import Author, deciding
 from memwarden.model.claims import Finding, Relation, Sensitivity, Unchecked
 from memwarden.model.decision import Action
+from memwarden.model.events import EventType
+from memwarden.model.lifecycle import CURRENT, ClaimState
 from memwarden.model.proposal import ProposalStatus
 from memwarden.rules import policy
 
 _MODELS_MISSING = (Unchecked.MODELS, Unchecked.RETRIES)
 
 
-def settle(tx: Transaction, message: ProposalMessage) -> ClaimState | None:
+def apply_verdict(tx: Transaction, message: ProposalMessage) -> ClaimState | None:
     """Where the claim stands afterwards, or None if the verdict is a repeat or out of date."""
-    owed, verdict = work.owed(tx, message.id), message.verdict
-    if owed is None or verdict is None or verdict.sequence not in (None, owed["sequence"]):
+    pending, verdict = work.pending(tx, message.id), message.verdict
+    if pending is None or verdict is None or verdict.sequence not in (None, pending["sequence"]):
         return None
     claim = claims.get(tx, message.id)
     if claim["text"] != message.claim_text:
         return None
     _note(tx, claim, verdict)
-    if claim["settled"]:
-        _second_look(tx, claims.get(tx, message.id), verdict.findings)
+    if claim["processed"]:
+        _recheck(tx, claims.get(tx, message.id), verdict.findings)
     else:
-        _first_look(tx, message.id, verdict.findings)
-    return ClaimState(claims.get(tx, message.id)["standing"])
+        _first_check(tx, message.id, verdict.findings)
+    return ClaimState(claims.get(tx, message.id)["state"])
 
 
 def admit(tx: Transaction, proposal_id: str) -> None:
@@ -49,14 +39,14 @@ def admit(tx: Transaction, proposal_id: str) -> None:
     claim = claims.get(tx, proposal_id)
     workspace, case = claim["workspace"], risk.case_for(tx, claim)
     consent = policy.consent(case.facts, workspaces.policy_of(tx, workspace))
-    if consent is None and claim["settled"]:
+    if consent is None and claim["processed"]:
         risk.reassess(tx, proposal_id)
     elif consent is None:
-        level = risk.keep_waiting(tx, case)
+        level = risk.record_waiting(tx, case)
         if not claim["preview"]:
             tx.emit(
                 workspace,
-                "PROPOSAL_QUEUED",
+                EventType.PROPOSAL_QUEUED,
                 proposal_id=proposal_id,
                 ingest_id=claim["submission_id"],
                 risk_level=level,
@@ -87,19 +77,19 @@ def _note(tx: Transaction, claim: Row, verdict: Verdict) -> None:
     tx.update("proposals", claim["id"], **values)
     if verdict.sequence is not None:
         registry.keep_nearest(tx, claim, verdict.nearest)
-    if unchecked in _MODELS_MISSING and not claim["settled"]:
+    if unchecked in _MODELS_MISSING and not claim["processed"]:
         tx.update("submissions", claim["submission_id"], degraded=True)
 
 
-def _first_look(tx: Transaction, proposal_id: str, findings: list[Finding]) -> None:
-    """Settle a claim, and then those that were parked until it had settled."""
+def _first_check(tx: Transaction, proposal_id: str, findings: list[Finding]) -> None:
+    """Merge, commit or queue a new claim, and then those that were parked behind it."""
     ready = [(proposal_id, findings)]
     while ready:
         proposal_id, findings = ready.pop(0)
         claim = claims.get(tx, proposal_id)
         _mark_conflicts(tx, claim, findings)
         original = _original(tx, claim, findings)
-        if original and not original["settled"]:
+        if original and not original["processed"]:
             tx.update("work", proposal_id, state="parked", awaits=original["id"], findings=findings)
             continue
         if original:
@@ -111,16 +101,16 @@ def _first_look(tx: Transaction, proposal_id: str, findings: list[Finding]) -> N
         ready += [(row["id"], [Finding(**each) for each in row["findings"]]) for row in parked]
 
 
-def _second_look(tx: Transaction, claim: Row, findings: list[Finding]) -> None:
+def _recheck(tx: Transaction, claim: Row, findings: list[Finding]) -> None:
     """After an edit, an undo, a restore, or the return of the models. Nothing is merged now."""
     work.complete(tx, claim["id"])
-    if claim["standing"] not in (*CURRENT, ClaimState.PREVIEW):
+    if claim["state"] not in (*CURRENT, ClaimState.PREVIEW):
         return
     found = _mark_conflicts(tx, claim, findings)
-    if claim["standing"] == ClaimState.LIVE:
-        for other in conflicts.standing_against(tx, claim):
-            if other["standing"] == ClaimState.LIVE:
-                contradictions.open_between(tx, claim, other)
+    if claim["state"] == ClaimState.LIVE:
+        for other in conflicts.current(tx, claim):
+            if other["state"] == ClaimState.LIVE:
+                conflicts.open_contradiction(tx, claim, other)
     elif found:
         risk.reassess(tx, claim["id"], card_changed=True)
     else:
@@ -141,33 +131,33 @@ def _mark_conflicts(tx: Transaction, claim: Row, findings: list[Finding]) -> boo
 
 
 def _related(db: Snapshot, claim: Row, findings: list[Finding]) -> list[tuple[Row, Relation]]:
-    others = ((registry.behind(db, f.id, claim["workspace"]), f.relation) for f in findings)
+    others = ((registry.compared(db, f.id, claim["workspace"]), f.relation) for f in findings)
     return [(other, relation) for other, relation in others if other and _in_reach(claim, other)]
 
 
 def _in_reach(claim: Row, other: Row) -> bool:
-    if other["standing"] == ClaimState.PREVIEW:
+    if other["state"] == ClaimState.PREVIEW:
         return bool(claim["preview"] and other["import_id"] == claim["import_id"])
-    return other["standing"] in CURRENT and other["id"] != claim["id"]
+    return other["state"] in CURRENT and other["id"] != claim["id"]
 
 
 def _original(db: Snapshot, claim: Row, findings: list[Finding]) -> Row | None:
     """The earlier claim that this one repeats: for choice a memory, at worst one in flight."""
     judged = [o for o, relation in _related(db, claim, findings) if relation is Relation.DUPLICATE]
-    opposed = conflicts.ever_against(db, claim["id"])
+    opposed = conflicts.ever(db, claim["id"])
     candidates = [
         other
-        for other in [*merges.same_words(db, claim), *judged]
+        for other in [*claims.same_words(db, claim), *judged]
         if _in_reach(claim, other)
         and other["id"] not in opposed
         and other["expires_at"] == claim["expires_at"]
         and not work.has_failed(db, other["id"])
         and objections.may_merge(db, claim, other)
         # What a person says must not be rejected along with a guess of our own.
-        and (other["standing"] == ClaimState.LIVE or not citations.draft_of(db, other))
+        and (other["state"] == ClaimState.LIVE or not citations.draft_of(db, other))
     ]
     return min(
-        candidates, key=lambda o: (not o["settled"], o["standing"] != ClaimState.LIVE), default=None
+        candidates, key=lambda o: (not o["processed"], o["state"] != ClaimState.LIVE), default=None
     )
 
 
@@ -175,7 +165,7 @@ def _merge(tx: Transaction, claim: Row, original: Row) -> None:
     if claim["preview"]:
         # Within its import a repeat is folded in at once. Joining a memory waits for the commit.
         status = ProposalStatus.MERGED if original["preview"] else ProposalStatus.PENDING
-        risk.keep_waiting(tx, risk.case_for(tx, claim))
+        risk.record_waiting(tx, risk.case_for(tx, claim))
         tx.update("proposals", claim["id"], status=status, duplicate_of=original["id"])
         return
     _record_risk(tx, risk.case_for(tx, claim))
@@ -187,8 +177,8 @@ def _merge(tx: Transaction, claim: Row, original: Row) -> None:
         proposal_id=claim["id"],
         reason="It repeats an earlier claim.",
     ) as entry:
-        merges.absorb(entry, claim, original)
-    if original["standing"] == ClaimState.WAITING:
+        commits.absorb(entry, claim, original)
+    if original["state"] == ClaimState.WAITING:
         admit(tx, original["id"])
 
 
@@ -197,7 +187,7 @@ def _record_risk(tx: Transaction, case: risk.Case) -> None:
     tx.update(
         "proposals",
         case.claim["id"],
-        settled=True,
+        processed=True,
         risk_level=assessment.risk,
         risk_reasons=assessment.reasons,
     )

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.db.vectors import CURRENT, ClaimState
-from memwarden.ledger import accesses, claims, conflicts, risk, work
+from memwarden.ledger import claims, conflicts, risk, work
 from memwarden.model.access import Caller
 from memwarden.model.decision import Action, DecidedBy, MemoryDecision
-from memwarden.model.events import SYSTEM_ACTOR
+from memwarden.model.events import SYSTEM_ACTOR, EventType
 from memwarden.model.ids import proposal_id_of, random_id
+from memwarden.model.lifecycle import CURRENT, ClaimState
 from memwarden.rules.advice import RESEMBLANCE
 
 _VERSIONED = ("proposals", "memories")
@@ -47,24 +47,24 @@ class Changes:
         if values:
             self.tx.update(table, row_id, **values)
 
-    def follow_through(self) -> None:
+    def update_dependants(self) -> None:
         for proposal_id, before in self.before.items():
             after = claims.get(self.tx, proposal_id)
             risk.reassess(self.tx, proposal_id)
-            if after["standing"] == ClaimState.LIVE:
+            if after["state"] == ClaimState.LIVE:
                 # So the commit is the first access, and what was restored does not fade at once.
-                accesses.record(self.tx, {after["memory_id"]: 1})
-            reworded = after["wording"] != before["wording"]
-            if after["standing"] in CURRENT and (reworded or before["standing"] not in CURRENT):
-                work.look_again(self.tx, after)
-            if reworded or after["standing"] != before["standing"]:
-                self._tell_the_others(after)
+                claims.record_accesses(self.tx, {after["memory_id"]: 1})
+            reworded = after["text_hash"] != before["text_hash"]
+            if after["state"] in CURRENT and (reworded or before["state"] not in CURRENT):
+                work.recheck(self.tx, after)
+            if reworded or after["state"] != before["state"]:
+                self._reassess_related(after)
 
-    def _tell_the_others(self, claim: Row) -> None:
-        for other_id in conflicts.ever_against(self.tx, claim["id"]):
+    def _reassess_related(self, claim: Row) -> None:
+        for other_id in conflicts.ever(self.tx, claim["id"]):
             risk.reassess(self.tx, other_id, card_changed=True)
         for other in claims.closest(self.tx, claim):
-            if other["standing"] == ClaimState.WAITING and other["similarity"] >= RESEMBLANCE:
+            if other["state"] == ClaimState.WAITING and other["similarity"] >= RESEMBLANCE:
                 risk.reassess(self.tx, other["id"])
 
 
@@ -106,7 +106,7 @@ class Entry:
     def note(self, name: str, related_id: str) -> None:
         self.details.setdefault(name, []).append(related_id)
 
-    def emit(self, event_type: str, *, proposal_id: str | None = None, **ids: object) -> None:
+    def emit(self, event_type: EventType, *, proposal_id: str | None = None, **ids: object) -> None:
         self.tx.emit(
             self.workspace,
             event_type,
@@ -144,9 +144,12 @@ def deciding(
     yield entry
     tx.update("decisions", author.decision_id, details=entry.details)
     entry.emit(
-        "DECISION_RECORDED", proposal_id=proposal_id, decision=action, decided_by=author.decided_by
+        EventType.DECISION_RECORDED,
+        proposal_id=proposal_id,
+        decision=action,
+        decided_by=author.decided_by,
     )
-    entry.changes.follow_through()
+    entry.changes.update_dependants()
 
 
 def already_made(db: Snapshot, author: Author) -> MemoryDecision | None:

@@ -1,12 +1,13 @@
 """Learn from a run of approvals, and offer to stop asking about that kind of claim."""
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.db.vectors import ClaimState
 from memwarden.errors import NotFound
 from memwarden.ledger import risk
 from memwarden.ledger.journal import Author, Entry, deciding
 from memwarden.model.decision import Action, Rule
+from memwarden.model.events import EventType
 from memwarden.model.ids import derived_id
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.proposal import RiskLevel
 
 RUN = 8
@@ -20,7 +21,7 @@ def learn(entry: Entry, claim: Row, action: Action) -> None:
     approved = action is Action.APPROVE
     if action not in _TEACHING or claim["risk_level"] != RiskLevel.MEDIUM:
         return
-    if approved and claim["standing"] != ClaimState.WAITING:
+    if approved and claim["state"] != ClaimState.WAITING:
         return
     facts = risk.case_for(entry.tx, claim).facts
     if facts.unchecked or facts.imported:
@@ -58,7 +59,7 @@ def set_status(tx: Transaction, workspace: str, author: Author, rule_id: str, st
     if rule.status != status:
         with deciding(tx, workspace, author, Action.CHANGE, reason=f"Rule {status}.") as entry:
             entry.change("rules", rule_id, status=status)
-            entry.emit(f"RULE_{status.upper()}", rule_id=rule_id)
+            entry.emit(EventType(f"RULE_{status.upper()}"), rule_id=rule_id)
     return rule.model_copy(update={"status": status})
 
 
@@ -81,7 +82,7 @@ def _update_offer(tx: Transaction, lesson: Row) -> None:
             run=RUN,
             **lesson,
         )
-        tx.emit(lesson["workspace"], "RULE_OFFERED", rule_id=rule_id)
+        tx.emit(lesson["workspace"], EventType.RULE_OFFERED, rule_id=rule_id)
     elif not earned and status == "offered":
         tx.update("rules", rule_id, status="lapsed")
 

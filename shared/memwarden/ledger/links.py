@@ -1,9 +1,9 @@
 """Link a new memory to its closest siblings, and let them gain a few of its terms."""
 
 from memwarden.db.transaction import Row, Snapshot
-from memwarden.db.vectors import ClaimState
 from memwarden.ledger import claims, conflicts
 from memwarden.ledger.journal import Entry
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.proposal import Metadata
 from memwarden.rules import metadata
 
@@ -13,11 +13,11 @@ _LINKED_FROM, _ENRICHED_FROM = 0.5, 0.6
 
 def link(entry: Entry, claim: Row, memory_id: str, promoted: Metadata) -> None:
     tx = entry.tx
-    opposed = conflicts.ever_against(tx, claim["id"])
+    opposed = conflicts.ever(tx, claim["id"])
     siblings = [
         other
         for other in claims.closest(tx, claim)
-        if other["standing"] == ClaimState.LIVE
+        if other["state"] == ClaimState.LIVE
         and other["similarity"] >= _LINKED_FROM
         and other["id"] not in opposed
     ]

@@ -4,10 +4,10 @@ import numpy as np
 
 from memwarden.bus.messages import Neighbourhood, Registration
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.db.vectors import CURRENT, ClaimState
 from memwarden.ledger import claims, work, workspaces
 from memwarden.ledger.graph import entities
 from memwarden.model.claims import Statement
+from memwarden.model.lifecycle import CURRENT, ClaimState
 
 _NEIGHBOURS = 48
 _KEPT_CURRENT, _KEPT_REFUSED, _KEPT_FROM = 8, 3, 0.35
@@ -15,11 +15,11 @@ _KEPT_CURRENT, _KEPT_REFUSED, _KEPT_FROM = 8, 3, 0.35
 
 def register(tx: Transaction, registration: Registration) -> int | None:
     """Give the claim its place in line. A redelivery keeps the place that it was first given."""
-    owed = work.owed(tx, registration.proposal_id)
-    if owed is None or (claim := claims.get(tx, owed["id"]))["text"] != registration.text:
+    pending = work.pending(tx, registration.proposal_id)
+    if pending is None or (claim := claims.get(tx, pending["id"]))["text"] != registration.text:
         return None
-    sequence: int = owed["sequence"] or tx.count_up("sequence")
-    tx.update("work", owed["id"], sequence=sequence)
+    sequence: int = pending["sequence"] or tx.count_up("sequence")
+    tx.update("work", pending["id"], sequence=sequence)
     tx.execute(
         "REPLACE INTO vectors VALUES (:number, :sequence, :model, :vector)",
         number=claim["number"],
@@ -50,7 +50,7 @@ def neighbourhood(db: Snapshot, registration: Registration, sequence: int) -> Ne
     )
 
 
-def behind(db: Snapshot, handle: str, workspace: str) -> Row | None:
+def compared(db: Snapshot, handle: str, workspace: str) -> Row | None:
     """The claim that a finding is about, unless it was reworded or erased since it was compared."""
     claim = claims.find(db, handle.partition("@")[0])
     if claim is None or claim["workspace"] != workspace or _handle(claim) != handle:
@@ -85,14 +85,14 @@ def keep_nearest(tx: Transaction, claim: Row, nearest: dict[str, float]) -> None
 
 
 def _handle(claim: Row) -> str:
-    return f"{claim['id']}@{claim['wording']}"
+    return f"{claim['id']}@{claim['text_hash']}"
 
 
 def _load(db: Snapshot, scores: dict[int, float], claim: Row) -> list[Row]:
     rows = db.rows(
         """
         SELECT
-            c.number, c.id, c.wording, c.text, c.speaker, c.kind, c.said_at, c.temporal_context,
+            c.number, c.id, c.text_hash, c.text, c.speaker, c.kind, c.said_at, c.temporal_context,
             coalesce(e.merged_into, e.id) AS entity_id
         FROM json_each(:numbers) AS n
         CROSS JOIN claims AS c ON c.number = n.value

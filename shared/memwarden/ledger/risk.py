@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.db.vectors import ClaimState
 from memwarden.ledger import claims, conflicts, workspaces
 from memwarden.ledger.citations import OBJECTIONS
 from memwarden.ledger.graph import objections
 from memwarden.model.access import Role
 from memwarden.model.claims import Sensitivity, Unchecked
+from memwarden.model.events import EventType
+from memwarden.model.lifecycle import ClaimState
 from memwarden.model.memory import ReviewStatus
 from memwarden.model.proposal import SYSTEM_PERSPECTIVE, RiskLevel, SourceKind
 from memwarden.rules import advice, policy
@@ -35,7 +36,7 @@ def case_for(db: Snapshot, claim: Row) -> Case:
     facts = policy.Facts(
         confidence=max(row["confidence"] for row in supporters),
         sensitivity=policy.most_sensitive(*(Sensitivity(r["sensitivity"]) for r in supporters)),
-        conflicts=bool(conflicts.standing_against(db, claim)),
+        conflicts=bool(conflicts.current(db, claim)),
         instruction_shaped=any(row["instruction_shaped"] for row in supporters),
         unchecked=Unchecked(claim["unchecked"]) if claim["unchecked"] else None,
         system_perspective=foreign and any(_is_system(row) for row in supporters),
@@ -57,14 +58,14 @@ def origin_of(*, foreign: bool) -> str:
 def precedent_for(db: Snapshot, claim: Row, closest: list[Row]) -> Precedent:
     # A claim lies close to its opposite, and a decision on that is no precedent for it. Nor
     # does turning down a draft say anything against the memories that it was drawn from.
-    opposed = conflicts.ever_against(db, claim["id"])
+    opposed = conflicts.ever(db, claim["id"])
     closest = [other for other in closest if other["id"] not in opposed and not other["is_draft"]]
     approved = (r["similarity"] for r in closest if r["review_status"] == ReviewStatus.APPROVED)
-    refused = (r["similarity"] for r in closest if r["standing"] == ClaimState.REFUSED)
+    refused = (r["similarity"] for r in closest if r["state"] == ClaimState.REFUSED)
     return Precedent(max(approved, default=0.0), max(refused, default=0.0))
 
 
-def keep_waiting(tx: Transaction, case: Case) -> RiskLevel:
+def record_waiting(tx: Transaction, case: Case) -> RiskLevel:
     """Write down why a claim waits, and where in the queue."""
     claim, assessment = case.claim, policy.assess(case.facts)
     risk, reasons = assessment.risk, assessment.reasons
@@ -75,24 +76,29 @@ def keep_waiting(tx: Transaction, case: Case) -> RiskLevel:
     tx.update(
         "proposals",
         claim["id"],
-        settled=True,
+        processed=True,
         risk_level=risk,
         risk_reasons=reasons + blocked,
         priority=priority,
         priority_reasons=priority_reasons,
     )
     raised = risk is RiskLevel.HIGH and claim["risk_level"] != RiskLevel.HIGH
-    if claim["settled"] and raised and not claim["preview"]:
-        tx.emit(claim["workspace"], "PROPOSAL_ESCALATED", proposal_id=claim["id"], risk_level=risk)
+    if claim["processed"] and raised and not claim["preview"]:
+        tx.emit(
+            claim["workspace"],
+            EventType.PROPOSAL_ESCALATED,
+            proposal_id=claim["id"],
+            risk_level=risk,
+        )
     return risk
 
 
 def reassess(tx: Transaction, proposal_id: str, *, card_changed: bool = False) -> None:
     """A changed card gets a new version, so a decision made on the old one is refused."""
     claim = claims.find(tx, proposal_id)
-    if claim is None or not claim["settled"] or claim["standing"] not in _UNDECIDED:
+    if claim is None or not claim["processed"] or claim["state"] not in _UNDECIDED:
         return
-    if keep_waiting(tx, case_for(tx, claim)) != claim["risk_level"] or card_changed:
+    if record_waiting(tx, case_for(tx, claim)) != claim["risk_level"] or card_changed:
         tx.update("proposals", proposal_id, version=claim["version"] + 1)
 
 

@@ -6,6 +6,7 @@ from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict
 from memwarden.ledger import work, workspaces
 from memwarden.model.access import Caller
+from memwarden.model.events import EventType
 from memwarden.model.ids import derived_id, digest, random_id
 from memwarden.model.proposal import SourceKind
 from memwarden.model.submission import IngestStatus, Lane, Passage, Receipt
@@ -51,7 +52,7 @@ def accept(
     if import_id is None:
         tx.emit(
             workspace,
-            "INGEST_ACCEPTED",
+            EventType.INGEST_ACCEPTED,
             caller.actor,
             ingest_id=submission_id,
             message_id=message_id,

@@ -12,6 +12,7 @@ from memwarden.model.access import (
     Token,
     TokenRequest,
 )
+from memwarden.model.events import EventType
 from memwarden.model.ids import digest, random_id
 
 OWNER = Caller(id="tok_owner", name="owner", role=Role.REVIEWER)
@@ -59,7 +60,9 @@ def issue(tx: Transaction, request: TokenRequest, caller: Caller) -> IssuedToken
         id=random_id("tok"), token=new_secret(), created_at=tx.now, **request.model_dump()
     )
     tx.insert("tokens", secret_hash=digest(token.token), **token.model_dump(exclude={"token"}))
-    tx.emit(DEFAULT_WORKSPACE, "TOKEN_CREATED", caller.actor, token_id=token.id, role=token.role)
+    tx.emit(
+        DEFAULT_WORKSPACE, EventType.TOKEN_CREATED, caller.actor, token_id=token.id, role=token.role
+    )
     return token
 
 
@@ -80,7 +83,7 @@ def revoke(tx: Transaction, token_id: str, caller: Caller) -> Token:
     if token.revoked_at:
         return token
     tx.update("tokens", token_id, revoked_at=tx.now)
-    tx.emit(DEFAULT_WORKSPACE, "TOKEN_REVOKED", caller.actor, token_id=token_id)
+    tx.emit(DEFAULT_WORKSPACE, EventType.TOKEN_REVOKED, caller.actor, token_id=token_id)
     return token.model_copy(update={"revoked_at": tx.now})
 
 

@@ -1,11 +1,12 @@
 """Reverse a decision by putting back every value that it changed."""
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.db.vectors import ClaimState
 from memwarden.errors import Conflict, NotFound
 from memwarden.ledger import claims, learning, risk, work
 from memwarden.ledger.journal import Changes, as_decision, dependant_of, recorded
 from memwarden.model.decision import MemoryDecision
+from memwarden.model.events import EventType
+from memwarden.model.lifecycle import ClaimState
 
 
 def undo(tx: Transaction, workspace: str, decision_id: str, actor: str) -> list[MemoryDecision]:
@@ -43,15 +44,15 @@ def reverse(tx: Transaction, decision: Row, actor: str) -> MemoryDecision:
     learning.unlearn(tx, decision)
     tx.emit(
         decision["workspace"],
-        "DECISION_REVERSED",
+        EventType.DECISION_REVERSED,
         actor,
         proposal_id=decision["proposal_id"],
         decision_id=decision["id"],
         decision=decision["decision"],
     )
     for before in changes.before.values():
-        _announce(tx, before, actor)
-    changes.follow_through()
+        _emit_update(tx, before, actor)
+    changes.update_dependants()
     return recorded(tx, decision["id"])
 
 
@@ -63,18 +64,18 @@ def _refuse_if_depended_on(db: Snapshot, decision: Row) -> None:
         )
 
 
-def _announce(tx: Transaction, before: Row, actor: str) -> None:
+def _emit_update(tx: Transaction, before: Row, actor: str) -> None:
     """Tell subscribers what the undo did to a claim, in the events that they already follow."""
     after = claims.get(tx, before["id"])
     workspace, ids = after["workspace"], {"proposal_id": after["id"]}
-    if after["standing"] == ClaimState.WAITING:
+    if after["state"] == ClaimState.WAITING:
         # Without this, the gate would at once make the same decision again.
         tx.update("proposals", after["id"], held=True)
-        if before["standing"] != ClaimState.WAITING:
-            work.look_again(tx, after)
-            tx.emit(workspace, "PROPOSAL_QUEUED", actor, **ids)
+        if before["state"] != ClaimState.WAITING:
+            work.recheck(tx, after)
+            tx.emit(workspace, EventType.PROPOSAL_QUEUED, actor, **ids)
     if claims.is_memory(before) or claims.is_memory(after):
-        event_type = "CLAIM_UPDATED" if claims.is_memory(after) else "CLAIM_ENDED"
+        event_type = EventType.CLAIM_UPDATED if claims.is_memory(after) else EventType.CLAIM_ENDED
         tx.emit(workspace, event_type, actor, claim_id=after["memory_id"], **ids)
     if before["duplicate_of"]:
         risk.reassess(tx, before["duplicate_of"])

@@ -8,6 +8,7 @@ from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict
 from memwarden.ledger import claims
 from memwarden.model.claims import Turn
+from memwarden.model.events import EventType
 from memwarden.model.proposal import SourceKind
 from memwarden.model.submission import IngestStatus, Lane
 
@@ -27,7 +28,7 @@ def add(
     tx.insert("work", id=work_id, stage=stage, lane=lane, submission_id=submission_id, state="due")
 
 
-def owed(db: Snapshot, work_id: str) -> Row | None:
+def pending(db: Snapshot, work_id: str) -> Row | None:
     """None when a result is already on record, so that this one is a repeat."""
     return db.row("SELECT * FROM work WHERE id = :id AND state != 'parked'", id=work_id)
 
@@ -36,8 +37,8 @@ def has_failed(db: Snapshot, work_id: str) -> bool:
     return bool(db.value("SELECT 1 FROM work WHERE id = :id AND state = 'failed'", id=work_id))
 
 
-def look_again(tx: Transaction, claim: Row) -> None:
-    """Have a settled claim compared afresh. A comparison that is under way no longer counts."""
+def recheck(tx: Transaction, claim: Row) -> None:
+    """Have a processed claim compared afresh. A comparison that is under way no longer counts."""
     tx.execute(
         """
         INSERT INTO work (id, stage, lane, state) VALUES (:id, 'classify', :lane, 'due')
@@ -48,13 +49,13 @@ def look_again(tx: Transaction, claim: Row) -> None:
     )
 
 
-def look_again_at_unchecked(tx: Transaction) -> int:
+def recheck_unchecked(tx: Transaction) -> int:
     """Call when the models are back. Returns how many claims will be checked."""
     return tx.execute(
         """
         INSERT OR IGNORE INTO work (id, stage, lane, state)
         SELECT id, 'classify', 'bulk', 'due' FROM claims
-        WHERE unchecked IN ('models', 'retries') AND standing IN ('waiting', 'live', 'preview')
+        WHERE unchecked IN ('models', 'retries') AND state IN ('waiting', 'live', 'preview')
         """
     ).rowcount
 
@@ -66,7 +67,7 @@ def complete(tx: Transaction, work_id: str) -> None:
 
 
 def fail(tx: Transaction, work_id: str, reason: str) -> None:
-    if work := owed(tx, work_id):
+    if work := pending(tx, work_id):
         tx.update("work", work_id, state="failed")
         _requeue_dependants(tx, work_id)
         if work["submission_id"]:
@@ -88,7 +89,7 @@ def retry(tx: Transaction, submission: Row, actor: str) -> None:
     tx.update(
         "submissions", submission["id"], status=IngestStatus.ACCEPTED, error=None, finished_at=None
     )
-    tx.emit(submission["workspace"], "INGEST_RETRIED", actor, ingest_id=submission["id"])
+    tx.emit(submission["workspace"], EventType.INGEST_RETRIED, actor, ingest_id=submission["id"])
 
 
 def finish(tx: Transaction, submission_id: str, *, error: str | None) -> None:
@@ -98,7 +99,7 @@ def finish(tx: Transaction, submission_id: str, *, error: str | None) -> None:
     if submission["import_id"] is None:
         tx.emit(
             submission["workspace"],
-            f"INGEST_{status.name}",
+            EventType(f"INGEST_{status.name}"),
             ingest_id=submission_id,
             message_id=submission["message_id"],
             reason=error,
@@ -108,7 +109,7 @@ def finish(tx: Transaction, submission_id: str, *, error: str | None) -> None:
 
 
 def backlog(db: Snapshot) -> dict[str, int]:
-    """How much is owed, by stage and lane, and how much has failed."""
+    """How much is pending, by stage and lane, and how much has failed."""
     rows = db.execute(
         """
         SELECT iif(state = 'failed', 'failed', stage || '_' || lane), count(*)
@@ -141,7 +142,7 @@ def _requeue_dependants(tx: Transaction, work_id: str) -> None:
 
 def _outcomes(db: Snapshot, submission_id: str) -> dict[str, int]:
     rows = db.execute(
-        "SELECT status, count(*) FROM proposals WHERE submission_id = :id AND settled GROUP BY 1",
+        "SELECT status, count(*) FROM proposals WHERE submission_id = :id AND processed GROUP BY 1",
         id=submission_id,
     )
     return dict(rows.fetchall())

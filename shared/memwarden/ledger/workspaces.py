@@ -2,6 +2,7 @@
 
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.model.access import DEFAULT_WORKSPACE, Caller, Policy, QueueCounts, Workspace
+from memwarden.model.events import EventType
 from memwarden.model.proposal import ProposalStatus, RiskLevel
 
 
@@ -24,7 +25,7 @@ def set_policy(tx: Transaction, name: str, policy: Policy, caller: Caller) -> Wo
     tx.execute(
         "UPDATE workspaces SET policy = :policy WHERE name = :name", name=name, policy=policy
     )
-    tx.emit(name, "POLICY_CHANGED", caller.actor, policy=policy)
+    tx.emit(name, EventType.POLICY_CHANGED, caller.actor, policy=policy)
     return describe(tx, name)
 
 

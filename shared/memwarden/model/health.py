@@ -16,5 +16,5 @@ class ServiceStatus(Readiness):
     version: str
     problems: list[str] = Field(description="Why it is degraded.")
     workers: dict[str, int]
-    backlog: dict[str, int] = Field(description="Work that is owed, by stage and lane.")
+    backlog: dict[str, int] = Field(description="Work that is pending, by stage and lane.")
     workspaces: list[Workspace]

@@ -174,3 +174,13 @@ class Clusters(Record):
     next_cursor: str | None = None
     truncated: bool = Field(description="Only the newest waiting proposals were grouped.")
     degraded: bool = Field(description="Some had no vector, so repeats may stand apart.")
+
+
+class FlowStep(Record):
+    """The claims that arrived from `start` until the next step, by how they stand now."""
+
+    start: Moment
+    automatic: int = Field(default=0, description="Committed or merged without a person.")
+    approved: int = 0
+    declined: int = Field(default=0, description="Rejected, dismissed or contradicted.")
+    waiting: int = 0

@@ -1,10 +1,16 @@
-"""The data folder: what lies in it, and that only its owner can read it."""
+"""The data folder: what lies in it, its locks, and that only its owner can read it."""
 
+import fcntl
 import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from memwarden.errors import StartupError
+
+_RETRY_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -51,3 +57,58 @@ def write_private(path: Path, text: str) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
+
+
+@contextmanager
+def hold_lock(path: Path, what: str, *, patience: float = 1.0) -> Iterator[int]:
+    """Lock `path`, or raise StartupError naming `what` and the process that holds it.
+
+    Waits `patience` seconds for a holder that is dying or only looking. Yields the descriptor:
+    a child process that inherits it keeps the lock for as long as it lives.
+    """
+    try:
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    except OSError as error:
+        raise StartupError(f"Cannot open {path}: {error.strerror}.") from error
+    try:
+        deadline = time.monotonic() + patience
+        while not _try_lock(descriptor, fcntl.LOCK_EX):
+            if time.monotonic() >= deadline:
+                raise StartupError(_in_use(what, descriptor))
+            time.sleep(_RETRY_SECONDS)
+        os.ftruncate(descriptor, 0)
+        os.pwrite(descriptor, f"{os.getpid()}\n".encode(), 0)
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def lock_holder(path: Path) -> int | None:
+    """The pid of the process that took the lock, or None while the lock is free."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        return None if _try_lock(descriptor, fcntl.LOCK_SH) else _recorded_pid(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _try_lock(descriptor: int, mode: int) -> bool:
+    try:
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _recorded_pid(descriptor: int) -> int | None:
+    recorded = os.pread(descriptor, 32, 0).strip()
+    return int(recorded) if recorded.isdigit() else None
+
+
+def _in_use(what: str, descriptor: int) -> str:
+    pid = _recorded_pid(descriptor)
+    holder = "another memwarden process" + (f" (pid {pid})" if pid else "")
+    return f"{what[:1].upper()}{what[1:]} is in use by {holder}."

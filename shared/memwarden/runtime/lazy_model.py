@@ -23,7 +23,7 @@ _BULK_NICENESS = 10
 log = structlog.get_logger()
 
 
-class ModelSlot(Generic[M]):
+class LazyModel(Generic[M]):
     """Without its model a process works on, degraded, and picks the model up when it appears."""
 
     def __init__(self, load: Callable[[], M]) -> None:

@@ -20,7 +20,7 @@ from memwarden.model.claims import Traits
 from memwarden.model.ids import digest
 from memwarden.model.submission import Submission
 from memwarden.rules.passages import prepare
-from memwarden_services.launcher.ledger import open_ledger
+from memwarden_services.launcher.core import open_ledger
 from tests.benchmarks.speed import corpus
 from tests.support.desk import whole_turns
 
@@ -72,4 +72,4 @@ def _commit(tx, texts, vectors, model):
                 proposal_id=message.id, text=text, model=model, vector=vectors[text].tobytes()
             )
             verdict = Verdict(traits=Traits(), sequence=registry.register(tx, registration))
-            gate.settle(tx, message.model_copy(update={"verdict": verdict}))
+            gate.apply_verdict(tx, message.model_copy(update={"verdict": verdict}))

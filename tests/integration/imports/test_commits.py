@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 
 from memwarden.errors import Conflict
-from memwarden.ledger import contradictions, undo
+from memwarden.ledger import conflicts, undo
 from memwarden_services.imports import clearing, committing
 from tests.support.desk import ALL, OWNER
 
@@ -124,7 +124,7 @@ async def test_the_commit_checks_for_conflicts_again(desk):
 
     await desk.commit(found, selected=True)
 
-    page = await desk.ledger.read(contradictions.listed, "default", ALL, status="open")
+    page = await desk.ledger.read(conflicts.contradictions, "default", ALL, status="open")
     assert [(each.new.text, each.existing.text) for each in page.items] == [(PORTO, LISBON)]
 
 

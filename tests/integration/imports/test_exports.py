@@ -8,7 +8,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from memwarden.ledger import contradictions
+from memwarden.ledger import conflicts
 from memwarden.ledger.graph import views
 from memwarden.model.graph import EntityMerge, Link, NewEntity
 from memwarden_services.graph import writes
@@ -50,7 +50,7 @@ async def picture(desk):
         ids = db.column(f"{query} ORDER BY number", name=desk.workspace)
         seen = [queries.get(db, desk.workspace, each, OWNER) for each in ids]
         seen += [step for each in ids for step in history.of(db, desk.workspace, each, OWNER)]
-        opened = contradictions.listed(db, desk.workspace, ALL, status="open").items
+        opened = conflicts.contradictions(db, desk.workspace, ALL, status="open").items
         return [each.model_dump_json(exclude={"links", "relevance"}) for each in seen + opened]
 
     lines = await desk.ledger.read(look) + [p.claim_text for p in await desk.pending()]

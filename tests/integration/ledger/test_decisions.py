@@ -5,9 +5,10 @@ from datetime import timedelta
 import pytest
 
 from memwarden.errors import Conflict, InvalidInput, NotFound
-from memwarden.ledger import contradictions
+from memwarden.ledger import conflicts
 from memwarden.ledger.journal import Author
 from memwarden.model.decision import Resolution
+from memwarden_services.decider import decisions
 from memwarden_services.review import queue
 from tests.support.desk import ALL, OWNER
 
@@ -20,7 +21,7 @@ async def rivals(desk):
 
 
 async def on_record(desk):
-    return (await desk.ledger.read(contradictions.listed, "default", ALL, status="open")).items
+    return (await desk.ledger.read(conflicts.contradictions, "default", ALL, status="open")).items
 
 
 async def test_an_edit_commits_the_new_text_and_keeps_the_old(desk):
@@ -136,7 +137,7 @@ async def test_a_contradiction_stays_on_record_until_it_is_resolved(desk, keep, 
     assert (await desk.pending(), await desk.believed()) == ([], [OLD])
     (record,) = await on_record(desk)
     decision = await desk.ledger.write(
-        contradictions.resolve, "default", Author.person(OWNER), record.id, Resolution(keep=keep)
+        decisions.resolve, "default", Author.person(OWNER), record.id, Resolution(keep=keep)
     )
     await desk.drain()
     assert (await desk.believed(), await on_record(desk)) == (kept, [])

@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 
 from memwarden.errors import Conflict, InvalidInput
-from memwarden.ledger import contradictions, learning, workspaces
+from memwarden.ledger import conflicts, learning, workspaces
 from memwarden.ledger.journal import Author
 from memwarden.model.claims import Traits
 from memwarden.model.decision import ClusterRequest, Resolution
@@ -32,7 +32,7 @@ def state(db):
     return db.rows(
         """
         SELECT
-            p.id, p.status, p.duplicate_of, p.wording, m.text, m.confidence, m.state, m.metadata,
+            p.id, p.status, p.duplicate_of, p.text_hash, m.text, m.confidence, m.state, m.metadata,
             m.review_status, m.valid_from, m.valid_until, m.superseded_by,
             (SELECT count(*) FROM contradictions WHERE proposal_id = p.id AND status = 'open')
                 AS open
@@ -60,7 +60,7 @@ class Life:
             self.in_flight.append(await self.desk.judge(message))
         self.chance.shuffle(self.in_flight)
         for message in self.in_flight[: self.chance.randint(1, 4)]:
-            await self.desk.settle(message)
+            await self.desk.apply_verdict(message)
             if self.chance.random() < 0.8:
                 self.in_flight.remove(message)
 
@@ -69,7 +69,7 @@ class Life:
             return
         ledger, author = self.desk.ledger, Author.person(OWNER)
         before, waiting = await ledger.read(state), [p.id for p in await self.desk.pending()]
-        records = (await ledger.read(contradictions.listed, "default", ALL, status="open")).items
+        records = (await ledger.read(conflicts.contradictions, "default", ALL, status="open")).items
         action, way = self.chance.choice(ACTIONS), self.chance.random()
         target = self.chance.choice(waiting if waiting and way < 0.7 else list(self.said))
         edit = {"new_text": self.chance.choice(TEXTS)} if action == "EDIT" else {}
@@ -78,9 +78,7 @@ class Life:
             decision = await ledger.write(decisions.decide_cluster, "default", author, request)
         elif way < 0.2 and records:
             keep = Resolution(keep=self.chance.choice(["new", "existing", "both"]))
-            decision = await ledger.write(
-                contradictions.resolve, "default", author, records[0].id, keep
-            )
+            decision = await ledger.write(decisions.resolve, "default", author, records[0].id, keep)
         elif way < 0.25:
             decision = await self.desk.decide(target, "SPLIT", texts=self.chance.sample(TEXTS, 2))
         else:
@@ -108,7 +106,7 @@ class Life:
     def check(self, db):
         claims = {row["id"]: row for row in db.rows("SELECT * FROM claims")}
         assert self.said.keys() <= claims.keys()
-        waiting = sum(claim["standing"] == "waiting" for claim in claims.values())
+        waiting = sum(claim["state"] == "waiting" for claim in claims.values())
         assert workspaces.queue_counts(db, "default").pending == waiting
         unreviewed = db.rows(
             """
@@ -146,7 +144,7 @@ async def test_the_promises_hold_through_a_random_life(desk, seed, monkeypatch):
         await desk.ledger.read(life.check)
 
     for message in life.in_flight:
-        await desk.settle(message)
+        await desk.apply_verdict(message)
     await desk.drain()
     assert await desk.ledger.read(lambda db: db.rows("SELECT * FROM work")) == []
     said = "SELECT id, claim_text FROM proposals"

@@ -34,7 +34,7 @@ async def test_the_policy_at_the_commit_decides_not_the_one_that_the_worker_saw(
     await desk.submit("I had soup", 0.3)
     judged = await desk.judge((await desk.extract())[0])
     await desk.set_policy("strict")
-    assert await desk.settle(judged) == "waiting"
+    assert await desk.apply_verdict(judged) == "waiting"
     assert "strict" in (await desk.card(judged)).risk_reasons[-1]
 
 
@@ -44,7 +44,7 @@ async def test_of_two_racing_rivals_neither_flows_even_if_the_later_settles_firs
     await desk.submit("The gate was shut", 0.3)
     judged = [await desk.judge(message) for message in await desk.extract()]
     for message in reversed(judged):
-        await desk.settle(message)
+        await desk.apply_verdict(message)
     assert [p.risk_level for p in await desk.pending()] == ["HIGH", "HIGH"]
 
 
@@ -55,7 +55,11 @@ async def test_a_duplicate_waits_for_an_original_in_flight(desk):
     for text in texts:
         await desk.submit(text)
     judged = [await desk.judge(message) for message in await desk.extract()]
-    assert [await desk.settle(m) for m in reversed(judged)] == ["in_flight", "in_flight", "waiting"]
+    assert [await desk.apply_verdict(m) for m in reversed(judged)] == [
+        "in_flight",
+        "in_flight",
+        "waiting",
+    ]
     (card,) = await desk.pending()
     assert [source.excerpt for source in card.sources] == texts
     assert len(await desk.events("INGEST_DONE")) == 3
@@ -93,7 +97,7 @@ async def test_a_finding_about_words_that_were_since_edited_is_dropped(desk):
     await desk.submit("We have a blue van")
     judged = await desk.judge((await desk.extract())[0])
     await desk.decide(original, "EDIT", new_text="Our van is dented")
-    assert await desk.settle(judged) == "waiting"
+    assert await desk.apply_verdict(judged) == "waiting"
 
 
 async def test_the_same_words_from_another_speaker_or_with_another_expiry_stay_apart(desk):

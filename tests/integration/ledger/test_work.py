@@ -6,12 +6,12 @@ from memwarden.bus.messages import Verdict
 from memwarden.errors import Conflict
 from memwarden.ledger import extractions, work
 from memwarden.model.claims import Traits
-from memwarden_services.intake import ingests
+from memwarden_services.intake import routes
 from tests.support.desk import OWNER, whole_turns
 
 
 async def ingest(desk, receipt):
-    return await desk.ledger.read(ingests.get, "default", receipt.id, OWNER)
+    return await desk.ledger.read(routes._ingest, "default", receipt.id, OWNER)
 
 
 async def test_an_idempotency_key_belongs_to_one_token_and_one_body(desk):
@@ -32,7 +32,7 @@ async def test_redelivery_changes_nothing(desk):
     assert (await desk.ledger.write(extractions.record, whole_turns(job))).items == []
     judged = await desk.judge(message)
     assert (await desk.judge(message)).verdict.sequence == judged.verdict.sequence
-    assert [await desk.settle(judged), await desk.settle(judged)] == ["live", None]
+    assert [await desk.apply_verdict(judged), await desk.apply_verdict(judged)] == ["live", None]
     assert (await ingest(desk, receipt)).status == "done"
     assert len(await desk.events("CLAIM_CREATED")) == len(await desk.events("INGEST_DONE")) == 1
 
@@ -66,22 +66,22 @@ async def test_failed_work_is_visible_and_can_be_retried(desk):
     (event,) = await desk.events("INGEST_FAILED")
     assert (event.message_id, event.reason) == ("m1", "the model broke")
 
-    await desk.ledger.write(ingests.retry, "default", receipt.id, OWNER)
+    await desk.ledger.write(routes._retry, "default", receipt.id, OWNER)
     await desk.drain()
     assert (await ingest(desk, receipt)).status == "done"
     assert await desk.believed() == ["I had soup"]
     with pytest.raises(Conflict, match="Only a failed"):
-        await desk.ledger.write(ingests.retry, "default", receipt.id, OWNER)
+        await desk.ledger.write(routes._retry, "default", receipt.id, OWNER)
 
 
 async def test_an_unchecked_claim_waits_and_is_checked_when_the_models_return(desk):
     receipt = await desk.submit("I had soup", 0.3)
     (message,) = await desk.extract()
     verdict = Verdict(traits=Traits(unchecked="models"))
-    assert await desk.settle(message.model_copy(update={"verdict": verdict})) == "waiting"
+    assert await desk.apply_verdict(message.model_copy(update={"verdict": verdict})) == "waiting"
     assert (await ingest(desk, receipt)).degraded
 
-    assert await desk.ledger.write(work.look_again_at_unchecked) == 1
+    assert await desk.ledger.write(work.recheck_unchecked) == 1
     await desk.drain()
     assert await desk.believed() == ["I had soup"]
 
@@ -90,4 +90,4 @@ async def test_a_verdict_that_skipped_the_comparison_commits_nothing(desk):
     await desk.submit("I had soup", 0.3)
     (message,) = await desk.extract()
     forged = message.model_copy(update={"verdict": Verdict(traits=Traits()), "risk_level": "LOW"})
-    assert await desk.settle(forged) == "waiting"
+    assert await desk.apply_verdict(forged) == "waiting"

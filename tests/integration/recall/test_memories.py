@@ -6,7 +6,7 @@ from memwarden.errors import Conflict, InvalidInput, NotFound
 from memwarden.recalled import blank_out
 from memwarden.rules.prompts import estimate_tokens
 from memwarden_services.memories import queries
-from memwarden_services.recall import expiry
+from memwarden_services.recall import service
 from tests.support.desk import Desk
 from tests.support.shelf import Shelf
 
@@ -56,7 +56,7 @@ async def test_expiry_follows_the_clock_and_confirming_can_be_undone(desk, shelf
         assert (await shelf.context()).text == ""
         assert await shelf.found("call", review_status="stale") == [text]
         assert await shelf.found("call", as_of=then) == [text]
-        await desk.ledger.write(expiry.mark_stale)
+        await desk.ledger.write(service.mark_stale)
     assert [event.claim_id for event in await desk.events("CLAIM_EXPIRED")] == [memory_id]
     with pytest.raises(InvalidInput, match="future"):
         await shelf.confirm(memory_id, expires_at=then)

@@ -1,12 +1,12 @@
 import pytest
 
 from memwarden.bus.messages import Verdict
-from memwarden.db.vectors import ClaimState
 from memwarden.errors import Forbidden
-from memwarden.ledger import accesses
+from memwarden.ledger import claims
 from memwarden.model.claims import Traits
+from memwarden.model.lifecycle import ClaimState
 from memwarden_services.recall import candidates
-from memwarden_services.recall.service import embed_what_is_owed
+from memwarden_services.recall.service import embed_pending
 from tests.support.desk import Desk
 from tests.support.shelf import BAG, Bag, Shelf
 
@@ -170,7 +170,7 @@ async def test_another_model_degrades_search_until_all_is_indexed_again(desk, sh
     meanwhile = await shelf.search("bees", model=model)
     assert meanwhile.degraded
     assert meanwhile.items[0].explanation.similarity is None
-    assert await embed_what_is_owed(desk.ledger, model) == 2
+    assert await embed_pending(desk.ledger, model) == 2
     after = await shelf.search("bees", model=model)
     assert not after.degraded
     assert after.items[0].explanation.similarity > 0.5
@@ -182,15 +182,15 @@ async def test_another_model_degrades_search_until_all_is_indexed_again(desk, sh
 async def test_a_memory_committed_without_models_gets_a_vector(desk, shelf):
     await desk.submit("I keep bees.")
     (message,) = await desk.extract()
-    await desk.settle(message.model_copy(update={"verdict": Verdict(traits=Traits())}))
+    await desk.apply_verdict(message.model_copy(update={"verdict": Verdict(traits=Traits())}))
     await desk.decide(message.id, "APPROVE")
     assert (await shelf.search("bees")).degraded
-    assert await embed_what_is_owed(desk.ledger, BAG) == 1
+    assert await embed_pending(desk.ledger, BAG) == 1
     assert not (await shelf.search("bees")).degraded
 
 
 async def test_accesses_add_up_with_the_commit_as_the_first(desk, shelf):
     memory_id = await shelf.keep("I keep bees.")
     for count in (2, 3):
-        await desk.ledger.write(accesses.record, {memory_id: count, "mem_gone": 1})
+        await desk.ledger.write(claims.record_accesses, {memory_id: count, "mem_gone": 1})
     assert await desk.ledger.read(lambda db: db.column("SELECT count FROM accesses")) == [1 + 5]

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from memwarden.db.vectors import ClaimState, VectorIndex
+from memwarden.db.vectors import VectorIndex
+from memwarden.model.lifecycle import ClaimState
 
 
 @pytest.mark.parametrize("offset", [0, 3])

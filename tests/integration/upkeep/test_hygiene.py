@@ -5,7 +5,7 @@ import random
 import pytest
 
 from memwarden.errors import Conflict
-from memwarden.ledger import accesses
+from memwarden.ledger import claims
 from memwarden.model.claims import Relation
 from memwarden_services.upkeep import runs
 from memwarden_services.upkeep.consumer import carry_out
@@ -32,10 +32,10 @@ async def test_a_year_of_use(desk, shelf):
         if chance.random() < 0.3:
             trivia[(await desk.say(f"Crate{day} was damp{day}", 0.3)).claim_id] = day
         if day % 20 == 0:
-            await desk.ledger.write(accesses.record, {in_use: 1})
+            await desk.ledger.write(claims.record_accesses, {in_use: 1})
         if day % 7 == 0:
             await desk.ledger.write(runs.schedule, 24)
-            for run_id in await desk.ledger.read(runs.owed_ids):
+            for run_id in await desk.ledger.read(runs.pending_ids):
                 await carry_out(desk.ledger, run_id)
 
     archived = {i for i in trivia if (await desk.memory(i)).state == "archived"}

@@ -22,7 +22,7 @@ from memwarden_services.erasure.purging import Purger
 from memwarden_services.memories import forgetting
 from memwarden_services.mirror import pages, places
 from memwarden_services.mirror.service import Mirrors
-from memwarden_services.working_state import states
+from memwarden_services.working_state import routes
 from tests.support.desk import OWNER
 from tests.support.erasing import SECRET, holding
 
@@ -78,7 +78,7 @@ async def test_each_store_has_its_place(desk, shelf, vault):
     steps = await shelf.keep("Tag before you release")
     await shelf.edit(steps, store="procedural")
     await desk.say("This one waits")
-    await desk.ledger.write(states.save, "default", OWNER, WorkingState(current_task="Weeding"))
+    await desk.ledger.write(routes._save, "default", OWNER, WorkingState(current_task="Weeding"))
     await vault.sync()
 
     entity = f"memory/graph/entities/{born.entity_id}.md"

@@ -1,6 +1,6 @@
 """Reflection without a language model. `test_llm_endpoint.py` has it with one."""
 
-from memwarden.ledger import accesses
+from memwarden.ledger import claims
 from memwarden_services.upkeep import runs
 from tests.support.desk import OWNER
 from tests.support.erasing import erase, holding
@@ -67,7 +67,9 @@ async def test_memories_about_one_thing_are_offered_as_one(desk):
 
 
 async def test_what_is_recalled_most_is_offered_for_core_memory(desk, shelf):
-    await desk.ledger.write(accesses.record, {await shelf.keep("Bins go out on Tuesdays"): 12})
+    await desk.ledger.write(
+        claims.record_accesses, {await shelf.keep("Bins go out on Tuesdays"): 12}
+    )
     await shelf.keep("The van is blue")
     await run(desk, "reflection")
     (proposal,) = await desk.pending()

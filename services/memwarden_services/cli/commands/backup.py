@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memwarden.errors import Conflict, NotFound
-from memwarden.runtime.folder import DataFolder
-from memwarden.runtime.locks import hold_lock
+from memwarden.runtime.folder import DataFolder, hold_lock
 from memwarden_services.cli.phrases import counted
 from memwarden_services.cli.session import Session, with_session
 from memwarden_services.cli.terminal import say, warn

@@ -12,7 +12,7 @@ from typing import Any
 from memwarden.errors import Forbidden, InvalidInput, MemwardenError, TooLarge
 from memwarden.recalled import blank_out
 from memwarden.rules import prompts
-from memwarden.rules.reminder import reminder
+from memwarden.rules.outcomes import reminder
 from memwarden_services.cli.hook.service import Service
 from memwarden_services.cli.projects import workspace_of
 

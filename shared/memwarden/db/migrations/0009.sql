@@ -1,3 +1,64 @@
 -- From format 8 to format 9. Each change here also stands in ../schema.sql.
 
+-- Plainer names. Views cannot be altered, so they are made anew.
+DROP TRIGGER facts_follow_state;
+DROP TRIGGER facts_follow_wording;
+DROP VIEW restand;
+DROP VIEW fact_standings;
+DROP VIEW claims;
+
+ALTER TABLE proposals RENAME COLUMN wording TO text_hash;
+ALTER TABLE proposals RENAME COLUMN settled TO processed;
+ALTER TABLE conflicts RENAME COLUMN wording TO text_hash;
+ALTER TABLE conflicts RENAME COLUMN other_wording TO other_text_hash;
+ALTER TABLE citations RENAME COLUMN wording TO text_hash;
+ALTER TABLE import_items RENAME COLUMN duplicate_wording TO duplicate_text_hash;
+ALTER TABLE facts RENAME COLUMN wording TO text_hash;
+ALTER TABLE facts RENAME COLUMN standing TO state;
+UPDATE effects SET
+    before = json_remove(json_set(before, '$.text_hash', before ->> 'wording'), '$.wording'),
+    after = json_remove(json_set(after, '$.text_hash', after ->> 'wording'), '$.wording')
+WHERE target_table = 'proposals' AND after ->> 'wording' IS NOT NULL;
+
+DROP INDEX proposals_by_wording;
+CREATE INDEX proposals_by_text ON proposals (workspace, text_hash);
+
+CREATE VIEW claims AS
+SELECT
+    p.*,
+    m.id AS memory_id,
+    iif(m.state != 'withdrawn', m.text, p.claim_text) AS text,
+    CASE
+        WHEN m.state = 'live' AND NOT m.stale THEN 'live'
+        WHEN m.state != 'withdrawn' THEN 'past'
+        WHEN p.status IN ('REJECTED', 'DISMISSED') THEN 'refused'
+        WHEN p.status NOT IN ('PENDING', 'DEFERRED') THEN 'closed'
+        WHEN p.preview THEN 'preview'
+        WHEN p.processed THEN 'waiting'
+        ELSE 'in_flight'
+    END AS state
+FROM proposals AS p LEFT JOIN memories AS m ON m.number = p.number;
+
+CREATE VIEW fact_states AS
+SELECT
+    p.number AS claim, p.text_hash,
+    iif(m.state = 'withdrawn', 0, iif(m.state = 'live' AND NOT m.stale, 2, 1)) AS state
+FROM proposals AS p JOIN memories AS m ON m.number = p.number;
+
+CREATE VIEW refresh_facts (claim) AS SELECT NULL WHERE 0;
+CREATE TRIGGER refreshing_facts INSTEAD OF INSERT ON refresh_facts BEGIN
+    UPDATE facts SET state = coalesce((
+        SELECT s.state FROM fact_states AS s
+        WHERE s.claim = facts.claim AND s.text_hash = facts.text_hash
+    ), 0)
+    WHERE claim = new.claim;
+END;
+CREATE TRIGGER facts_follow_state AFTER UPDATE OF state, stale ON memories BEGIN
+    INSERT INTO refresh_facts VALUES (new.number);
+END;
+CREATE TRIGGER facts_follow_text AFTER UPDATE OF text_hash ON proposals
+WHEN new.text_hash != old.text_hash BEGIN
+    INSERT INTO refresh_facts VALUES (new.number);
+END;
+
 ALTER TABLE turns ADD COLUMN keep INTEGER NOT NULL DEFAULT 0;

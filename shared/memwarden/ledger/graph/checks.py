@@ -145,7 +145,7 @@ def violations(db: Snapshot, workspace: str) -> list[Violation]:
         """
         SELECT DISTINCT coalesce(e.merged_into, e.id)
         FROM facts AS f CROSS JOIN entities AS e ON e.id = f.entity_id
-        WHERE f.workspace = :workspace AND f.kind IN ('type', 'property') AND f.standing = 2
+        WHERE f.workspace = :workspace AND f.kind IN ('type', 'property') AND f.state = 2
         """,
         workspace=workspace,
     )

@@ -35,7 +35,7 @@ def known_as(db: Snapshot, workspace: str, key: str) -> str | None:
         entity_id: str | None = db.value(
             """
             SELECT f.entity_id FROM facts AS f CROSS JOIN entities AS e ON e.id = f.entity_id
-            WHERE (f.workspace, f.kind, f.key, f.standing) = (:workspace, :kind, :key, 2)
+            WHERE (f.workspace, f.kind, f.key, f.state) = (:workspace, :kind, :key, 2)
                 AND e.named
             ORDER BY f.weight DESC, f.claim DESC LIMIT 1
             """,
@@ -66,9 +66,9 @@ def members(db: Snapshot, root_id: str) -> list[str]:
 def current(db: Snapshot, entity_id: str) -> Row:
     """The `id`, `name` and `aliases` that a memory goes by. A past one keeps the name it gave."""
     root_id = root(db, entity_id)
-    named = best(db, root_id, "name") or best(db, root_id, "name", standing=1)
+    named = best(db, root_id, "name") or best(db, root_id, "name", state=1)
     aliases = db.column(
-        "SELECT DISTINCT key FROM facts WHERE (entity_id, kind, standing) = (:id, 'alias', 2)",
+        "SELECT DISTINCT key FROM facts WHERE (entity_id, kind, state) = (:id, 'alias', 2)",
         id=root_id,
     )
     return {"id": root_id, "name": named["value"] if named else "", "aliases": aliases}
@@ -107,19 +107,19 @@ def subject_of(db: Snapshot, claim: Row) -> Subject:
     return Subject(**row) if row else Subject()
 
 
-def best(db: Snapshot, root_id: str, kind: str, *, standing: int = 2) -> Row | None:
+def best(db: Snapshot, root_id: str, kind: str, *, state: int = 2) -> Row | None:
     """The fact that decides a name or a type. A survivor keeps its own name through a merge."""
     found = [
         fact
         for member in members(db, root_id)
         for fact in db.rows(
             """
-            SELECT * FROM facts WHERE (entity_id, kind, standing) = (:id, :kind, :standing)
+            SELECT * FROM facts WHERE (entity_id, kind, state) = (:id, :kind, :state)
             ORDER BY weight DESC, claim DESC LIMIT 1
             """,
             id=member,
             kind=kind,
-            standing=standing,
+            state=state,
         )
     ]
 

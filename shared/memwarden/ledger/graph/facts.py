@@ -82,17 +82,17 @@ def attach(tx: Transaction, claim: Row, facts: Iterable[Fact]) -> None:
             "facts",
             **asdict(fact) | {"value": value},
             claim=claim["number"],
-            wording=claim["wording"],
+            text_hash=claim["text_hash"],
             workspace=claim["workspace"],
         )
-    tx.execute("INSERT INTO restand VALUES (:number)", number=claim["number"])
+    tx.execute("INSERT INTO refresh_facts VALUES (:number)", number=claim["number"])
 
 
 def detach(tx: Transaction, claim: Row) -> None:
     tx.execute(
-        "DELETE FROM facts WHERE claim = :number AND wording = :wording",
+        "DELETE FROM facts WHERE claim = :number AND text_hash = :text_hash",
         number=claim["number"],
-        wording=claim["wording"],
+        text_hash=claim["text_hash"],
     )
 
 
@@ -101,10 +101,10 @@ def written(db: Snapshot, claim: Row) -> list[Fact]:
     rows = db.rows(
         """
         SELECT entity_id, kind, key, value, other_id, weight FROM facts
-        WHERE claim = :number AND wording = :wording ORDER BY entity_id, kind, key, other_id
+        WHERE claim = :number AND text_hash = :text_hash ORDER BY entity_id, kind, key, other_id
         """,
         number=claim["number"],
-        wording=claim["wording"],
+        text_hash=claim["text_hash"],
     )
     stated = any(row["weight"] == Weight.STATED for row in rows)
     return [Fact(**row) for row in rows] if stated else []

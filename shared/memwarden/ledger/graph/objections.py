@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from memwarden.db.transaction import Row, Snapshot
-from memwarden.db.vectors import ClaimState
 from memwarden.ledger.graph import checks, entities, facts, views
 from memwarden.ledger.graph.facts import Fact, Weight
+from memwarden.model.lifecycle import ClaimState
 
 
 def refusal(db: Snapshot, claim: Row) -> str | None:
@@ -21,7 +21,7 @@ def refusal(db: Snapshot, claim: Row) -> str | None:
 
 
 def objection(db: Snapshot, claim: Row) -> str | None:
-    """Why only a person may settle this claim."""
+    """Why only a person may decide this claim."""
     if refused := refusal(db, claim):
         return refused
     numbers = [row["claim"] for row in overruled(db, facts.written(db, claim))]
@@ -39,7 +39,7 @@ def may_merge(db: Snapshot, claim: Row, original: Row) -> bool:
     """A write joins only the same write, still undecided. Otherwise its facts would be lost."""
     written = facts.written(db, claim)
     return not written or (
-        original["standing"] != ClaimState.LIVE and facts.written(db, original) == written
+        original["state"] != ClaimState.LIVE and facts.written(db, original) == written
     )
 
 

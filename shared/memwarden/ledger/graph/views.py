@@ -26,7 +26,7 @@ _EDGE_FACTS = """
     CROSS JOIN entities AS a ON a.id = f.entity_id
     CROSS JOIN entities AS b ON b.id = f.other_id
     CROSS JOIN memories AS m ON m.number = f.claim
-    WHERE f.kind = 'edge' AND f.standing = 2 AND {condition}
+    WHERE f.kind = 'edge' AND f.state = 2 AND {condition}
 """
 
 
@@ -39,7 +39,7 @@ def describe(db: Snapshot, entity_id: str) -> Entity | None:
     others = db.rows(
         """
         SELECT f.key, f.value, max(f.weight) FROM json_each(:ids) AS member CROSS JOIN facts AS f
-        WHERE f.entity_id = member.value AND f.kind IN ('name', 'alias') AND f.standing = 2
+        WHERE f.entity_id = member.value AND f.kind IN ('name', 'alias') AND f.state = 2
             AND f.key != :key
         GROUP BY f.key
         """,
@@ -67,7 +67,7 @@ def property_facts(db: Snapshot, root_id: str) -> dict[str, Row]:
     rows = db.rows(
         """
         SELECT f.* FROM json_each(:ids) AS member CROSS JOIN facts AS f
-        WHERE f.entity_id = member.value AND f.kind = 'property' AND f.standing = 2
+        WHERE f.entity_id = member.value AND f.kind = 'property' AND f.state = 2
         ORDER BY f.claim, f.key
         """,
         ids=entities.members(db, root_id),
@@ -131,7 +131,7 @@ def _matching(
         SELECT id, number FROM entities WHERE number > :after AND id IN (
             SELECT coalesce(e.merged_into, e.id)
             FROM facts AS f CROSS JOIN entities AS e ON e.id = f.entity_id
-            WHERE f.workspace = :workspace AND f.standing = 2 AND {condition}
+            WHERE f.workspace = :workspace AND f.state = 2 AND {condition}
         )
         ORDER BY number
         """,
