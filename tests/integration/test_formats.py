@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from memwarden.db import schema
+from memwarden.db import rows, schema
 from memwarden.errors import StartupError
 from memwarden.model.decision import DecisionFilter
 from memwarden_services.backups import integrity
@@ -71,6 +71,17 @@ async def test_every_released_format_opens_and_carries_on(version, tmp_path):
         await desk.undo(decision)
         assert "My dentist is Dr Aho" in await desk.believed()
     assert integrity.faults_in(path) == []
+
+
+def test_each_typed_row_has_the_columns_of_its_table():
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.executescript(schema.SCHEMA)
+        for name, row_type in vars(rows).items():
+            if name.endswith("Row"):
+                table = re.sub("(?<=.)(?=[A-Z])", "_", name.removesuffix("Row")).lower()
+                table = {"work": "work", "memory": "memories"}.get(table, f"{table}s")
+                columns = connection.execute(f"SELECT name FROM pragma_table_xinfo('{table}')")
+                assert set(row_type.__annotations__) == {column for (column,) in columns}, name
 
 
 async def test_the_oldest_format_is_backed_up_and_then_upgraded(tmp_path):

@@ -1,7 +1,8 @@
 """Apply a reviewer's decision to a proposal or a cluster, and list past decisions."""
 
 from memwarden.db.paging import LAST, Window
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow, ContradictionRow, DecisionRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, InvalidInput, NotFound
 from memwarden.ledger import claims, commits, conflicts, learning
 from memwarden.ledger.actions import ACTIONS
@@ -86,7 +87,8 @@ def history(
     }
     filters = wanted.model_dump(exclude_none=True)
     conditions = "".join(f" AND {tests.get(name, f'{name} = :{name}')}" for name in filters)
-    rows = db.rows(
+    rows = db.select(
+        DecisionRow,
         f"""
         SELECT * FROM decisions WHERE workspace = :workspace AND number < :after {conditions}
         ORDER BY number DESC LIMIT :limit
@@ -99,7 +101,7 @@ def history(
     return window.page(rows, lambda row: as_decision(db, row))
 
 
-def _check(db: Snapshot, claim: Row, action: Action, version: int | None) -> None:
+def _check(db: Snapshot, claim: ClaimRow, action: Action, version: int | None) -> None:
     if not claim["processed"]:
         raise Conflict("The proposal is still being checked; try again in a moment.")
     if claim["preview"]:
@@ -117,13 +119,13 @@ def _check(db: Snapshot, claim: Row, action: Action, version: int | None) -> Non
         )
 
 
-def _flowed_through(db: Snapshot, claim: Row) -> bool:
+def _flowed_through(db: Snapshot, claim: ClaimRow) -> bool:
     return claims.is_live_memory(db, claim) and (
         commits.memory_row(db, claim["memory_id"])["review_status"] == ReviewStatus.UNREVIEWED
     )
 
 
-def _merge(entry: Entry, members: list[Row], request: ClusterRequest) -> DecisionOptions:
+def _merge(entry: Entry, members: list[ClaimRow], request: ClusterRequest) -> DecisionOptions:
     """Let the first member absorb the others, and return the options to decide it with."""
     ids = {member["id"] for member in members}
     for member in members:
@@ -150,7 +152,8 @@ def _merge(entry: Entry, members: list[Row], request: ClusterRequest) -> Decisio
 def resolve(
     tx: Transaction, workspace: str, author: Author, record_id: str, resolution: Resolution
 ) -> MemoryDecision:
-    record = tx.row(
+    record = tx.first(
+        ContradictionRow,
         "SELECT * FROM contradictions WHERE id = :id AND workspace = :ws AND status != 'unopened'",
         id=record_id,
         ws=workspace,
@@ -176,14 +179,14 @@ def resolve(
     return recorded(tx, author.decision_id)
 
 
-def _keep(entry: Entry, claim: Row) -> None:
+def _keep(entry: Entry, claim: ClaimRow) -> None:
     if claim["state"] == ClaimState.WAITING or claim["status"] == ProposalStatus.CONTRADICTED:
         commits.commit(entry, claim)
     elif claim["state"] != ClaimState.LIVE:
         raise Conflict(f"{claims.public_id(claim)} is no longer current, so it cannot be kept.")
 
 
-def _drop(entry: Entry, claim: Row, winner: Row) -> None:
+def _drop(entry: Entry, claim: ClaimRow, winner: ClaimRow) -> None:
     if claim["state"] == ClaimState.LIVE:
         commits.supersede(entry, claim, winner)
     elif claim["state"] == ClaimState.WAITING or claim["status"] == ProposalStatus.CONTRADICTED:

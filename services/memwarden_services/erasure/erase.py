@@ -1,5 +1,6 @@
 """Erase: the one operation that destroys. The rows go here; `purging.py` then clears the files."""
 
+from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import NotFound
 from memwarden.ledger import claims
@@ -95,7 +96,9 @@ def _erase_submissions(tx: Transaction, workspace: str, ids: list[str], actor: s
         f"UPDATE submissions SET agent_id = NULL, perspective_id = NULL WHERE id {AMONG}", ids=ids
     )
     alike = {each for claim in erased for each in (claim["duplicate_of"], *_same_words(tx, claim))}
-    remaining = tx.rows(f"SELECT * FROM claims WHERE id {AMONG} ORDER BY number", ids=list(alike))
+    remaining = tx.select(
+        ClaimRow, f"SELECT * FROM claims WHERE id {AMONG} ORDER BY number", ids=list(alike)
+    )
     return outcome | {"remaining_ids": [claims.public_id(claim) for claim in remaining]}
 
 

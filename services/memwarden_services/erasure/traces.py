@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.ledger import claims
 from memwarden.model.base import Span
@@ -47,7 +48,8 @@ def clear_quotes(tx: Transaction, workspace: str, quotes: Quotes) -> None:
 
 def claims_quoting(db: Snapshot, workspace: str, quotes: Quotes) -> list[str]:
     both = "c.text || ' ' || c.claim_text"
-    rows = db.rows(
+    rows = db.select(
+        ClaimRow,
         f"SELECT * FROM claims AS c WHERE workspace = :workspace AND {_holds_a_clue(both)}",
         workspace=workspace,
         clues=_patterns(quotes),

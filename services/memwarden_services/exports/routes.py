@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
+from memwarden.db.rows import ClaimRow, ContradictionRow, DecisionRow, EffectRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.http.context import RequestContext, Reviewer
 from memwarden.ledger import claims, commits, submissions
@@ -50,7 +51,8 @@ def claims_after(
     db: Snapshot, workspace: str, after: int, *, complete: bool
 ) -> tuple[list[ExportedClaim], int | None]:
     """The claims, and the number to go on from. Unless `complete`, only current memories."""
-    rows = db.rows(
+    rows = db.select(
+        ClaimRow,
         """
         SELECT * FROM claims
         WHERE number > :after AND +workspace = :workspace AND processed AND CASE
@@ -68,7 +70,7 @@ def claims_after(
     return exported, rows[-1]["number"] if len(rows) == _PAGE else None
 
 
-def _claim(db: Snapshot, claim: Row, *, complete: bool) -> ExportedClaim:
+def _claim(db: Snapshot, claim: ClaimRow, *, complete: bool) -> ExportedClaim:
     is_memory = claims.is_memory(claim)
     said = [supporter["id"] for supporter in claims.supporters(db, claim["id"])]
     fields: Row = {
@@ -86,7 +88,8 @@ def _claim(db: Snapshot, claim: Row, *, complete: bool) -> ExportedClaim:
             "SELECT * FROM events WHERE proposal_id = :id AND type = 'CLAIM_EXPIRED' ORDER BY id",
             id=claim["id"],
         )
-        fields["contradictions"] = db.rows(
+        fields["contradictions"] = db.select(
+            ContradictionRow,
             """
             SELECT * FROM contradictions
             WHERE (proposal_id = :id OR other_id = :id) AND +status IN ('open', 'resolved')
@@ -116,7 +119,7 @@ def _source(db: Snapshot, proposal_id: str) -> ExportedSource:
         "said_at": row["local_time"] or row["said_at"],
         "span": (row["span_start"], row["span_end"]),
         "subject": db.row("SELECT * FROM subjects WHERE claim = :number", number=row["number"]),
-        "entity": entity_keys.key_of(db, row, row["entity_id"]),
+        "entity": entity_keys.key_of(db, claims.get(db, proposal_id), row["entity_id"]),
         "ref_is_file": row["ref"] is not None
         and row["fingerprint"] == submissions.fingerprint(db, row["workspace"], unnamed),
     }
@@ -125,14 +128,16 @@ def _source(db: Snapshot, proposal_id: str) -> ExportedSource:
 
 def _history(db: Snapshot, target_ids: list[str]) -> list[Row]:
     """The step that restored a claim is left out, so a second round trip adds nothing."""
-    effects = db.rows(
+    effects = db.select(
+        EffectRow,
         """
         SELECT * FROM effects WHERE target_id IN (SELECT value FROM json_each(:ids))
         ORDER BY number
         """,
         ids=target_ids,
     )
-    decisions = db.rows(
+    decisions = db.select(
+        DecisionRow,
         """
         SELECT * FROM decisions WHERE number IN (SELECT value FROM json_each(:numbers))
             AND json_extract(details, '$.restores') IS NULL

@@ -1,6 +1,7 @@
 """Name entities without their ids, which are keyed to one workspace of one ledger."""
 
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.ledger.graph import entities
 from memwarden.ledger.graph.facts import OWNER_NAME, Fact, fold
 from memwarden.model.export import EntityKey, ExportedFact
@@ -9,7 +10,7 @@ _NAMESAKES = 8
 _NAMES_TRIED = 50
 
 
-def key_of(db: Snapshot, claim: Row, entity_id: str) -> EntityKey:
+def key_of(db: Snapshot, claim: ClaimRow, entity_id: str) -> EntityKey:
     """Find, among its names and those in a claim about it, the one that its id was made from."""
     own = entities.name_of(entities.subject_of(db, claim), claim["speaker"])
     if _id_of(db, claim["workspace"], likely := EntityKey(name=fold(own))) == entity_id:
@@ -36,7 +37,7 @@ def entity_for(tx: Transaction, workspace: str, key: EntityKey) -> str:
     return entities.ensure(tx, workspace, *_parts(key), named=key.named)
 
 
-def exported(db: Snapshot, claim: Row, fact: Fact) -> ExportedFact:
+def exported(db: Snapshot, claim: ClaimRow, fact: Fact) -> ExportedFact:
     return ExportedFact(
         **vars(fact),
         entity=key_of(db, claim, fact.entity_id),
@@ -50,7 +51,7 @@ def imported(tx: Transaction, workspace: str, fact: ExportedFact) -> Fact:
     return Fact(entity_id, fact.kind, fact.key, fact.value, other_id, fact.weight)
 
 
-def merges_of(db: Snapshot, claim: Row) -> list[tuple[EntityKey, EntityKey]]:
+def merges_of(db: Snapshot, claim: ClaimRow) -> list[tuple[EntityKey, EntityKey]]:
     joined = db.rows(
         """
         SELECT id, joined FROM entities WHERE +joined IS NOT NULL AND id IN (

@@ -1,6 +1,7 @@
 """Give a committed claim the facts that its words hold: names, types and edges."""
 
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.ledger import claims
 from memwarden.ledger.commits import ClaimBelieved
 from memwarden.ledger.graph import checks, entities, facts, reading, views
@@ -31,7 +32,7 @@ def feed(notice: ClaimBelieved) -> None:
         notice.entry.change("proposals", claim["id"], entity_id=entity_id)
 
 
-def _subject(db: Snapshot, claim: Row, known: dict[str, str]) -> Subject:
+def _subject(db: Snapshot, claim: ClaimRow, known: dict[str, str]) -> Subject:
     """A name that a reviewer's edit or split took out of the text must not reach the graph."""
     subject, text = entities.subject_of(db, claim), claim["text"]
     extracted = db.value("SELECT 1 FROM subjects WHERE claim = :number", number=claim["number"])
@@ -46,7 +47,7 @@ def _subject(db: Snapshot, claim: Row, known: dict[str, str]) -> Subject:
     return next((Subject(name=name, is_person=False) for name in opening), subject)
 
 
-def _known_names(db: Snapshot, claim: Row) -> dict[str, str]:
+def _known_names(db: Snapshot, claim: ClaimRow) -> dict[str, str]:
     """The names in the claim that the graph knows, by folded key.
 
     A plain noun that was once a subject, such as "weather", does not count as a name.
@@ -77,7 +78,7 @@ def _known_names(db: Snapshot, claim: Row) -> dict[str, str]:
 class _Reader:
     """Attaches facts as it goes, so that each edge is checked against those before it."""
 
-    def __init__(self, tx: Transaction, claim: Row) -> None:
+    def __init__(self, tx: Transaction, claim: ClaimRow) -> None:
         self.tx = tx
         self.claim = claim
         self.schema = facts.schema_of(tx)

@@ -2,7 +2,8 @@
 
 from itertools import chain, count
 
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, InvalidInput, NotFound
 from memwarden.ledger import claims, commits, extractions, submissions, workspaces
 from memwarden.ledger.graph import checks, entities, facts, objections, views
@@ -323,7 +324,7 @@ def _check(db: Snapshot, workspace: str, new: list[Fact]) -> None:
         raise InvalidInput(message) if by_itself else Conflict(message)
 
 
-def _status(db: Snapshot, claim: Row) -> str:
+def _status(db: Snapshot, claim: ClaimRow) -> str:
     if claim["state"] == ClaimState.IN_FLIGHT:
         ingest = db.value(
             "SELECT status FROM submissions WHERE id = :id", id=claim["submission_id"]

@@ -3,6 +3,7 @@
 Each step returns the number to go on from, or None when its pass is over.
 """
 
+from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.ledger import claims, work
 from memwarden.ledger.graph import entities
@@ -76,7 +77,8 @@ def discard_items(tx: Transaction, import_id: str, after: int) -> int | None:
     """The second pass. Rejections stay, so that they are still not asked again."""
     if not phases.during(tx, import_id, Phase.DISCARDING):
         return None
-    found = tx.rows(
+    found = tx.select(
+        ClaimRow,
         "SELECT * FROM claims WHERE import_id = :id AND number > :after ORDER BY number LIMIT :n",
         id=import_id,
         after=after,

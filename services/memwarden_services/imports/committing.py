@@ -3,6 +3,7 @@
 Each item is a decision of its own. All of an import's share its id as their batch.
 """
 
+from memwarden.db.rows import ClaimRow, DecisionRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict, MemwardenError
 from memwarden.ledger import claims, commits, conflicts, undo
@@ -70,7 +71,8 @@ def reject(tx: Transaction, workspace: str, reviewer: Caller, batch_id: str, ite
 def check_undo(db: Snapshot, workspace: str, import_id: str, reviewer: Caller) -> int:
     """Refuse if a person has built on the import since. Returns how many decisions stand."""
     phases.idle(db, workspace, import_id, reviewer)
-    later = db.row(
+    later = db.first(
+        DecisionRow,
         """
         SELECT d.* FROM decisions AS own
         CROSS JOIN effects AS mine ON mine.decision = own.number
@@ -102,7 +104,8 @@ def undo_step(tx: Transaction, import_id: str, before: int) -> int | None:
     """Returns the number to go on from, or None when it is over."""
     if (row := phases.during(tx, import_id, Phase.UNDOING)) is None:
         return None
-    decisions = tx.rows(
+    decisions = tx.select(
+        DecisionRow,
         f"{_STANDING} AND number < :before ORDER BY number DESC LIMIT :limit",
         id=import_id,
         before=before,
@@ -121,11 +124,12 @@ def undo_step(tx: Transaction, import_id: str, before: int) -> int | None:
     return int(decisions[-1]["number"])
 
 
-def _take_back(tx: Transaction, decision: Row, actor: str) -> None:
+def _take_back(tx: Transaction, decision: DecisionRow, actor: str) -> None:
     """Automatic decisions that rest on it go with it, so what merged into it waits again."""
     while (later := dependant_of(tx, decision)) and later["decided_by"] == DecidedBy.SYSTEM:
         _take_back(tx, later, actor)
-    merged_in = tx.rows(
+    merged_in = tx.select(
+        DecisionRow,
         """
         SELECT d.* FROM proposals AS p CROSS JOIN decisions AS d ON d.proposal_id = p.id
         WHERE p.duplicate_of = :id AND d.decision = 'MERGE' AND d.decided_by = 'SYSTEM'
@@ -139,7 +143,7 @@ def _take_back(tx: Transaction, decision: Row, actor: str) -> None:
     undo.reverse(tx, decision, actor)
 
 
-def _commit(tx: Transaction, row: Row, claim: Row, item: Row) -> None:
+def _commit(tx: Transaction, row: Row, claim: ClaimRow, item: Row) -> None:
     author = Author(actor=row["actor"], decided_by=DecidedBy.USER, batch_id=row["id"])
     edits = DecisionOptions(new_text=item["new_text"], new_confidence=item["new_confidence"])
     if item["record"]:
@@ -166,7 +170,7 @@ def _commit(tx: Transaction, row: Row, claim: Row, item: Row) -> None:
         _link_history(entry, claim["id"], item)
 
 
-def _original(db: Snapshot, claim: Row, item: Row) -> Row | None:
+def _original(db: Snapshot, claim: ClaimRow, item: Row) -> ClaimRow | None:
     """What it repeats outside its import. That may have changed, or come, since the preview."""
     candidates = [c for c in claims.same_words(db, claim) if c["import_id"] != claim["import_id"]]
     found = claims.find(db, claim["duplicate_of"]) if claim["duplicate_of"] else None
@@ -197,7 +201,7 @@ def _link_history(entry: Entry, proposal_id: str, item: Row) -> None:
         commits.supersede(entry, own, successor)
 
 
-def _successor(db: Snapshot, proposal_id: str | None) -> Row | None:
+def _successor(db: Snapshot, proposal_id: str | None) -> ClaimRow | None:
     while proposal_id and (claim := claims.find(db, proposal_id)):
         if not claim["preview"] and claims.is_memory(memory := claims.original(db, claim)):
             return memory
@@ -207,10 +211,11 @@ def _successor(db: Snapshot, proposal_id: str | None) -> Row | None:
     return None
 
 
-def _predecessors(db: Snapshot, proposal_id: str) -> list[Row]:
+def _predecessors(db: Snapshot, proposal_id: str) -> list[ClaimRow]:
     found, unexplored = [], [proposal_id]
     while unexplored:
-        for older in db.rows(
+        for older in db.select(
+            ClaimRow,
             """
             SELECT c.* FROM import_items AS i CROSS JOIN claims AS c ON c.number = i.number
             WHERE i.history_of = :id

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from memwarden.db.paging import LAST, Window
+from memwarden.db.rows import SubmissionRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict, NotFound
 from memwarden.ledger import work, workspaces
@@ -68,8 +69,10 @@ def retry(
             tx.update("import_inputs", failed["id"], state="due")
     for each in mended:
         _add(tx, workspace, import_id, each, synced=False)
-    for submission in tx.rows(
-        "SELECT * FROM submissions WHERE import_id = :id AND status = 'failed'", id=import_id
+    for submission in tx.select(
+        SubmissionRow,
+        "SELECT * FROM submissions WHERE import_id = :id AND status = 'failed'",
+        id=import_id,
     ):
         work.retry(tx, submission, caller.actor)
     phases.clear_failures(tx, import_id)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Transaction
 from memwarden.ledger import claims, commits
 from memwarden.ledger.journal import Author, Entry, deciding
@@ -20,7 +21,7 @@ _OLD_COLUMNS = {"wording": "text_hash"}
 
 
 def restore(
-    tx: Transaction, row: Row, author: Author, claim: Row, item: Row, edits: DecisionOptions
+    tx: Transaction, row: Row, author: Author, claim: ClaimRow, item: Row, edits: DecisionOptions
 ) -> None:
     past, proposal_id = Past.model_validate(item["record"]), claim["id"]
     said = [supporter["id"] for supporter in claims.supporters(tx, proposal_id)]

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from itertools import groupby
 
+from memwarden.db.rows import ClaimRow, ProposalRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.ledger import claims, conflicts, risk
 from memwarden.model.claims import Relation, Sensitivity
@@ -45,10 +46,11 @@ def end(tx: Transaction, import_id: str) -> None:
 
 
 def _step(
-    tx: Transaction, import_id: str, after: int, sort: Callable[[Transaction, Row], None]
+    tx: Transaction, import_id: str, after: int, sort: Callable[[Transaction, ClaimRow], None]
 ) -> int | None:
     row = phases.during(tx, import_id, Phase.SORTING)
-    found = tx.rows(
+    found = tx.select(
+        ClaimRow,
         "SELECT * FROM claims WHERE import_id = :id AND number > :after ORDER BY number LIMIT :n",
         id=import_id,
         after=after,
@@ -64,7 +66,7 @@ def _step(
     return int(found[-1]["number"])
 
 
-def _gather(tx: Transaction, claim: Row) -> None:
+def _gather(tx: Transaction, claim: ClaimRow) -> None:
     item = _item(tx, claim)
     if item and item["restores_as"]:
         return
@@ -75,7 +77,7 @@ def _gather(tx: Transaction, claim: Row) -> None:
     _separate_returns(tx, claim)
 
 
-def _was_given_before(db: Snapshot, claim: Row) -> bool:
+def _was_given_before(db: Snapshot, claim: ClaimRow) -> bool:
     """Its message was read again for the sake of other claims, and this one is committed."""
     return len(claims.supporters(db, claim["id"])) == 1 and bool(
         db.value(
@@ -103,7 +105,7 @@ def _make_item(tx: Transaction, proposal_id: str) -> None:
     )
 
 
-def _separate_returns(tx: Transaction, claim: Row) -> None:
+def _separate_returns(tx: Transaction, claim: ClaimRow) -> None:
     """Porto, Lisbon, Porto: a repeat on the far side of a change is an item of its own."""
     rivals = _rivals(tx, claim)
     if not rivals or not claim["said_at"]:
@@ -115,14 +117,16 @@ def _separate_returns(tx: Transaction, claim: Row) -> None:
         if said["said_at"]
     )
     repeats = [said for said in claims.supporters(tx, claim["id"])[1:] if said["said_at"]]
-    repeats.sort(key=lambda said: said["said_at"])
-    for era, together in groupby(repeats, lambda said: bisect_left(changes, said["said_at"])):
+    repeats.sort(key=_when)
+    for era, together in groupby(repeats, lambda said: bisect_left(changes, _when(said))):
         ids = [said["id"] for said in together]
-        if era != bisect_left(changes, claim["said_at"]):
+        if era != bisect_left(changes, _when(claim)):
             _detach(tx, ids, claim, rivals)
 
 
-def _detach(tx: Transaction, ids: list[str], claim: Row, rivals: list[Row]) -> None:
+def _detach(
+    tx: Transaction, ids: list[str], claim: ClaimRow, rivals: list[conflicts.Opponent]
+) -> None:
     first, *others = ids
     tx.update("proposals", first, status=ProposalStatus.PENDING, duplicate_of=claim["duplicate_of"])
     for other in others:
@@ -133,7 +137,7 @@ def _detach(tx: Transaction, ids: list[str], claim: Row, rivals: list[Row]) -> N
     _make_item(tx, first)
 
 
-def _weigh(tx: Transaction, claim: Row) -> None:
+def _weigh(tx: Transaction, claim: ClaimRow) -> None:
     if (item := _item(tx, claim)) is None:
         return
     facts = risk.case_for(tx, claim).facts
@@ -151,8 +155,8 @@ def _weigh(tx: Transaction, claim: Row) -> None:
         return
     rivals = _rivals(tx, claim)
     changes = [rival for rival in rivals if _is_change(claim, rival)]
-    newer = [rival for rival in changes if rival["said_at"] > claim["said_at"]]
-    successor = min(newer, key=lambda rival: rival["said_at"], default=None)
+    newer = [rival for rival in changes if _when(rival) > _when(claim)]
+    successor = min(newer, key=_when, default=None)
     reasons = {
         Caution.PRIVATE: facts.sensitivity is Sensitivity.PRIVATE,
         Caution.HISTORY: successor is not None,
@@ -172,24 +176,28 @@ def _those(reasons: dict[Caution, bool]) -> list[Caution]:
     return [caution for caution, applies in reasons.items() if applies]
 
 
-def _item(db: Snapshot, claim: Row) -> Row | None:
+def _item(db: Snapshot, claim: ClaimRow) -> Row | None:
     return db.row("SELECT * FROM import_items WHERE number = :number", number=claim["number"])
 
 
-def _rivals(db: Snapshot, claim: Row) -> list[Row]:
+def _rivals(db: Snapshot, claim: ClaimRow) -> list[conflicts.Opponent]:
     """The items of the same import that it conflicts with."""
     opposed = conflicts.current(db, claim)
     return [other for other in opposed if other["import_id"] == claim["import_id"]]
 
 
-def _is_change(claim: Row, rival: Row) -> bool:
+def _when(claim: ProposalRow) -> str:
+    return claim["said_at"] or ""
+
+
+def _is_change(claim: ClaimRow, rival: conflicts.Opponent) -> bool:
     if not claim["said_at"] or not rival["said_at"] or claim["said_at"] == rival["said_at"]:
         return False
-    one, other = (datetime.fromisoformat(side["said_at"]) for side in (claim, rival))
+    one, other = (datetime.fromisoformat(_when(side)) for side in (claim, rival))
     return rival["conflict"] == Relation.UPDATE or abs(one - other) >= _TIME_TO_CHANGE
 
 
-def _is_attachment(db: Snapshot, claim: Row) -> bool:
+def _is_attachment(db: Snapshot, claim: ClaimRow) -> bool:
     told = db.value(
         "SELECT category FROM import_parts WHERE submission_id = :id", id=claim["submission_id"]
     )

@@ -7,7 +7,8 @@ import structlog
 from fastapi import APIRouter, Header
 
 from memwarden.db.paging import LAST, Window
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow, SubmissionRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import NotFound
 from memwarden.http.context import Member, Paged, Wait
 from memwarden.ledger import cards, submissions, work
@@ -82,7 +83,8 @@ def _receipt(db: Snapshot, workspace: str, submission_id: str, viewer: Caller) -
 
 def _ingest(db: Snapshot, workspace: str, submission_id: str, viewer: Caller) -> Ingest:
     submission = _submission(db, workspace, submission_id, viewer)
-    rows = db.rows(
+    rows = db.select(
+        ClaimRow,
         """
         SELECT * FROM claims WHERE submission_id = :id AND processed
         ORDER BY turn_id, span_start, number
@@ -96,7 +98,8 @@ def _listed(
     db: Snapshot, workspace: str, window: Window, viewer: Caller, status: IngestStatus | None
 ) -> Page[Ingest]:
     """Newest first, and without their proposals. An import tells of its own submissions."""
-    rows = db.rows(
+    rows = db.select(
+        SubmissionRow,
         """
         SELECT * FROM submissions
         WHERE workspace = :workspace AND import_id IS NULL AND number < :after
@@ -118,8 +121,9 @@ def _retry(tx: Transaction, workspace: str, submission_id: str, caller: Caller) 
     return _receipt(tx, workspace, submission_id, caller)
 
 
-def _submission(db: Snapshot, workspace: str, submission_id: str, viewer: Caller) -> Row:
-    row = db.row(
+def _submission(db: Snapshot, workspace: str, submission_id: str, viewer: Caller) -> SubmissionRow:
+    row = db.first(
+        SubmissionRow,
         "SELECT * FROM submissions WHERE id = :id AND workspace = :workspace",
         id=submission_id,
         workspace=workspace,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from memwarden.db.rows import DecisionRow, EffectRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.ledger import claims
 from memwarden.model.access import Caller
@@ -34,7 +35,8 @@ def _sayings(db: Snapshot, memory: Memory) -> Iterator[Step]:
 
 
 def _decisions(db: Snapshot, memory: Memory) -> Iterator[Step]:
-    decisions = db.rows(
+    decisions = db.select(
+        DecisionRow,
         """
         SELECT * FROM decisions WHERE number IN (
             SELECT decision FROM effects WHERE target_id IN (:id, :proposal_id)
@@ -69,10 +71,11 @@ def _decisions(db: Snapshot, memory: Memory) -> Iterator[Step]:
             yield Step(type="undone", timestamp=when, actor=who, changes=back, **told)
 
 
-def _net_effect(db: Snapshot, decision: Row, memory_id: str) -> tuple[Row, Row]:
+def _net_effect(db: Snapshot, decision: DecisionRow, memory_id: str) -> tuple[Row, Row]:
     before: Row = {}
     after: Row = {}
-    for effect in db.rows(
+    for effect in db.select(
+        EffectRow,
         "SELECT * FROM effects WHERE target_id = :id AND decision = :number ORDER BY number",
         id=memory_id,
         number=decision["number"],
@@ -81,7 +84,7 @@ def _net_effect(db: Snapshot, decision: Row, memory_id: str) -> tuple[Row, Row]:
     return before, after
 
 
-def _kind(decision: Row, changes: dict[str, Difference], after: Row) -> str:
+def _kind(decision: DecisionRow, changes: dict[str, Difference], after: Row) -> str:
     if state := changes.get("state"):
         if state.before == MemoryState.WITHDRAWN:
             return "committed"

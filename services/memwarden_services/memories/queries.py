@@ -1,6 +1,7 @@
 """Read memories, one by id or all that pass a filter."""
 
 from memwarden.db.paging import LAST, Window
+from memwarden.db.rows import MemoryRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.errors import Forbidden, NotFound
 from memwarden.ledger import citations, claims, links, workspaces
@@ -83,6 +84,13 @@ SELECT = f"""
 """
 
 
+class ShownMemory(MemoryRow):
+    """A row of `SELECT`, as far as its readers look into it."""
+
+    proposal_id: str
+    is_stale: int
+
+
 def condition(workspace: str, wanted: MemoryFilter, viewer: Caller) -> tuple[str, Row]:
     """The condition, and the values to bind to it."""
     values = wanted.model_dump(exclude_none=True)
@@ -112,11 +120,13 @@ def _states(wanted: MemoryFilter, viewer: Caller) -> str:
 
 
 def get(db: Snapshot, workspace: str, memory_id: str, viewer: Caller) -> Memory:
-    return as_memory(db, visible_row(db, workspace, memory_id, viewer), viewer)
+    return as_memory(db, dict(visible_row(db, workspace, memory_id, viewer)), viewer)
 
 
-def visible_row(db: Snapshot, workspace: str, memory_id: str, viewer: Caller) -> Row:
-    row = db.row(f"{SELECT} WHERE m.id = :id AND m.workspace = :ws", id=memory_id, ws=workspace)
+def visible_row(db: Snapshot, workspace: str, memory_id: str, viewer: Caller) -> ShownMemory:
+    row = db.first(
+        ShownMemory, f"{SELECT} WHERE m.id = :id AND m.workspace = :ws", id=memory_id, ws=workspace
+    )
     if row is None or (row["state"] == MemoryState.WITHDRAWN and not viewer.is_reviewer):
         raise NotFound(f"The workspace {workspace} has no memory with that id.")
     return row

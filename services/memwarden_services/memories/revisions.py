@@ -1,8 +1,9 @@
 """A reviewer's changes to a memory. Each is a decision, and so can be undone."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
+from memwarden.db.rows import ClaimRow, MemoryRow
 from memwarden.db.transaction import Row, Transaction, stamp
 from memwarden.errors import Conflict, InvalidInput
 from memwarden.ledger import claims, commits, journal
@@ -70,7 +71,7 @@ def _decide(
     memory_id: str,
     request: C,
     action: Action,
-    apply: Callable[[Entry, Row, Row, C], None],
+    apply: Callable[[Entry, ClaimRow, MemoryRow, C], None],
 ) -> MemoryChanged:
     memory = queries.visible_row(tx, workspace, memory_id, caller)
     body = request.model_dump_json(exclude_unset=True)
@@ -88,7 +89,7 @@ def _decide(
     return MemoryChanged(memory=queries.get(tx, workspace, memory_id, caller), decision=decision)
 
 
-def _check(memory: Row, version: int | None) -> None:
+def _check(memory: queries.ShownMemory, version: int | None) -> None:
     if memory["state"] == MemoryState.WITHDRAWN:
         raise Conflict(
             f"The memory was withdrawn. Undo that, or decide its proposal {memory['proposal_id']}."
@@ -99,7 +100,7 @@ def _check(memory: Row, version: int | None) -> None:
         )
 
 
-def _edit(entry: Entry, claim: Row, memory: Row, request: MemoryEdit) -> None:
+def _edit(entry: Entry, claim: ClaimRow, memory: MemoryRow, request: MemoryEdit) -> None:
     _require_live(memory)
     values: Row = {"store": _store(claim, memory, request)}
     if ends := request.model_dump(include={*_ENDS}, exclude_unset=True):
@@ -117,7 +118,7 @@ def _edit(entry: Entry, claim: Row, memory: Row, request: MemoryEdit) -> None:
     entry.change("memories", memory["id"], **values)
 
 
-def _confirm(entry: Entry, claim: Row, memory: Row, request: Confirmation) -> None:
+def _confirm(entry: Entry, claim: ClaimRow, memory: MemoryRow, request: Confirmation) -> None:
     _require_live(memory)
     commits.revise(entry, claim, commits.AS_PROPOSED)
     ends: Row = dict.fromkeys(_passed(entry, memory))
@@ -126,13 +127,13 @@ def _confirm(entry: Entry, claim: Row, memory: Row, request: Confirmation) -> No
     entry.change("memories", memory["id"], stale=False, **ends)
 
 
-def _archive(entry: Entry, claim: Row, memory: Row, _request: MemoryChange) -> None:
+def _archive(entry: Entry, claim: ClaimRow, memory: MemoryRow, _request: MemoryChange) -> None:
     if memory["state"] == MemoryState.ARCHIVED:
         raise Conflict("The memory is already archived.")
     commits.end(entry, claim, MemoryState.ARCHIVED)
 
 
-def _restore(entry: Entry, claim: Row, memory: Row, _request: MemoryChange) -> None:
+def _restore(entry: Entry, claim: ClaimRow, memory: MemoryRow, _request: MemoryChange) -> None:
     """An archived memory returns to what it was. A superseded one is current again."""
     values: Row = {"state": MemoryState.LIVE}
     if memory["state"] == MemoryState.LIVE:
@@ -145,7 +146,7 @@ def _restore(entry: Entry, claim: Row, memory: Row, _request: MemoryChange) -> N
     _emit_update(entry, claim)
 
 
-def _store(claim: Row, memory: Row, request: MemoryEdit) -> Store:
+def _store(claim: ClaimRow, memory: MemoryRow, request: MemoryEdit) -> Store:
     """A store that was assigned follows the confidence; one that was chosen stays."""
 
     def assigned(confidence: float) -> Store:
@@ -164,14 +165,14 @@ def _rewrites(request: MemoryEdit) -> bool:
     return any(part is not None for part in (request.text, request.confidence, request.metadata))
 
 
-def _passed(entry: Entry, memory: Row) -> list[str]:
+def _passed(entry: Entry, memory: Mapping[str, Any]) -> list[str]:
     return [name for name in _ENDS if memory[name] and memory[name] <= entry.tx.stamp]
 
 
-def _require_live(memory: Row) -> None:
+def _require_live(memory: MemoryRow) -> None:
     if memory["state"] != MemoryState.LIVE:
         raise Conflict(f"The memory is {memory['state']}; restore it first.")
 
 
-def _emit_update(entry: Entry, claim: Row) -> None:
+def _emit_update(entry: Entry, claim: ClaimRow) -> None:
     entry.emit(EventType.CLAIM_UPDATED, proposal_id=claim["id"], claim_id=claim["memory_id"])

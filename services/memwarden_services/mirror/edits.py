@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.ledger import claims, commits, drafts
 from memwarden.ledger.citations import MIRROR
 from memwarden.ledger.drafts import Draft
@@ -47,7 +48,7 @@ def any_waits(db: Snapshot, ids: list[str]) -> bool:
 def _take(
     tx: Transaction, workspace: str, file: str, store: Store | None, edit: Edit
 ) -> str | None:
-    cited: list[Row] = []
+    cited: list[ClaimRow] = []
     if edit.memory_id:
         claim = claims.find(tx, proposal_id_of(edit.memory_id))
         if claim is None or claim["workspace"] != workspace:
@@ -63,7 +64,7 @@ def _take(
         reasoning=f"It was {'reworded in' if cited else 'added to'} {file} by hand.",
         cited=cited,
         replaces=bool(cited),
-        store=commits.memory_row(tx, cited[0]["memory_id"])["store"] if cited else store,
+        store=Store(commits.memory_row(tx, cited[0]["memory_id"])["store"]) if cited else store,
         author=MIRROR,
         ref=file,
         about=edit.memory_id,

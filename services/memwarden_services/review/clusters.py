@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from memwarden.db.transaction import Row, Snapshot
+from memwarden.db.rows import ClaimRow
+from memwarden.db.transaction import Snapshot
 from memwarden.db.vectors import Vector
 from memwarden.ledger import cards, conflicts
 from memwarden.ledger.citations import draft_of
@@ -14,8 +15,14 @@ from memwarden.rules import clustering, metadata
 MAX_CLUSTERED = 200
 
 
+class _Embedded(ClaimRow):
+    model: str | None
+    vector: bytes
+
+
 def waiting_clusters(db: Snapshot, workspace: str, viewer: Caller) -> Clusters:
-    newest = db.rows(
+    newest = db.select(
+        _Embedded,
         """
         SELECT c.*, v.model, v.vector FROM claims AS c LEFT JOIN vectors AS v ON v.number = c.number
         WHERE c.workspace = :workspace AND c.queued AND c.status = 'PENDING'
@@ -51,7 +58,7 @@ def waiting_clusters(db: Snapshot, workspace: str, viewer: Caller) -> Clusters:
     )
 
 
-def _similarities(rows: list[Row], model: str | None) -> Vector:
+def _similarities(rows: list[_Embedded], model: str | None) -> Vector:
     places = [place for place, row in enumerate(rows) if model and row["model"] == model]
     similarities = np.zeros((len(rows), len(rows)), np.float32)
     if places:
@@ -60,7 +67,7 @@ def _similarities(rows: list[Row], model: str | None) -> Vector:
     return similarities
 
 
-def _cluster(db: Snapshot, rows: list[Row], viewer: Caller) -> Cluster:
+def _cluster(db: Snapshot, rows: list[_Embedded], viewer: Caller) -> Cluster:
     members = [cards.card(db, row, viewer) for row in rows]
     draft = clustering.draft([member.claim_text for member in members])
     return Cluster(

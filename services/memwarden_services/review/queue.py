@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal
 
 from memwarden.db.paging import LAST, Window
+from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.hosting.core import Core
 from memwarden.ledger import cards, workspaces
@@ -38,7 +39,8 @@ def pending(
     risk_level: RiskLevel | None = None,
 ) -> Page[MemoryProposal]:
     rank, number = window.after(0, 0)
-    rows = db.rows(
+    rows = db.select(
+        ClaimRow,
         """
         SELECT * FROM claims
         WHERE workspace = :workspace AND queued AND (rank, number) > (:rank, :number)
@@ -59,7 +61,8 @@ def beside(
     db: Snapshot, workspace: str, window: Window, viewer: Caller, view: View
 ) -> Page[MemoryProposal]:
     """Proposals that do not wait, but may still be decided. Newest first."""
-    rows = db.rows(
+    rows = db.select(
+        ClaimRow,
         f"""
         SELECT * FROM claims WHERE +workspace = :workspace AND number < :after AND {_VIEWS[view]}
         ORDER BY number DESC LIMIT :limit

@@ -5,6 +5,7 @@ A run reads at leisure, and writes in small steps that may be repeated.
 
 import asyncio
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -15,6 +16,7 @@ from memwarden.bus.delivery import Handler
 from memwarden.bus.messages import UpkeepJob
 from memwarden.bus.subjects import UPKEEP
 from memwarden.db.database import Ledger
+from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row
 from memwarden.hosting.core import Core
 from memwarden.language.endpoint import Endpoint, LlmFailed
@@ -36,7 +38,7 @@ log = structlog.get_logger()
 async def carry_out(ledger: Ledger, run_id: str, endpoint: Endpoint | None = None) -> None:
     if (pending := await ledger.read(runs.pending, run_id)) is None:
         return
-    run = _Run(ledger, run_id, pending["workspace"], dry=pending["dry_run"])
+    run = _Run(ledger, run_id, pending["workspace"], dry=bool(pending["dry_run"]))
     report = await (run.tidy() if pending["kind"] == Chore.HYGIENE else run.reflect(endpoint))
     found = {"findings": run.findings, "counts": dict(run.counts)}
     await ledger.write_low_priority(runs.finish, run_id, report | found)
@@ -115,7 +117,7 @@ class _Run:
             )
 
 
-def _ids(group: list[Row]) -> list[str]:
+def _ids(group: Sequence[ClaimRow]) -> list[str]:
     return [claim["memory_id"] for claim in group]
 
 

@@ -1,8 +1,10 @@
 """Find what needs tidying among a workspace's memories, and do the part that needs no person."""
 
 from collections import Counter
+from collections.abc import Sequence
 
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.ledger import claims, commits, conflicts, drafts, workspaces
 from memwarden.ledger.claims import RELEVANCE
 from memwarden.ledger.drafts import Draft
@@ -61,9 +63,10 @@ def archive(tx: Transaction, workspace: str, memory_id: str, batch_id: str) -> b
     return True
 
 
-def twins(db: Snapshot, workspace: str) -> list[list[Row]]:
+def twins(db: Snapshot, workspace: str) -> list[list[ClaimRow]]:
     """Memories that agree to the letter, in pairs. The first of each has the better standing."""
-    rows = db.rows(
+    rows = db.select(
+        ClaimRow,
         f"""
         SELECT c.* FROM claims AS c JOIN memories AS m ON m.number = c.number
         WHERE c.workspace = :workspace AND {CURRENT} AND c.text_hash IN (
@@ -76,12 +79,12 @@ def twins(db: Snapshot, workspace: str) -> list[list[Row]]:
         """,
         workspace=workspace,
     )
-    firsts: dict[tuple[object, ...], Row] = {}
+    firsts: dict[tuple[object, ...], ClaimRow] = {}
     pairs = [[firsts.setdefault((row["text_hash"], *_setting(db, row)), row), row] for row in rows]
     return [pair for pair in pairs if pair[0] is not pair[1] and _are_twins(db, pair)]
 
 
-def merge(tx: Transaction, workspace: str, pair: list[Row], batch_id: str) -> bool:
+def merge(tx: Transaction, workspace: str, pair: Sequence[ClaimRow], batch_id: str) -> bool:
     """The second becomes a further source of the first."""
     kept, twin = (claims.find(tx, claim["id"]) for claim in pair)
     if not (kept and twin and _are_twins(tx, [kept, twin])):
@@ -121,7 +124,7 @@ def near_duplicates(db: Snapshot, workspace: str) -> list[Draft]:
     return found
 
 
-def may_be_joined(db: Snapshot, group: list[Row]) -> bool:
+def may_be_joined(db: Snapshot, group: Sequence[ClaimRow]) -> bool:
     """Whether one memory could stand for all of these with nothing lost."""
     ids = {claim["id"] for claim in group}
     return (
@@ -132,7 +135,7 @@ def may_be_joined(db: Snapshot, group: list[Row]) -> bool:
     )
 
 
-def joined(db: Snapshot, kind: FindingKind, group: list[Row], relation: str) -> Draft:
+def joined(db: Snapshot, kind: FindingKind, group: Sequence[ClaimRow], relation: str) -> Draft:
     stores = {commits.memory_row(db, claim["memory_id"])["store"] for claim in group}
     by_weight = (Store.VAULT, Store.CORE, Store.PROCEDURAL, Store.SEMANTIC, Store.EPISODIC)
     return Draft(
@@ -145,7 +148,7 @@ def joined(db: Snapshot, kind: FindingKind, group: list[Row], relation: str) -> 
     )
 
 
-def in_conflict(db: Snapshot, workspace: str) -> list[list[Row]]:
+def in_conflict(db: Snapshot, workspace: str) -> list[list[ClaimRow]]:
     """Pairs of live memories, the newer first, unless a person chose to keep both."""
     pairs = db.execute(
         """
@@ -163,7 +166,7 @@ def in_conflict(db: Snapshot, workspace: str) -> list[list[Row]]:
     return [[claims.get(db, each) for each in pair] for pair in pairs.fetchall()]
 
 
-def put_on_record(tx: Transaction, pair: list[Row]) -> None:
+def put_on_record(tx: Transaction, pair: Sequence[ClaimRow]) -> None:
     newer, older = (claims.find(tx, claim["id"]) for claim in pair)
     if newer and older and newer["state"] == older["state"] == ClaimState.LIVE:
         conflicts.open_contradiction(tx, newer, older)
@@ -184,7 +187,7 @@ def _memory_ids(db: Snapshot, workspace: str, condition: str) -> list[str]:
     )
 
 
-def _setting(db: Snapshot, claim: Row) -> tuple[object, ...]:
+def _setting(db: Snapshot, claim: ClaimRow) -> tuple[object, ...]:
     """Who said it, of whom, and for what time."""
     memory = commits.memory_row(db, claim["memory_id"])
     about = entities.root(db, claim["entity_id"])
@@ -192,7 +195,7 @@ def _setting(db: Snapshot, claim: Row) -> tuple[object, ...]:
     return (claim["speaker"], about, *when)
 
 
-def _are_twins(db: Snapshot, pair: list[Row]) -> bool:
+def _are_twins(db: Snapshot, pair: Sequence[ClaimRow]) -> bool:
     kept, twin = pair
     parted_again = db.value(
         "SELECT 1 FROM decisions WHERE proposal_id = :id AND decision = 'MERGE' AND actor = :actor",

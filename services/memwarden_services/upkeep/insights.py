@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections.abc import Sequence
 
-from memwarden.db.transaction import Row
+from memwarden.db.rows import ClaimRow
 from memwarden.language.endpoint import Endpoint, closed_object
 from memwarden.ledger.drafts import Draft
 from memwarden.model.base import Record
@@ -47,7 +48,7 @@ class _Answer(Record):
     insights: list[_Insight]
 
 
-async def suggested(endpoint: Endpoint, recent: list[Row]) -> list[Draft]:
+async def suggested(endpoint: Endpoint, recent: list[reflection.Recent]) -> list[Draft]:
     own = [row for row in recent if row["store"] == Store.EPISODIC and row["speaker"] is None]
     episodes = dict(enumerate(reversed(own[:_MOST_SENT]), 1))
     if len(episodes) < _LEAST_SUPPORT:
@@ -70,7 +71,7 @@ async def suggested(endpoint: Endpoint, recent: list[Row]) -> list[Draft]:
     return found
 
 
-def _is_borne_out(text: str, cited: list[Row]) -> bool:
+def _is_borne_out(text: str, cited: Sequence[ClaimRow]) -> bool:
     """It may generalise, but every name and number must come from the episodes that it cites."""
     said = {word.casefold() for row in cited for word in words(row["text"])}
     particulars = [

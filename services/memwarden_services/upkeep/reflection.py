@@ -1,11 +1,12 @@
 """Read recent memories for what recurs, what belongs together and what is always needed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
 import numpy as np
 
-from memwarden.db.transaction import Row, Snapshot
+from memwarden.db.rows import ClaimRow
+from memwarden.db.transaction import Snapshot
 from memwarden.ledger import claims, drafts
 from memwarden.ledger.drafts import Draft
 from memwarden.ledger.graph import entities, facts
@@ -31,9 +32,14 @@ _SELECT = "SELECT c.*, m.store FROM claims AS c JOIN memories AS m ON m.number =
 _NO_DRAFT = "c.number NOT IN (SELECT claim FROM drafts)"
 
 
-def unread(db: Snapshot, workspace: str) -> list[Row]:
+class Recent(ClaimRow):
+    store: str
+
+
+def unread(db: Snapshot, workspace: str) -> list[Recent]:
     """The memories that were committed or said again since the last reflection, newest first."""
-    return db.rows(
+    return db.select(
+        Recent,
         f"""
         WITH last (at) AS (
             SELECT coalesce(max(requested_at), '') FROM upkeep_runs
@@ -51,7 +57,9 @@ def unread(db: Snapshot, workspace: str) -> list[Row]:
     )
 
 
-def reflect(db: Snapshot, workspace: str, recent: list[Row], suggested: list[Draft]) -> list[Draft]:
+def reflect(
+    db: Snapshot, workspace: str, recent: list[Recent], suggested: list[Draft]
+) -> list[Draft]:
     """The drafts worth a person's time. Those `suggested` by a language model go first."""
     episodes = [row for row in recent if row["store"] == Store.EPISODIC]
     lasting = [row for row in recent if row["store"] in (Store.SEMANTIC, Store.PROCEDURAL)]
@@ -73,7 +81,7 @@ def reflect(db: Snapshot, workspace: str, recent: list[Row], suggested: list[Dra
     return found
 
 
-def insight(text: str, reasoning: str, cited: list[Row], *, self_image: bool) -> Draft:
+def insight(text: str, reasoning: str, cited: Sequence[ClaimRow], *, self_image: bool) -> Draft:
     """What touches the self-image is identity, and so HIGH, whatever its words."""
     return Draft(
         kind=FindingKind.SELF_IMAGE if self_image else FindingKind.PATTERN,
@@ -86,7 +94,7 @@ def insight(text: str, reasoning: str, cited: list[Row], *, self_image: bool) ->
     )
 
 
-def _patterns(db: Snapshot, episodes: list[Row]) -> Iterator[Draft]:
+def _patterns(db: Snapshot, episodes: list[Recent]) -> Iterator[Draft]:
     for alike in _groups(db, episodes):
         live = [row for row in alike if row["state"] == ClaimState.LIVE]
         days = sorted({day for row in live for day in _days_said(db, row)})
@@ -111,7 +119,7 @@ def _patterns(db: Snapshot, episodes: list[Row]) -> Iterator[Draft]:
             yield draft
 
 
-def _consolidations(db: Snapshot, lasting: list[Row]) -> Iterator[Draft]:
+def _consolidations(db: Snapshot, lasting: list[Recent]) -> Iterator[Draft]:
     for first, *others in _groups(db, lasting):
         group = [first]
         for other in others[: _MOST_CITED - 1]:
@@ -123,7 +131,8 @@ def _consolidations(db: Snapshot, lasting: list[Row]) -> Iterator[Draft]:
 
 
 def _core(db: Snapshot, workspace: str) -> Iterator[Draft]:
-    for row in db.rows(
+    for row in db.select(
+        Recent,
         f"""
         {_SELECT} JOIN accesses AS a ON a.number = m.number
         WHERE m.workspace = :workspace AND {CURRENT} AND m.store IN ('semantic', 'procedural')
@@ -146,7 +155,7 @@ def _core(db: Snapshot, workspace: str) -> Iterator[Draft]:
             )
 
 
-def _groups(db: Snapshot, starts: list[Row]) -> Iterator[list[Row]]:
+def _groups(db: Snapshot, starts: list[Recent]) -> Iterator[list[Recent]]:
     """Each start with the memories like it, closest first. No start is in an earlier group."""
     seen: set[int] = set()
     for start in starts:
@@ -156,13 +165,14 @@ def _groups(db: Snapshot, starts: list[Row]) -> Iterator[list[Row]]:
             yield group
 
 
-def _alike(db: Snapshot, start: Row) -> list[Row]:
+def _alike(db: Snapshot, start: Recent) -> list[Recent]:
     stored = db.row("SELECT * FROM vectors WHERE number = :number", number=start["number"])
     if stored is None:
         return []
     scan = db.index.scan(start["workspace"], stored["model"], np.frombuffer(stored["vector"], "f4"))
     nearest = scan.nearest([ClaimState.LIVE, ClaimState.PAST], _NEIGHBOURS)
-    return db.rows(
+    return db.select(
+        Recent,
         f"""
         {_SELECT} JOIN json_each(:numbers) AS n ON n.value = c.number
         WHERE c.number != :own AND c.speaker IS :speaker AND m.store = :store AND {_NO_DRAFT}
@@ -175,7 +185,7 @@ def _alike(db: Snapshot, start: Row) -> list[Row]:
     )
 
 
-def _is_new(db: Snapshot, kind: str, group: list[Row]) -> bool:
+def _is_new(db: Snapshot, kind: str, group: Sequence[ClaimRow]) -> bool:
     """Nothing is asked twice, nor built on a draft that waits or that a person turned down."""
     return not any(
         draft["kind"] in (kind, FindingKind.SELF_IMAGE) or draft["state"] != ClaimState.LIVE
@@ -183,10 +193,10 @@ def _is_new(db: Snapshot, kind: str, group: list[Row]) -> bool:
     )
 
 
-def _days_said(db: Snapshot, claim: Row) -> set[date]:
+def _days_said(db: Snapshot, claim: ClaimRow) -> set[date]:
     moments = (row["said_at"] for row in claims.supporters(db, claim["id"]))
     return {date.fromisoformat(moment[:10]) for moment in moments if moment}
 
 
-def _numbers(rows: Iterable[Row]) -> list[int]:
+def _numbers(rows: Iterable[ClaimRow]) -> list[int]:
     return [row["number"] for row in rows]

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from memwarden.db.paging import LAST, Window
+from memwarden.db.rows import UpkeepRunRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import NotFound
 from memwarden.ledger import claims, workspaces
@@ -74,8 +75,10 @@ def pending_ids(db: Snapshot) -> list[str]:
     return db.column("SELECT id FROM upkeep_runs WHERE status = 'due' ORDER BY number")
 
 
-def pending(db: Snapshot, run_id: str) -> Row | None:
-    return db.row("SELECT * FROM upkeep_runs WHERE id = :id AND status = 'due'", id=run_id)
+def pending(db: Snapshot, run_id: str) -> UpkeepRunRow | None:
+    return db.first(
+        UpkeepRunRow, "SELECT * FROM upkeep_runs WHERE id = :id AND status = 'due'", id=run_id
+    )
 
 
 def finish(tx: Transaction, run_id: str, report: Row, error: str | None = None) -> None:
@@ -96,8 +99,11 @@ def finish(tx: Transaction, run_id: str, report: Row, error: str | None = None) 
 
 
 def get(db: Snapshot, workspace: str, run_id: str, viewer: Caller) -> Report:
-    row = db.row(
-        "SELECT * FROM upkeep_runs WHERE id = :id AND workspace = :ws", id=run_id, ws=workspace
+    row = db.first(
+        UpkeepRunRow,
+        "SELECT * FROM upkeep_runs WHERE id = :id AND workspace = :ws",
+        id=run_id,
+        ws=workspace,
     )
     if row is None:
         raise NotFound(f"The workspace {workspace} has no upkeep run with that id.")
@@ -107,7 +113,8 @@ def get(db: Snapshot, workspace: str, run_id: str, viewer: Caller) -> Report:
 def log(
     db: Snapshot, workspace: str, window: Window, viewer: Caller, kind: Chore | None
 ) -> Page[Report]:
-    rows = db.rows(
+    rows = db.select(
+        UpkeepRunRow,
         """
         SELECT * FROM upkeep_runs
         WHERE workspace = :workspace AND kind = coalesce(:kind, kind) AND number < :after
@@ -121,7 +128,7 @@ def log(
     return window.page(rows, lambda row: _report(db, row, viewer))
 
 
-def _report(db: Snapshot, row: Row, viewer: Caller) -> Report:
+def _report(db: Snapshot, row: UpkeepRunRow, viewer: Caller) -> Report:
     findings = (_finding(db, each, viewer) for each in row["report"].get("findings", []))
     shown = {"findings": [each for each in findings if each.memories], "summary": _summary(row)}
     return Report.model_validate(row | row["report"] | shown)
@@ -144,7 +151,7 @@ def _finding(db: Snapshot, stored: Row, viewer: Caller) -> UpkeepFinding:
     )
 
 
-def _summary(row: Row) -> str:
+def _summary(row: UpkeepRunRow) -> str:
     if row["status"] != "done":
         return f"It failed: {row['error']}" if row["error"] else "It has not finished yet."
     report = row["report"]

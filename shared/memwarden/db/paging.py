@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from memwarden.db.transaction import Row
+from memwarden.db.transaction import R
 from memwarden.errors import InvalidInput
 from memwarden.model.base import Page
 
@@ -35,7 +35,7 @@ class Window:
             raise InvalidInput("cursor: pass the next_cursor of an earlier page of this list")
         return tuple(map(int, parts))
 
-    def page(self, rows: list[Row], show: Callable[[Row], T], *key: str) -> Page[T]:
+    def page(self, rows: list[R], show: Callable[[R], T], *key: str) -> Page[T]:
         shown = rows[: self.limit]
         more = len(rows) > self.limit
         cursor = ".".join(str(shown[-1][name]) for name in key or ("number",)) if more else None

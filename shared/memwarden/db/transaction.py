@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel
 
@@ -14,6 +14,8 @@ from memwarden.model.access import Policy
 from memwarden.model.events import SYSTEM_ACTOR, EventType
 
 Row = dict[str, Any]
+"""What a one-off query gives. Rows that are passed around have a type in rows.py."""
+R = TypeVar("R", bound=Mapping[str, object])
 Listeners = Mapping[type, Sequence[Callable[[Any], None]]]
 """By the type of notice that they take."""
 
@@ -71,6 +73,16 @@ class Snapshot:
     def row(self, sql: str, /, **parameters: object) -> Row | None:
         rows = self.rows(sql, **parameters)
         return rows[0] if rows else None
+
+    def select(self, _row_type: type[R], sql: str, /, **parameters: object) -> list[R]:
+        return cast("list[R]", self.rows(sql, **parameters))
+
+    def first(self, row_type: type[R], sql: str, /, **parameters: object) -> R | None:
+        return next(iter(self.select(row_type, sql, **parameters)), None)
+
+    def one(self, row_type: type[R], sql: str, /, **parameters: object) -> R:
+        (row,) = self.select(row_type, sql, **parameters)
+        return row
 
     def column(self, sql: str, /, **parameters: object) -> list[Any]:
         return [values[0] for values in self.execute(sql, **parameters)]

@@ -1,8 +1,8 @@
 """What each of a reviewer's actions does to one proposal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from memwarden.db.transaction import Row
+from memwarden.db.rows import ClaimRow
 from memwarden.errors import Conflict, InvalidInput
 from memwarden.ledger import claims, commits, conflicts
 from memwarden.ledger.journal import Entry
@@ -22,34 +22,34 @@ _INHERITED_BY_PARTS = (
 )
 
 
-def approve(entry: Entry, claim: Row, options: DecisionOptions) -> None:
+def approve(entry: Entry, claim: ClaimRow, options: DecisionOptions) -> None:
     if claims.is_memory(claim):
         commits.revise(entry, claim, options)
     else:
         commits.commit(entry, claim, options)
 
 
-def edit(entry: Entry, claim: Row, options: DecisionOptions) -> None:
+def edit(entry: Entry, claim: ClaimRow, options: DecisionOptions) -> None:
     if not options.new_text and options.new_confidence is None and not options.metadata:
         raise InvalidInput("An edit needs new_text, new_confidence or metadata.")
     approve(entry, claim, options)
 
 
-def reject(entry: Entry, claim: Row, _options: DecisionOptions) -> None:
+def reject(entry: Entry, claim: ClaimRow, _options: DecisionOptions) -> None:
     _refuse(entry, claim, ProposalStatus.REJECTED, EventType.CLAIM_REJECTED)
 
 
-def dismiss(entry: Entry, claim: Row, _options: DecisionOptions) -> None:
+def dismiss(entry: Entry, claim: ClaimRow, _options: DecisionOptions) -> None:
     _refuse(entry, claim, ProposalStatus.DISMISSED, EventType.PROPOSAL_DISMISSED)
 
 
-def defer(entry: Entry, claim: Row, options: DecisionOptions) -> None:
+def defer(entry: Entry, claim: ClaimRow, options: DecisionOptions) -> None:
     entry.change(
         "proposals", claim["id"], status=ProposalStatus.DEFERRED, wake_at=options.wake_at, held=True
     )
 
 
-def supersede(entry: Entry, claim: Row, options: DecisionOptions) -> None:
+def supersede(entry: Entry, claim: ClaimRow, options: DecisionOptions) -> None:
     """Commit the claim in place of memories. An older rival that still waits is dismissed."""
     rivals = _rivals(entry, claim, options, "supersede")
     if not options.claim_ids:
@@ -63,14 +63,14 @@ def supersede(entry: Entry, claim: Row, options: DecisionOptions) -> None:
             dismiss(entry, rival, options)
 
 
-def contradict(entry: Entry, claim: Row, options: DecisionOptions) -> None:
+def contradict(entry: Entry, claim: ClaimRow, options: DecisionOptions) -> None:
     rivals = _rivals(entry, claim, options, "contradict")
     entry.change("proposals", claim["id"], status=ProposalStatus.CONTRADICTED, wake_at=None)
     for rival in rivals:
         commits.record_contradiction(entry, claim, rival)
 
 
-def split(entry: Entry, claim: Row, options: DecisionOptions) -> None:
+def split(entry: Entry, claim: ClaimRow, options: DecisionOptions) -> None:
     """Each part waits as a proposal of its own, on the same source, and is checked afresh."""
     texts = options.texts or advice.parts_of(claim["text"])
     if len(texts) < 2:
@@ -80,7 +80,7 @@ def split(entry: Entry, claim: Row, options: DecisionOptions) -> None:
         part_id = derived_id("prop", entry.author.decision_id, place)
         entry.tx.insert(
             "proposals",
-            **{name: claim[name] for name in _INHERITED_BY_PARTS},
+            **{name: value for name, value in claim.items() if name in _INHERITED_BY_PARTS},
             id=part_id,
             claim_text=text,
             text_hash=hash_text(text),
@@ -95,11 +95,11 @@ def split(entry: Entry, claim: Row, options: DecisionOptions) -> None:
         entry.note("part_ids", part_id)
 
 
-def restore(entry: Entry, claim: Row, _options: DecisionOptions) -> None:
+def restore(entry: Entry, claim: ClaimRow, _options: DecisionOptions) -> None:
     _queue(entry, claim["id"])
 
 
-ACTIONS: dict[Action, Callable[[Entry, Row, DecisionOptions], None]] = {
+ACTIONS: dict[Action, Callable[[Entry, ClaimRow, DecisionOptions], None]] = {
     Action.APPROVE: approve,
     Action.EDIT: edit,
     Action.REJECT: reject,
@@ -119,14 +119,16 @@ def _queue(entry: Entry, proposal_id: str) -> None:
     entry.emit(EventType.PROPOSAL_QUEUED, proposal_id=proposal_id)
 
 
-def _refuse(entry: Entry, claim: Row, status: ProposalStatus, event_type: EventType) -> None:
+def _refuse(entry: Entry, claim: ClaimRow, status: ProposalStatus, event_type: EventType) -> None:
     entry.change("proposals", claim["id"], status=status, wake_at=None)
     if claims.is_memory(claim):
         commits.withdraw(entry, claim)
     entry.emit(event_type, proposal_id=claim["id"])
 
 
-def _rivals(entry: Entry, claim: Row, options: DecisionOptions, verb: str) -> list[Row]:
+def _rivals(
+    entry: Entry, claim: ClaimRow, options: DecisionOptions, verb: str
+) -> Sequence[ClaimRow]:
     tx = entry.tx
     if not options.claim_ids:
         if found := [rival for rival in conflicts.current(tx, claim) if rival["processed"]]:

@@ -1,6 +1,7 @@
 """Show claims to a viewer: a proposal as a card, and the sources of any claim."""
 
-from memwarden.db.transaction import Row, Snapshot
+from memwarden.db.rows import ClaimRow
+from memwarden.db.transaction import Snapshot
 from memwarden.errors import Forbidden
 from memwarden.ledger import citations, claims, conflicts, risk
 from memwarden.ledger.graph import entities
@@ -28,7 +29,7 @@ def get(db: Snapshot, workspace: str, proposal_id: str, viewer: Caller) -> Memor
     return card(db, claim, viewer)
 
 
-def card(db: Snapshot, claim: Row, viewer: Caller) -> MemoryProposal:
+def card(db: Snapshot, claim: ClaimRow, viewer: Caller) -> MemoryProposal:
     supporters, closest = claims.supporters(db, claim["id"]), claims.closest(db, claim)
     sources = sources_of(supporters, viewer)
     opposed = [_conflict(db, other, viewer) for other in conflicts.current(db, claim)]
@@ -65,7 +66,7 @@ def card(db: Snapshot, claim: Row, viewer: Caller) -> MemoryProposal:
     return proposal.model_copy(update={"suggestion": suggestion, "atomicity_warning": warning})
 
 
-def _conflict(db: Snapshot, other: Row, viewer: Caller) -> ConflictingClaim:
+def _conflict(db: Snapshot, other: conflicts.Opponent, viewer: Caller) -> ConflictingClaim:
     public_id, is_memory = claims.public_id(other), claims.is_memory(other)
     readable = is_memory or viewer.is_reviewer or _submitted_by(db, other, viewer)
     return ConflictingClaim(
@@ -77,7 +78,7 @@ def _conflict(db: Snapshot, other: Row, viewer: Caller) -> ConflictingClaim:
     )
 
 
-def _similar(closest: list[Row]) -> list[SimilarMemory]:
+def _similar(closest: list[claims.Neighbour]) -> list[SimilarMemory]:
     memories = [row for row in closest if row["state"] == ClaimState.LIVE]
     return [
         SimilarMemory(id=row["memory_id"], text=row["text"], score=row["similarity"])
@@ -85,14 +86,14 @@ def _similar(closest: list[Row]) -> list[SimilarMemory]:
     ]
 
 
-def _submitted_by(db: Snapshot, claim: Row, viewer: Caller) -> bool:
+def _submitted_by(db: Snapshot, claim: ClaimRow, viewer: Caller) -> bool:
     token_id = db.value(
         "SELECT token_id FROM submissions WHERE id = :id", id=claim["submission_id"]
     )
     return bool(token_id == viewer.id)
 
 
-def _latest_decision(db: Snapshot, claim: Row) -> str | None:
+def _latest_decision(db: Snapshot, claim: ClaimRow) -> str | None:
     decision_id: str | None = db.value(
         """
         SELECT d.id FROM effects AS e JOIN decisions AS d ON d.number = e.decision
@@ -104,7 +105,9 @@ def _latest_decision(db: Snapshot, claim: Row) -> str | None:
     return decision_id
 
 
-def sources_of(supporters: list[Row], viewer: Caller, *, reworded: bool = False) -> list[Source]:
+def sources_of(
+    supporters: list[claims.Supporter], viewer: Caller, *, reworded: bool = False
+) -> list[Source]:
     """Others than reviewers see their own words, and of the rest only the claim's own span.
 
     They do not see even that where it was not what was committed: in a merged duplicate, which
@@ -120,7 +123,7 @@ def sources_of(supporters: list[Row], viewer: Caller, *, reworded: bool = False)
     ]
 
 
-def _source(row: Row, *, whole: bool, committed: bool) -> Source:
+def _source(row: claims.Supporter, *, whole: bool, committed: bool) -> Source:
     start, end = row["span_start"], row["span_end"]
     if not committed and not whole:
         end = start

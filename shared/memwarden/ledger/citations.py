@@ -1,5 +1,6 @@
 """What a draft rests on, and what committing it does to those memories."""
 
+from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.errors import Conflict
 from memwarden.ledger import claims
@@ -16,8 +17,14 @@ OBJECTIONS = {
 }
 
 
-def cited_by(db: Snapshot, number: int) -> list[Row]:
-    return db.rows(
+class Cited(ClaimRow):
+    replaces: int
+    cited_text_hash: str
+
+
+def cited_by(db: Snapshot, number: int) -> list[Cited]:
+    return db.select(
+        Cited,
         """
         SELECT c.*, x.replaces, x.text_hash AS cited_text_hash
         FROM citations AS x CROSS JOIN claims AS c ON c.number = x.cited WHERE x.claim = :number
@@ -34,7 +41,7 @@ def shown(db: Snapshot, number: int, viewer: Caller) -> list[Citation]:
     ]
 
 
-def replaced_by(db: Snapshot, claim: Row) -> list[Row]:
+def replaced_by(db: Snapshot, claim: ClaimRow) -> list[Cited]:
     """The memories that end when this claim is committed."""
     ending = [row for row in cited_by(db, claim["number"]) if row["replaces"]]
     for row in ending:
@@ -45,11 +52,11 @@ def replaced_by(db: Snapshot, claim: Row) -> list[Row]:
     return [row for row in ending if claims.is_live_memory(db, row)]
 
 
-def draft_of(db: Snapshot, claim: Row) -> Row | None:
+def draft_of(db: Snapshot, claim: ClaimRow) -> Row | None:
     return db.row("SELECT * FROM drafts WHERE claim = :number", number=claim["number"])
 
 
-def joins(db: Snapshot, claim: Row, other: Row) -> bool:
+def joins(db: Snapshot, claim: ClaimRow, other: ClaimRow) -> bool:
     """Whether one rests on the other. Then a difference between them is meant."""
     return bool(
         db.value(

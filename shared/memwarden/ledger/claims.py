@@ -1,8 +1,10 @@
 """Look up claims (proposals, each with the memory that it may have become), and count their use."""
 
 from collections.abc import Mapping
+from typing import TypedDict
 
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow, ProposalRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import NotFound
 from memwarden.model.ids import proposal_id_of
 from memwarden.model.lifecycle import ClaimState
@@ -16,24 +18,48 @@ RELEVANCE = """coalesce((
 """Of a memory `m`. Every connection knows `decay.relevance` by that name."""
 
 
-def find(db: Snapshot, proposal_id: str) -> Row | None:
-    return db.row("SELECT * FROM claims WHERE id = :id", id=proposal_id)
+class Supporter(ProposalRow):
+    """A proposal, with the turn that it came from and who submitted that."""
+
+    content: str
+    offset: int
+    ref: str | None
+    tags: list[str]
+    source_kind: str
+    agent_id: str | None
+    token_id: str
+    role: str
+    revoked_at: str | None
 
 
-def get(db: Snapshot, proposal_id: str) -> Row:
+class Neighbour(TypedDict):
+    id: str
+    memory_id: str
+    text: str
+    state: str
+    review_status: str | None
+    similarity: float
+    is_draft: int
+
+
+def find(db: Snapshot, proposal_id: str) -> ClaimRow | None:
+    return db.first(ClaimRow, "SELECT * FROM claims WHERE id = :id", id=proposal_id)
+
+
+def get(db: Snapshot, proposal_id: str) -> ClaimRow:
     if claim := find(db, proposal_id):
         return claim
     raise NotFound("There is no proposal with that id.")
 
 
-def in_workspace(db: Snapshot, workspace: str, proposal_id: str) -> Row:
+def in_workspace(db: Snapshot, workspace: str, proposal_id: str) -> ClaimRow:
     claim = find(db, proposal_id)
     if claim is None or claim["workspace"] != workspace:
         raise NotFound(f"The workspace {workspace} has no proposal with that id.")
     return claim
 
 
-def named(db: Snapshot, workspace: str, claim_id: str) -> Row:
+def named(db: Snapshot, workspace: str, claim_id: str) -> ClaimRow:
     """The claim that a caller means by the id of a memory or of a proposal."""
     claim = find(db, proposal_id_of(claim_id))
     if (
@@ -45,31 +71,32 @@ def named(db: Snapshot, workspace: str, claim_id: str) -> Row:
     return claim
 
 
-def is_memory(claim: Row) -> bool:
+def is_memory(claim: ClaimRow) -> bool:
     return claim["state"] in (ClaimState.LIVE, ClaimState.PAST)
 
 
-def is_live_memory(db: Snapshot, claim: Row) -> bool:
+def is_live_memory(db: Snapshot, claim: ClaimRow) -> bool:
     """Whether it is a memory that was not superseded or archived. It may have expired."""
     state = db.value("SELECT state FROM memories WHERE id = :id", id=claim["memory_id"])
     return bool(state == MemoryState.LIVE)
 
 
-def public_id(claim: Row) -> str:
+def public_id(claim: ClaimRow) -> str:
     """Once committed, a claim goes by its memory's id."""
     return str(claim["memory_id"] if is_memory(claim) else claim["id"])
 
 
-def original(db: Snapshot, claim: Row) -> Row:
+def original(db: Snapshot, claim: ClaimRow) -> ClaimRow:
     """The claim that stands for this one after any merges."""
-    while claim["status"] == ProposalStatus.MERGED:
+    while claim["status"] == ProposalStatus.MERGED and claim["duplicate_of"]:
         claim = get(db, claim["duplicate_of"])
     return claim
 
 
-def supporters(db: Snapshot, proposal_id: str) -> list[Row]:
-    """A proposal and all that were merged into it, each with who said it, and where."""
-    return db.rows(
+def supporters(db: Snapshot, proposal_id: str) -> list[Supporter]:
+    """A proposal and all that were merged into it."""
+    return db.select(
+        Supporter,
         """
         WITH RECURSIVE merged (id, depth) AS (
             VALUES (:id, 0)
@@ -78,9 +105,7 @@ def supporters(db: Snapshot, proposal_id: str) -> list[Row]:
             WHERE p.status = 'MERGED'
         )
         SELECT
-            p.id, p.submission_id, p.span_start, p.span_end, p.perspective_id, p.speaker,
-            p.said_at, p.confidence, p.sensitivity, p.instruction_shaped, p.unchecked,
-            t.content, t.offset, t.ref, t.tags,
+            p.*, t.content, t.offset, t.ref, t.tags,
             s.source_kind, s.agent_id, s.token_id, s.role, tokens.revoked_at
         FROM merged
         JOIN proposals AS p ON p.id = merged.id
@@ -93,9 +118,10 @@ def supporters(db: Snapshot, proposal_id: str) -> list[Row]:
     )
 
 
-def closest(db: Snapshot, claim: Row, limit: int = 24) -> list[Row]:
-    """The most similar other claims, each with its `similarity` and `review_status`."""
-    return db.rows(
+def closest(db: Snapshot, claim: ClaimRow, limit: int = 24) -> list[Neighbour]:
+    """The most similar other claims."""
+    return db.select(
+        Neighbour,
         """
         SELECT c.id, c.memory_id, c.text, c.state, m.review_status, n.similarity,
             n.other IN (SELECT claim FROM drafts) AS is_draft
@@ -124,9 +150,10 @@ def record_accesses(tx: Transaction, counts: Mapping[str, int]) -> None:
     )
 
 
-def same_words(db: Snapshot, claim: Row) -> list[Row]:
+def same_words(db: Snapshot, claim: ClaimRow) -> list[ClaimRow]:
     """Claims that repeat this one to the letter, which takes no model to see."""
-    return db.rows(
+    return db.select(
+        ClaimRow,
         """
         SELECT * FROM claims
         WHERE workspace = :workspace AND text_hash = :text_hash AND id != :id AND processed

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
 
+from memwarden.db.rows import ClaimRow, MemoryRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.errors import Conflict
 from memwarden.ledger import citations, claims, conflicts, links, risk
@@ -31,12 +32,15 @@ class ClaimBelieved:
 
 
 def commit(
-    entry: Entry, claim: Row, edits: DecisionOptions = AS_PROPOSED, *, trusted: bool = False
+    entry: Entry, claim: ClaimRow, edits: DecisionOptions = AS_PROPOSED, *, trusted: bool = False
 ) -> str:
     """Turn an uncommitted proposal into a live memory, and return the memory's id."""
     tx, memory_id = entry.tx, memory_id_of(claim["id"])
-    proposed = {name: claim[name] for name in ("confidence", "metadata")}
-    proposed["text"] = claim["claim_text"]
+    proposed: Row = {
+        "text": claim["claim_text"],
+        "confidence": claim["confidence"],
+        "metadata": claim["metadata"],
+    }
     content = _content(entry, claim, proposed, edits)
     # Reworded, a graph write is a plain claim: its facts belong to the words that stated them.
     worded = claim | {"text_hash": hash_text(content["text"])}
@@ -82,7 +86,7 @@ def commit(
     return memory_id
 
 
-def revise(entry: Entry, claim: Row, edits: DecisionOptions) -> None:
+def revise(entry: Entry, claim: ClaimRow, edits: DecisionOptions) -> None:
     """A person confirms a memory, with or without changes."""
     memory = memory_row(entry.tx, claim["memory_id"])
     content = _content(entry, claim, memory, edits)
@@ -93,7 +97,7 @@ def revise(entry: Entry, claim: Row, edits: DecisionOptions) -> None:
     entry.emit(EventType.CLAIM_UPDATED, proposal_id=claim["id"], claim_id=memory["id"])
 
 
-def withdraw(entry: Entry, claim: Row) -> None:
+def withdraw(entry: Entry, claim: ClaimRow) -> None:
     """A person rejects a memory after the fact."""
     review = _review(entry) | {"review_status": ReviewStatus.REJECTED}
     entry.change("proposals", claim["id"], text_hash=hash_text(claim["claim_text"]))
@@ -101,7 +105,7 @@ def withdraw(entry: Entry, claim: Row) -> None:
     entry.details["claim_id"] = claim["memory_id"]
 
 
-def supersede(entry: Entry, old: Row, new: Row) -> None:
+def supersede(entry: Entry, old: ClaimRow, new: ClaimRow) -> None:
     """End `old` at the moment when `new` begins, so that at any time one of them is true."""
     tx = entry.tx
     ending, beginning = (memory_row(tx, memory_id_of(claim["id"])) for claim in (old, new))
@@ -115,7 +119,7 @@ def supersede(entry: Entry, old: Row, new: Row) -> None:
     entry.tx.notify(ClaimBelieved(entry, new["id"]))
 
 
-def end(entry: Entry, claim: Row, state: MemoryState, **values: object) -> None:
+def end(entry: Entry, claim: ClaimRow, state: MemoryState, **values: object) -> None:
     entry.change("memories", claim["memory_id"], state=state, **values)
     entry.emit(
         EventType.CLAIM_ENDED,
@@ -126,11 +130,13 @@ def end(entry: Entry, claim: Row, state: MemoryState, **values: object) -> None:
     )
 
 
-def memory_row(db: Snapshot, memory_id: str) -> Row:
-    return db.rows("SELECT * FROM memories WHERE id = :id", id=memory_id)[0]
+def memory_row(db: Snapshot, memory_id: str) -> MemoryRow:
+    return db.one(MemoryRow, "SELECT * FROM memories WHERE id = :id", id=memory_id)
 
 
-def _content(entry: Entry, claim: Row, current: Row, edits: DecisionOptions) -> Row:
+def _content(
+    entry: Entry, claim: ClaimRow, current: MemoryRow | Row, edits: DecisionOptions
+) -> Row:
     described = Metadata(**current["metadata"])
     text = edits.new_text.strip() if edits.new_text else current["text"]
     if text != current["text"]:
@@ -150,7 +156,7 @@ def _content(entry: Entry, claim: Row, current: Row, edits: DecisionOptions) -> 
     return {"text": text, "confidence": confidence, "metadata": described}
 
 
-def _close(entry: Entry, claim: Row, text: str, edits: DecisionOptions) -> None:
+def _close(entry: Entry, claim: ClaimRow, text: str, edits: DecisionOptions) -> None:
     reweighed = edits.new_confidence is not None
     edited = (
         edits.new_text or reweighed or edits.metadata or claim["status"] == ProposalStatus.EDITED
@@ -175,7 +181,7 @@ def _review(entry: Entry) -> Row:
     }
 
 
-def _valid_from(claim: Row) -> datetime | None:
+def _valid_from(claim: ClaimRow) -> datetime | None:
     """When it began to be true, as far as is known. A plan is true from when it was made."""
     start = TemporalContext(**claim["temporal_context"]).start
     known = [datetime.combine(start, time(), UTC)] if start else []
@@ -184,7 +190,7 @@ def _valid_from(claim: Row) -> datetime | None:
     return min(known, default=None)
 
 
-def record_contradiction(entry: Entry, claim: Row, other: Row) -> None:
+def record_contradiction(entry: Entry, claim: ClaimRow, other: ClaimRow) -> None:
     record = contradiction_between(entry.tx, claim, other)
     entry.change(
         "contradictions",
@@ -199,7 +205,7 @@ def record_contradiction(entry: Entry, claim: Row, other: Row) -> None:
     )
 
 
-def absorb(entry: Entry, duplicate: Row, original: Row) -> None:
+def absorb(entry: Entry, duplicate: ClaimRow, original: ClaimRow) -> None:
     """A merge hides no conflict: the original takes over those of its duplicate."""
     tx = entry.tx
     opposed = conflicts.current(tx, duplicate)

@@ -4,7 +4,8 @@ A contradiction is a conflict that was put on record. It is listed until a perso
 """
 
 from memwarden.db.paging import LAST, Window
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow, ContradictionRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.ledger import claims
 from memwarden.model.base import Page
 from memwarden.model.decision import Contradiction, Side
@@ -23,9 +24,15 @@ _CONTRADICTIONS = """
 """
 
 
-def current(db: Snapshot, claim: Row) -> list[Row]:
-    """The claims that conflict with this one now, each with the `conflict` kind."""
-    return db.rows(
+class Opponent(ClaimRow):
+    conflict: str
+    """Its kind: a contradiction or an update."""
+
+
+def current(db: Snapshot, claim: ClaimRow) -> list[Opponent]:
+    """The claims that conflict with this one now."""
+    return db.select(
+        Opponent,
         """
         SELECT other.*, x.kind AS conflict
         FROM conflicts AS x
@@ -50,7 +57,7 @@ def ever(db: Snapshot, proposal_id: str) -> list[str]:
     )
 
 
-def mark(tx: Transaction, claim: Row, other: Row, kind: str) -> bool:
+def mark(tx: Transaction, claim: ClaimRow, other: ClaimRow, kind: str) -> bool:
     """Returns whether the conflict is new."""
     if claim["id"] == other["id"]:
         return False
@@ -76,7 +83,7 @@ def mark(tx: Transaction, claim: Row, other: Row, kind: str) -> bool:
     return bool(added)
 
 
-def open_contradiction(tx: Transaction, claim: Row, other: Row) -> None:
+def open_contradiction(tx: Transaction, claim: ClaimRow, other: ClaimRow) -> None:
     """Two live memories conflict. A person who chose to keep both is not asked again."""
     record = contradiction_between(tx, claim, other)
     if record["status"] != "open" and record["kept"] != "both":
@@ -92,7 +99,8 @@ def open_contradiction(tx: Transaction, claim: Row, other: Row) -> None:
 def contradictions(
     db: Snapshot, workspace: str, window: Window, *, status: str
 ) -> Page[Contradiction]:
-    rows = db.rows(
+    rows = db.select(
+        ContradictionRow,
         f"SELECT x.* {_CONTRADICTIONS} AND x.number < :after ORDER BY x.number DESC LIMIT :limit",
         workspace=workspace,
         status=status,
@@ -106,7 +114,7 @@ def count_contradictions(db: Snapshot, workspace: str) -> int:
     return int(db.value(f"SELECT count(*) {_CONTRADICTIONS}", workspace=workspace, status="open"))
 
 
-def contradiction_between(tx: Transaction, claim: Row, other: Row) -> Row:
+def contradiction_between(tx: Transaction, claim: ClaimRow, other: ClaimRow) -> ContradictionRow:
     """One record for a pair, whichever side was looked at first."""
     record_id = derived_id("con", *sorted([claim["id"], other["id"]]))
     tx.execute(
@@ -120,15 +128,15 @@ def contradiction_between(tx: Transaction, claim: Row, other: Row) -> Row:
         new=claim["id"],
         existing=other["id"],
     )
-    return tx.rows("SELECT * FROM contradictions WHERE id = :id", id=record_id)[0]
+    return tx.one(ContradictionRow, "SELECT * FROM contradictions WHERE id = :id", id=record_id)
 
 
-def _show(db: Snapshot, row: Row) -> Contradiction:
+def _show(db: Snapshot, row: ContradictionRow) -> Contradiction:
     new, existing = (_side(claims.get(db, row[side])) for side in ("proposal_id", "other_id"))
     return Contradiction(**row, new=new, existing=existing)
 
 
-def _side(claim: Row) -> Side:
+def _side(claim: ClaimRow) -> Side:
     return Side(
         id=claims.public_id(claim),
         text=claim["text"],

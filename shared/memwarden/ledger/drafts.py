@@ -1,7 +1,9 @@
 """Put a claim of memwarden's own into the review queue. Only a person can commit it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.ledger import claims, commits, risk, submissions, work
 from memwarden.ledger.citations import UPKEEP
@@ -26,7 +28,7 @@ class Draft:
     kind: str
     text: str
     reasoning: str
-    cited: list[Row] = field(default_factory=list)
+    cited: Sequence[ClaimRow] = field(default_factory=list)
     """Claims, as they stood when the draft was made."""
     replaces: bool = False
     """It restates the cited memories, and so takes over their voice, their time and their place."""
@@ -97,7 +99,7 @@ def earlier(db: Snapshot, numbers: list[int]) -> list[Row]:
     )
 
 
-def _is_unchanged(db: Snapshot, claim: Row) -> bool:
+def _is_unchanged(db: Snapshot, claim: ClaimRow) -> bool:
     now = claims.find(db, claim["id"])
     return bool(now and now["state"] == ClaimState.LIVE and now["text_hash"] == claim["text_hash"])
 
@@ -132,10 +134,12 @@ def _write_down(tx: Transaction, workspace: str, submission_id: str, draft: Draf
 
 
 def _description(tx: Transaction, workspace: str, draft: Draft) -> Row:
-    first = draft.cited[0] if draft.cited else {}
+    first = draft.cited[0] if draft.cited else None
     fields: Row = {
-        "entity_id": first.get("entity_id") or entities.resolve(tx, workspace, Subject(), None),
-        "speaker": first.get("speaker"),
+        "entity_id": first["entity_id"]
+        if first
+        else entities.resolve(tx, workspace, Subject(), None),
+        "speaker": first["speaker"] if first else None,
         "perspective_id": SYSTEM_PERSPECTIVE if draft.author == UPKEEP else USER_PERSPECTIVE,
         "confidence": _NEW_CONFIDENCE,
         "confidence_known": bool(draft.cited),
@@ -146,7 +150,7 @@ def _description(tx: Transaction, workspace: str, draft: Draft) -> Row:
         ),
     }
     tags = draft.tags
-    if draft.replaces:
+    if first and draft.replaces:
         memories = [commits.memory_row(tx, claim["memory_id"]) for claim in draft.cited]
         fields |= {name: first[name] for name in ("perspective_id", "kind", "temporal_context")}
         fields |= {name: memories[0][name] for name in ("valid_until", "expires_at")}

@@ -4,7 +4,8 @@ from collections import Counter
 from datetime import datetime
 
 from memwarden.bus.messages import Extracted, Proposals
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow, SubmissionRow, TurnRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.ledger import claims, submissions, work
 from memwarden.ledger.graph import entities, facts
 from memwarden.ledger.graph.reading import refined
@@ -24,8 +25,12 @@ def record(tx: Transaction, extracted: Extracted) -> Proposals:
     job = work.pending(tx, extracted.job_id)
     if job is None:
         return Proposals(items=[])
-    (submission,) = tx.rows("SELECT * FROM submissions WHERE id = :id", id=job["submission_id"])
-    turns = tx.rows("SELECT * FROM turns WHERE job_id = :id ORDER BY position", id=job["id"])
+    submission = tx.one(
+        SubmissionRow, "SELECT * FROM submissions WHERE id = :id", id=job["submission_id"]
+    )
+    turns = tx.select(
+        TurnRow, "SELECT * FROM turns WHERE job_id = :id ORDER BY position", id=job["id"]
+    )
     lane, skipped = Lane(job["lane"]), Counter[str](submission["skipped"])
     for turn, result in zip(turns, extracted.results, strict=True):
         skipped.update(result.skipped)
@@ -46,8 +51,8 @@ def record(tx: Transaction, extracted: Extracted) -> Proposals:
 
 def record_write(tx: Transaction, submission_id: str, entity_id: str) -> str:
     """A graph write is one claim about a known entity, so it needs no extractor."""
-    (submission,) = tx.rows("SELECT * FROM submissions WHERE id = :id", id=submission_id)
-    (turn,) = tx.rows("SELECT * FROM turns WHERE submission_id = :id", id=submission_id)
+    submission = tx.one(SubmissionRow, "SELECT * FROM submissions WHERE id = :id", id=submission_id)
+    turn = tx.one(TurnRow, "SELECT * FROM turns WHERE submission_id = :id", id=submission_id)
     text, proposal_id = turn["content"], derived_id("prop", submission_id, turn["position"], 0)
     reasoning = "It was written to the graph. Rewording it drops the change to the graph."
     claim = Claim(text=text, span=(0, len(text)), reasoning=reasoning)
@@ -61,14 +66,15 @@ def forgotten_digest(db: Snapshot, fingerprint: str, claim_text: str) -> str:
     return submissions.keyed(db, fingerprint, hash_text(claim_text))
 
 
-def _was_refused(db: Snapshot, turn: Row, claim: Claim) -> bool:
+def _was_refused(db: Snapshot, turn: TurnRow, claim: Claim) -> bool:
     """Whether this very source has given this claim before, and it was rejected or erased."""
     if turn["fingerprint"] is None:
         return False
     digest = forgotten_digest(db, turn["fingerprint"], claim.text)
     if db.value("SELECT 1 FROM forgotten WHERE digest = :digest", digest=digest):
         return True
-    earlier = db.rows(
+    earlier = db.select(
+        ClaimRow,
         """
         SELECT c.* FROM turns AS t JOIN claims AS c ON c.turn_id = t.id
         WHERE t.fingerprint = :fingerprint AND c.claim_text = :text
@@ -80,7 +86,7 @@ def _was_refused(db: Snapshot, turn: Row, claim: Claim) -> bool:
 
 
 def _propose_extracted(
-    tx: Transaction, proposal_id: str, submission: Row, turn: Row, claim: Claim
+    tx: Transaction, proposal_id: str, submission: SubmissionRow, turn: TurnRow, claim: Claim
 ) -> None:
     subject = refined(facts.schema_of(tx), claim.subject, claim.text)
     entity_id = entities.resolve(tx, submission["workspace"], subject, turn["speaker"])
@@ -91,7 +97,12 @@ def _propose_extracted(
 
 
 def _propose(
-    tx: Transaction, proposal_id: str, submission: Row, turn: Row, claim: Claim, entity_id: str
+    tx: Transaction,
+    proposal_id: str,
+    submission: SubmissionRow,
+    turn: TurnRow,
+    claim: Claim,
+    entity_id: str,
 ) -> int:
     workspace, speaker = submission["workspace"], turn["speaker"]
     confidence = claim.confidence if turn["confidence"] is None else turn["confidence"]

@@ -4,6 +4,7 @@ Workers advise; the gate is applied here, inside the transaction that would comm
 """
 
 from memwarden.bus.messages import ProposalMessage, Verdict
+from memwarden.db.rows import ClaimRow, WorkRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.ledger import citations, claims, commits, conflicts, registry, risk, work, workspaces
 from memwarden.ledger.graph import objections
@@ -62,7 +63,7 @@ def admit(tx: Transaction, proposal_id: str) -> None:
                 entry.change("proposals", supporter["id"])
 
 
-def _note(tx: Transaction, claim: Row, verdict: Verdict) -> None:
+def _note(tx: Transaction, claim: ClaimRow, verdict: Verdict) -> None:
     traits = verdict.traits
     # A claim that was not compared is unchecked, whatever the verdict says of itself.
     unchecked = traits.unchecked or (Unchecked.MODELS if verdict.sequence is None else None)
@@ -97,11 +98,13 @@ def _first_check(tx: Transaction, proposal_id: str, findings: list[Finding]) -> 
         else:
             admit(tx, proposal_id)
         work.complete(tx, proposal_id)
-        parked = tx.rows("SELECT * FROM work WHERE awaits = :id ORDER BY sequence", id=proposal_id)
-        ready += [(row["id"], [Finding(**each) for each in row["findings"]]) for row in parked]
+        parked = tx.select(
+            WorkRow, "SELECT * FROM work WHERE awaits = :id ORDER BY sequence", id=proposal_id
+        )
+        ready += [(w["id"], [Finding(**each) for each in w["findings"] or ()]) for w in parked]
 
 
-def _recheck(tx: Transaction, claim: Row, findings: list[Finding]) -> None:
+def _recheck(tx: Transaction, claim: ClaimRow, findings: list[Finding]) -> None:
     """After an edit, an undo, a restore, or the return of the models. Nothing is merged now."""
     work.complete(tx, claim["id"])
     if claim["state"] not in (*CURRENT, ClaimState.PREVIEW):
@@ -117,7 +120,7 @@ def _recheck(tx: Transaction, claim: Row, findings: list[Finding]) -> None:
         admit(tx, claim["id"])
 
 
-def _mark_conflicts(tx: Transaction, claim: Row, findings: list[Finding]) -> bool:
+def _mark_conflicts(tx: Transaction, claim: ClaimRow, findings: list[Finding]) -> bool:
     found = False
     for other, relation in _related(tx, claim, findings):
         if relation is Relation.DUPLICATE or not objections.may_conflict(tx, claim, other):
@@ -130,18 +133,20 @@ def _mark_conflicts(tx: Transaction, claim: Row, findings: list[Finding]) -> boo
     return found
 
 
-def _related(db: Snapshot, claim: Row, findings: list[Finding]) -> list[tuple[Row, Relation]]:
+def _related(
+    db: Snapshot, claim: ClaimRow, findings: list[Finding]
+) -> list[tuple[ClaimRow, Relation]]:
     others = ((registry.compared(db, f.id, claim["workspace"]), f.relation) for f in findings)
     return [(other, relation) for other, relation in others if other and _in_reach(claim, other)]
 
 
-def _in_reach(claim: Row, other: Row) -> bool:
+def _in_reach(claim: ClaimRow, other: ClaimRow) -> bool:
     if other["state"] == ClaimState.PREVIEW:
         return bool(claim["preview"] and other["import_id"] == claim["import_id"])
     return other["state"] in CURRENT and other["id"] != claim["id"]
 
 
-def _original(db: Snapshot, claim: Row, findings: list[Finding]) -> Row | None:
+def _original(db: Snapshot, claim: ClaimRow, findings: list[Finding]) -> ClaimRow | None:
     """The earlier claim that this one repeats: for choice a memory, at worst one in flight."""
     judged = [o for o, relation in _related(db, claim, findings) if relation is Relation.DUPLICATE]
     opposed = conflicts.ever(db, claim["id"])
@@ -161,7 +166,7 @@ def _original(db: Snapshot, claim: Row, findings: list[Finding]) -> Row | None:
     )
 
 
-def _merge(tx: Transaction, claim: Row, original: Row) -> None:
+def _merge(tx: Transaction, claim: ClaimRow, original: ClaimRow) -> None:
     if claim["preview"]:
         # Within its import a repeat is folded in at once. Joining a memory waits for the commit.
         status = ProposalStatus.MERGED if original["preview"] else ProposalStatus.PENDING

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from memwarden.db.rows import ClaimRow, DecisionRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.ledger import claims, conflicts, risk, work
 from memwarden.model.access import Caller
@@ -36,7 +37,7 @@ class Changes:
 
     def __init__(self, tx: Transaction) -> None:
         self.tx = tx
-        self.before: dict[str, Row] = {}
+        self.before: dict[str, ClaimRow] = {}
 
     def apply(self, table: str, row_id: str, values: Row) -> None:
         if table in _VERSIONED:
@@ -60,7 +61,7 @@ class Changes:
             if reworded or after["state"] != before["state"]:
                 self._reassess_related(after)
 
-    def _reassess_related(self, claim: Row) -> None:
+    def _reassess_related(self, claim: ClaimRow) -> None:
         for other_id in conflicts.ever(self.tx, claim["id"]):
             risk.reassess(self.tx, other_id, card_changed=True)
         for other in claims.closest(self.tx, claim):
@@ -154,9 +155,12 @@ def deciding(
 
 def already_made(db: Snapshot, author: Author) -> MemoryDecision | None:
     """This very request, redelivered; or the same one sent again while its decision stands."""
-    if redelivered := db.row("SELECT * FROM decisions WHERE id = :id", id=author.decision_id):
+    if redelivered := db.first(
+        DecisionRow, "SELECT * FROM decisions WHERE id = :id", id=author.decision_id
+    ):
         return as_decision(db, redelivered)
-    same = db.row(
+    same = db.first(
+        DecisionRow,
         """
         SELECT * FROM decisions WHERE fingerprint = :fingerprint AND undone_at IS NULL
         ORDER BY number DESC LIMIT 1
@@ -166,9 +170,10 @@ def already_made(db: Snapshot, author: Author) -> MemoryDecision | None:
     return as_decision(db, same) if same and not dependant_of(db, same) else None
 
 
-def dependant_of(db: Snapshot, decision: Row) -> Row | None:
+def dependant_of(db: Snapshot, decision: DecisionRow) -> DecisionRow | None:
     """The latest standing decision that came after this one and touched the same rows."""
-    return db.row(
+    return db.first(
+        DecisionRow,
         """
         SELECT d.* FROM effects AS mine
         JOIN effects AS later ON later.target_id = mine.target_id AND later.decision > mine.decision
@@ -181,9 +186,11 @@ def dependant_of(db: Snapshot, decision: Row) -> Row | None:
 
 
 def recorded(db: Snapshot, decision_id: str) -> MemoryDecision:
-    return as_decision(db, db.rows("SELECT * FROM decisions WHERE id = :id", id=decision_id)[0])
+    return as_decision(
+        db, db.one(DecisionRow, "SELECT * FROM decisions WHERE id = :id", id=decision_id)
+    )
 
 
-def as_decision(db: Snapshot, row: Row) -> MemoryDecision:
+def as_decision(db: Snapshot, row: DecisionRow) -> MemoryDecision:
     text = db.value("SELECT claim_text FROM proposals WHERE id = :id", id=row["proposal_id"])
     return MemoryDecision(**row, **row["details"], claim_text=text)

@@ -1,5 +1,6 @@
 """Learn from a run of approvals, and offer to stop asking about that kind of claim."""
 
+from memwarden.db.rows import ClaimRow, DecisionRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import NotFound
 from memwarden.ledger import risk
@@ -16,7 +17,7 @@ RUN = 8
 _TEACHING = (Action.APPROVE, Action.EDIT, Action.REJECT, Action.DISMISS)
 
 
-def learn(entry: Entry, claim: Row, action: Action) -> None:
+def learn(entry: Entry, claim: ClaimRow, action: Action) -> None:
     """Only claims that a rule could cover count. Confirming what flowed through shows nothing."""
     approved = action is Action.APPROVE
     if action not in _TEACHING or claim["risk_level"] != RiskLevel.MEDIUM:
@@ -35,7 +36,7 @@ def learn(entry: Entry, claim: Row, action: Action) -> None:
     _update_offer(entry.tx, lesson)
 
 
-def unlearn(tx: Transaction, decision: Row) -> None:
+def unlearn(tx: Transaction, decision: DecisionRow) -> None:
     for lesson in tx.rows(
         "DELETE FROM lessons WHERE decision = :number RETURNING workspace, kind, origin",
         number=decision["number"],

@@ -1,5 +1,6 @@
 """Link a new memory to its closest siblings, and let them gain a few of its terms."""
 
+from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.ledger import claims, conflicts
 from memwarden.ledger.journal import Entry
@@ -11,7 +12,7 @@ MAX_LINKS = 5
 _LINKED_FROM, _ENRICHED_FROM = 0.5, 0.6
 
 
-def link(entry: Entry, claim: Row, memory_id: str, promoted: Metadata) -> None:
+def link(entry: Entry, claim: ClaimRow, memory_id: str, promoted: Metadata) -> None:
     tx = entry.tx
     opposed = conflicts.ever(tx, claim["id"])
     siblings = [

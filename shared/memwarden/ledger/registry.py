@@ -3,6 +3,7 @@
 import numpy as np
 
 from memwarden.bus.messages import Neighbourhood, Registration
+from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.ledger import claims, work, workspaces
 from memwarden.ledger.graph import entities
@@ -50,7 +51,7 @@ def neighbourhood(db: Snapshot, registration: Registration, sequence: int) -> Ne
     )
 
 
-def compared(db: Snapshot, handle: str, workspace: str) -> Row | None:
+def compared(db: Snapshot, handle: str, workspace: str) -> ClaimRow | None:
     """The claim that a finding is about, unless it was reworded or erased since it was compared."""
     claim = claims.find(db, handle.partition("@")[0])
     if claim is None or claim["workspace"] != workspace or _handle(claim) != handle:
@@ -58,7 +59,7 @@ def compared(db: Snapshot, handle: str, workspace: str) -> Row | None:
     return claims.original(db, claim)
 
 
-def keep_nearest(tx: Transaction, claim: Row, nearest: dict[str, float]) -> None:
+def keep_nearest(tx: Transaction, claim: ClaimRow, nearest: dict[str, float]) -> None:
     tx.execute(
         """
         DELETE FROM neighbours
@@ -84,11 +85,11 @@ def keep_nearest(tx: Transaction, claim: Row, nearest: dict[str, float]) -> None
     )
 
 
-def _handle(claim: Row) -> str:
+def _handle(claim: ClaimRow | Row) -> str:
     return f"{claim['id']}@{claim['text_hash']}"
 
 
-def _load(db: Snapshot, scores: dict[int, float], claim: Row) -> list[Row]:
+def _load(db: Snapshot, scores: dict[int, float], claim: ClaimRow) -> list[Row]:
     rows = db.rows(
         """
         SELECT

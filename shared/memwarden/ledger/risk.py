@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.ledger import claims, conflicts, workspaces
 from memwarden.ledger.citations import OBJECTIONS
 from memwarden.ledger.graph import objections
@@ -22,13 +23,13 @@ _UNDECIDED = (ClaimState.WAITING, ClaimState.PREVIEW)
 class Case:
     """A claim as the ledger's own records describe it, whatever a worker said."""
 
-    claim: Row
+    claim: ClaimRow
     facts: policy.Facts
     precedent: Precedent
-    supporters: list[Row]
+    supporters: list[claims.Supporter]
 
 
-def case_for(db: Snapshot, claim: Row) -> Case:
+def case_for(db: Snapshot, claim: ClaimRow) -> Case:
     supporters = claims.supporters(db, claim["id"])
     voters = [row for row in supporters if not row["revoked_at"] and not row["unchecked"]]
     precedent = precedent_for(db, claim, claims.closest(db, claim))
@@ -55,7 +56,7 @@ def origin_of(*, foreign: bool) -> str:
     return "agent" if foreign else "user"
 
 
-def precedent_for(db: Snapshot, claim: Row, closest: list[Row]) -> Precedent:
+def precedent_for(db: Snapshot, claim: ClaimRow, closest: list[claims.Neighbour]) -> Precedent:
     # A claim lies close to its opposite, and a decision on that is no precedent for it. Nor
     # does turning down a draft say anything against the memories that it was drawn from.
     opposed = conflicts.ever(db, claim["id"])
@@ -102,20 +103,20 @@ def reassess(tx: Transaction, proposal_id: str, *, card_changed: bool = False) -
         tx.update("proposals", proposal_id, version=claim["version"] + 1)
 
 
-def _is_system(supporter: Row) -> bool:
+def _is_system(supporter: claims.Supporter) -> bool:
     return Role(supporter["role"]).is_agent or supporter["perspective_id"] == SYSTEM_PERSPECTIVE
 
 
-def _is_foreign(supporter: Row) -> bool:
+def _is_foreign(supporter: claims.Supporter) -> bool:
     """Not the user's own live words."""
     return _is_system(supporter) or supporter["source_kind"] == SourceKind.IMPORT
 
 
-def _is_vote(supporter: Row) -> bool:
+def _is_vote(supporter: claims.Supporter) -> bool:
     return Role(supporter["role"]).is_agent and supporter["source_kind"] != SourceKind.IMPORT
 
 
-def _has_rule(db: Snapshot, claim: Row, origin: str) -> bool:
+def _has_rule(db: Snapshot, claim: ClaimRow, origin: str) -> bool:
     return bool(
         db.value(
             """

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from memwarden.db.rows import SubmissionRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict
 from memwarden.ledger import work, workspaces
@@ -32,7 +33,9 @@ def accept(
     """With a `message_id`, a repeat returns the first receipt and changes nothing."""
     submission_id = _id_for(workspace, caller, message_id)
     body = keyed(tx, intake.digest)
-    if earlier := tx.row("SELECT * FROM submissions WHERE id = :id", id=submission_id):
+    if earlier := tx.first(
+        SubmissionRow, "SELECT * FROM submissions WHERE id = :id", id=submission_id
+    ):
         if earlier["digest"] != body:
             raise Conflict("That idempotency key or message id was already used for another body.")
         return Receipt(**earlier)

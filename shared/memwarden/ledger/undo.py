@@ -1,6 +1,7 @@
 """Reverse a decision by putting back every value that it changed."""
 
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow, DecisionRow, EffectRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, NotFound
 from memwarden.ledger import claims, learning, risk, work
 from memwarden.ledger.journal import Changes, as_decision, dependant_of, recorded
@@ -11,7 +12,8 @@ from memwarden.model.lifecycle import ClaimState
 
 def undo(tx: Transaction, workspace: str, decision_id: str, actor: str) -> list[MemoryDecision]:
     """Undo one decision, or what stands of a batch: all of it, or none."""
-    decisions = tx.rows(
+    decisions = tx.select(
+        DecisionRow,
         """
         SELECT * FROM decisions WHERE (id = :id OR batch_id = :id) AND +workspace = :workspace
         ORDER BY number DESC
@@ -30,10 +32,11 @@ def undo(tx: Transaction, workspace: str, decision_id: str, actor: str) -> list[
     return [as_decision(tx, decision) for decision in decisions]
 
 
-def reverse(tx: Transaction, decision: Row, actor: str) -> MemoryDecision:
+def reverse(tx: Transaction, decision: DecisionRow, actor: str) -> MemoryDecision:
     _refuse_if_depended_on(tx, decision)
     changes = Changes(tx)
-    effects = tx.rows(
+    effects = tx.select(
+        EffectRow,
         "SELECT * FROM effects WHERE decision = :number ORDER BY number DESC",
         number=decision["number"],
     )
@@ -56,7 +59,7 @@ def reverse(tx: Transaction, decision: Row, actor: str) -> MemoryDecision:
     return recorded(tx, decision["id"])
 
 
-def _refuse_if_depended_on(db: Snapshot, decision: Row) -> None:
+def _refuse_if_depended_on(db: Snapshot, decision: DecisionRow) -> None:
     if later := dependant_of(db, decision):
         raise Conflict(
             f"The later decision {later['id']} ({later['decision']} by {later['actor']}) depends "
@@ -64,7 +67,7 @@ def _refuse_if_depended_on(db: Snapshot, decision: Row) -> None:
         )
 
 
-def _emit_update(tx: Transaction, before: Row, actor: str) -> None:
+def _emit_update(tx: Transaction, before: ClaimRow, actor: str) -> None:
     """Tell subscribers what the undo did to a claim, in the events that they already follow."""
     after = claims.get(tx, before["id"])
     workspace, ids = after["workspace"], {"proposal_id": after["id"]}

@@ -4,7 +4,8 @@ from datetime import timedelta
 from typing import Literal
 
 from memwarden.bus.messages import ExtractionJob, ProposalMessage
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow, SubmissionRow, TurnRow, WorkRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict
 from memwarden.ledger import claims
 from memwarden.model.claims import Turn
@@ -28,16 +29,16 @@ def add(
     tx.insert("work", id=work_id, stage=stage, lane=lane, submission_id=submission_id, state="due")
 
 
-def pending(db: Snapshot, work_id: str) -> Row | None:
+def pending(db: Snapshot, work_id: str) -> WorkRow | None:
     """None when a result is already on record, so that this one is a repeat."""
-    return db.row("SELECT * FROM work WHERE id = :id AND state != 'parked'", id=work_id)
+    return db.first(WorkRow, "SELECT * FROM work WHERE id = :id AND state != 'parked'", id=work_id)
 
 
 def has_failed(db: Snapshot, work_id: str) -> bool:
     return bool(db.value("SELECT 1 FROM work WHERE id = :id AND state = 'failed'", id=work_id))
 
 
-def recheck(tx: Transaction, claim: Row) -> None:
+def recheck(tx: Transaction, claim: ClaimRow) -> None:
     """Have a processed claim compared afresh. A comparison that is under way no longer counts."""
     tx.execute(
         """
@@ -75,7 +76,7 @@ def fail(tx: Transaction, work_id: str, reason: str) -> None:
             _finish_if_idle(tx, work["submission_id"])
 
 
-def retry(tx: Transaction, submission: Row, actor: str) -> None:
+def retry(tx: Transaction, submission: SubmissionRow, actor: str) -> None:
     if submission["status"] != IngestStatus.FAILED:
         raise Conflict(f"Only a failed submission can be retried; this is {submission['status']}.")
     revived = tx.execute(
@@ -95,7 +96,7 @@ def retry(tx: Transaction, submission: Row, actor: str) -> None:
 def finish(tx: Transaction, submission_id: str, *, error: str | None) -> None:
     status = IngestStatus.FAILED if error else IngestStatus.DONE
     tx.update("submissions", submission_id, status=status, error=error, finished_at=tx.now)
-    (submission,) = tx.rows("SELECT * FROM submissions WHERE id = :id", id=submission_id)
+    submission = tx.one(SubmissionRow, "SELECT * FROM submissions WHERE id = :id", id=submission_id)
     if submission["import_id"] is None:
         tx.emit(
             submission["workspace"],
@@ -179,7 +180,7 @@ def reissue(tx: Transaction, lane: Lane, stage: str, *, older_than: float) -> in
     ).rowcount
 
 
-def _releasable(db: Snapshot, lane: Lane, stage: str, most: int) -> list[Row]:
+def _releasable(db: Snapshot, lane: Lane, stage: str, most: int) -> list[WorkRow]:
     # Extraction pauses while its claims are backed up, so submissions finish in the order given.
     if stage == "extract" and _due(db, lane, "classify", 1):
         return []
@@ -191,8 +192,9 @@ def _releasable(db: Snapshot, lane: Lane, stage: str, most: int) -> list[Row]:
     return _due(db, lane, stage, max(min(WINDOW - out, most), 0))
 
 
-def _due(db: Snapshot, lane: Lane, stage: str, limit: int) -> list[Row]:
-    return db.rows(
+def _due(db: Snapshot, lane: Lane, stage: str, limit: int) -> list[WorkRow]:
+    return db.select(
+        WorkRow,
         """
         SELECT * FROM work WHERE state = 'due' AND lane = :lane AND stage = :stage
         ORDER BY number LIMIT :limit
@@ -203,16 +205,19 @@ def _due(db: Snapshot, lane: Lane, stage: str, limit: int) -> list[Row]:
     )
 
 
-def _mark(tx: Transaction, work: Row) -> Row:
+def _mark(tx: Transaction, work: WorkRow) -> WorkRow:
     # Never the same number twice, or the stream would drop a reissue as a duplicate.
     attempt = tx.count_up("attempts")
     tx.update("work", work["id"], state="released", released_at=tx.now, attempt=attempt)
     return {**work, "attempt": attempt}
 
 
-def _job(tx: Transaction, work: Row) -> ExtractionJob:
-    turns = tx.rows("SELECT * FROM turns WHERE job_id = :id ORDER BY position", id=work["id"])
-    previous = tx.row(
+def _job(tx: Transaction, work: WorkRow) -> ExtractionJob:
+    turns = tx.select(
+        TurnRow, "SELECT * FROM turns WHERE job_id = :id ORDER BY position", id=work["id"]
+    )
+    previous = tx.first(
+        TurnRow,
         "SELECT * FROM turns WHERE submission_id = :id AND position = :position",
         id=work["submission_id"],
         position=turns[0]["position"] - 1,
@@ -228,7 +233,7 @@ def _job(tx: Transaction, work: Row) -> ExtractionJob:
     )
 
 
-def _proposal(db: Snapshot, work: Row) -> ProposalMessage:
+def _proposal(db: Snapshot, work: WorkRow) -> ProposalMessage:
     claim = claims.get(db, work["id"])
     source_kind = db.value(
         "SELECT source_kind FROM submissions WHERE id = :id", id=claim["submission_id"]

@@ -1,5 +1,6 @@
 """Who is who. An entity's row is only an identity; what it is called comes from committed facts."""
 
+from memwarden.db.rows import ClaimRow, FactRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import NotFound
 from memwarden.ledger import submissions
@@ -74,7 +75,7 @@ def current(db: Snapshot, entity_id: str) -> Row:
     return {"id": root_id, "name": named["value"] if named else "", "aliases": aliases}
 
 
-def name_on_card(db: Snapshot, claim: Row) -> str:
+def name_on_card(db: Snapshot, claim: ClaimRow) -> str:
     """For a reviewer, who may see a name that only this claim gives."""
     if name := current(db, claim["entity_id"])["name"]:
         return str(name)
@@ -92,7 +93,7 @@ def name_of(subject: Subject, speaker: str | None) -> str:
     return subject.name or speaker or OWNER_NAME
 
 
-def subject_of(db: Snapshot, claim: Row) -> Subject:
+def subject_of(db: Snapshot, claim: ClaimRow) -> Subject:
     """The parts of a split claim have the subject of the whole."""
     row = db.row(
         """
@@ -107,12 +108,13 @@ def subject_of(db: Snapshot, claim: Row) -> Subject:
     return Subject(**row) if row else Subject()
 
 
-def best(db: Snapshot, root_id: str, kind: str, *, state: int = 2) -> Row | None:
+def best(db: Snapshot, root_id: str, kind: str, *, state: int = 2) -> FactRow | None:
     """The fact that decides a name or a type. A survivor keeps its own name through a merge."""
     found = [
         fact
         for member in members(db, root_id)
-        for fact in db.rows(
+        for fact in db.select(
+            FactRow,
             """
             SELECT * FROM facts WHERE (entity_id, kind, state) = (:id, :kind, :state)
             ORDER BY weight DESC, claim DESC LIMIT 1
@@ -123,7 +125,7 @@ def best(db: Snapshot, root_id: str, kind: str, *, state: int = 2) -> Row | None
         )
     ]
 
-    def rank(fact: Row) -> tuple[int, ...]:
+    def rank(fact: FactRow) -> tuple[int, ...]:
         own = fact["entity_id"] == root_id
         first = own if kind == "name" else fact["weight"] == Weight.STATED
         return first, fact["weight"], own, fact["claim"]

@@ -8,7 +8,8 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import Any, Literal, Self
 
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.ledger.graph.schema import GraphSchema, built_in
 
 OWNER_NAME = "you"
@@ -74,7 +75,7 @@ def _parsed(document: str) -> GraphSchema:
     return GraphSchema.model_validate_json(document)
 
 
-def attach(tx: Transaction, claim: Row, facts: Iterable[Fact]) -> None:
+def attach(tx: Transaction, claim: ClaimRow, facts: Iterable[Fact]) -> None:
     """Tie facts to the claim's present wording. They count whenever that is a live memory."""
     for fact in facts:
         value = None if fact.value is None else json.dumps(fact.value, ensure_ascii=False)
@@ -88,7 +89,7 @@ def attach(tx: Transaction, claim: Row, facts: Iterable[Fact]) -> None:
     tx.execute("INSERT INTO refresh_facts VALUES (:number)", number=claim["number"])
 
 
-def detach(tx: Transaction, claim: Row) -> None:
+def detach(tx: Transaction, claim: ClaimRow) -> None:
     tx.execute(
         "DELETE FROM facts WHERE claim = :number AND text_hash = :text_hash",
         number=claim["number"],
@@ -96,7 +97,7 @@ def detach(tx: Transaction, claim: Row) -> None:
     )
 
 
-def written(db: Snapshot, claim: Row) -> list[Fact]:
+def written(db: Snapshot, claim: ClaimRow) -> list[Fact]:
     """The facts of a graph write. Any other claim, and a write that was reworded, has none."""
     rows = db.rows(
         """

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.ledger.graph import checks, entities, facts, views
 from memwarden.ledger.graph.facts import Fact, Weight
 from memwarden.model.lifecycle import ClaimState
 
 
-def refusal(db: Snapshot, claim: Row) -> str | None:
+def refusal(db: Snapshot, claim: ClaimRow) -> str | None:
     """Why the graph as it stands now cannot take this claim, whoever approves it."""
     if not (written := facts.written(db, claim)):
         return None
@@ -20,7 +21,7 @@ def refusal(db: Snapshot, claim: Row) -> str | None:
     return f"It would break the graph's schema: {broken[0].message}" if broken else None
 
 
-def objection(db: Snapshot, claim: Row) -> str | None:
+def objection(db: Snapshot, claim: ClaimRow) -> str | None:
     """Why only a person may decide this claim."""
     if refused := refusal(db, claim):
         return refused
@@ -35,7 +36,7 @@ def objection(db: Snapshot, claim: Row) -> str | None:
     return "It changes something in the graph that a person approved." if approved else None
 
 
-def may_merge(db: Snapshot, claim: Row, original: Row) -> bool:
+def may_merge(db: Snapshot, claim: ClaimRow, original: ClaimRow) -> bool:
     """A write joins only the same write, still undecided. Otherwise its facts would be lost."""
     written = facts.written(db, claim)
     return not written or (
@@ -43,7 +44,7 @@ def may_merge(db: Snapshot, claim: Row, original: Row) -> bool:
     )
 
 
-def may_conflict(db: Snapshot, claim: Row, other: Row) -> bool:
+def may_conflict(db: Snapshot, claim: ClaimRow, other: ClaimRow) -> bool:
     """Whether two writes can both hold is for the schema to say, not for a model."""
     return not (facts.written(db, claim) and facts.written(db, other))
 
@@ -87,17 +88,19 @@ def _on_the_same_point(db: Snapshot, fact: Fact) -> list[Row]:
         held = views.property_facts(db, root_id).get(fact.key)
     else:
         held = entities.best(db, root_id, fact.kind) if fact.kind in ("name", "type") else None
-    return [held] if held and held["weight"] == Weight.STATED else []
+    return [dict(held)] if held and held["weight"] == Weight.STATED else []
 
 
-def outdated_by(db: Snapshot, claim: Row) -> list[Row]:
+def outdated_by(db: Snapshot, claim: ClaimRow) -> list[ClaimRow]:
     """Earlier graph writes of which this one leaves nothing in force."""
     written = facts.written(db, claim)
     numbers = {row["claim"] for row in overruled(db, written) if row["claim"] < claim["number"]}
-    earlier = [db.rows("SELECT * FROM claims WHERE number = :n", n=n)[0] for n in sorted(numbers)]
+    earlier = [
+        db.one(ClaimRow, "SELECT * FROM claims WHERE number = :n", n=n) for n in sorted(numbers)
+    ]
     points = {_point(db, fact) for fact in written if fact.weight == Weight.STATED}
 
-    def is_spent(old: Row) -> bool:
+    def is_spent(old: ClaimRow) -> bool:
         stated = [fact for fact in facts.written(db, old) if fact.weight == Weight.STATED]
         return bool(stated) and all(_point(db, fact) in points for fact in stated)
 

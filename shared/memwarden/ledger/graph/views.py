@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Literal
 
 from memwarden.db.paging import Window
+from memwarden.db.rows import FactRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.errors import Conflict, NotFound
 from memwarden.ledger.graph import entities, facts
@@ -62,9 +63,10 @@ def type_of(db: Snapshot, root_id: str) -> str:
     return typed["key"] if typed else UNTYPED
 
 
-def property_facts(db: Snapshot, root_id: str) -> dict[str, Row]:
+def property_facts(db: Snapshot, root_id: str) -> dict[str, FactRow]:
     """For each property, the fact that was said last."""
-    rows = db.rows(
+    rows = db.select(
+        FactRow,
         """
         SELECT f.* FROM json_each(:ids) AS member CROSS JOIN facts AS f
         WHERE f.entity_id = member.value AND f.kind = 'property' AND f.state = 2
@@ -107,7 +109,7 @@ def query(db: Snapshot, workspace: str, wanted: EntityFilter, window: Window) ->
     if wanted.type:
         wanted = wanted.model_copy(update={"type": facts.schema_of(db).type_named(wanted.type)})
     found = islice(_matching(db, workspace, wanted, after=window.after(0)[0]), window.fetch)
-    rows = [{"number": number, "entity": entity} for number, entity in found]
+    rows: list[Row] = [{"number": number, "entity": entity} for number, entity in found]
     return window.page(rows, lambda row: row["entity"])
 
 

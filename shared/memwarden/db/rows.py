@@ -1,0 +1,202 @@
+"""The rows of schema.sql that are passed around, typed so that mypy finds a wrong column.
+
+Values are as SQLite gives them: times and enums are text, and flags are 0 or 1.
+"""
+
+from typing import Any, TypedDict
+
+Json = dict[str, Any]
+
+
+class SubmissionRow(TypedDict):
+    number: int
+    id: str
+    workspace: str
+    token_id: str
+    role: str
+    actor: str
+    message_id: str | None
+    digest: str | None
+    import_id: str | None
+    source_kind: str
+    agent_id: str | None
+    perspective_id: str | None
+    status: str
+    skipped: dict[str, int]
+    degraded: int
+    error: str | None
+    created_at: str
+    finished_at: str | None
+
+
+class TurnRow(TypedDict):
+    id: int
+    submission_id: str
+    position: int
+    job_id: str
+    role: str
+    content: str
+    offset: int
+    speaker: str | None
+    said_at: str | None
+    ref: str | None
+    fingerprint: str | None
+    atomic: int
+    confidence: float | None
+    expires_at: str | None
+    tags: list[str]
+    reopened: int
+    keep: int
+
+
+class WorkRow(TypedDict):
+    number: int
+    id: str
+    stage: str
+    lane: str
+    submission_id: str | None
+    state: str
+    attempt: int
+    released_at: str | None
+    sequence: int | None
+    awaits: str | None
+    findings: list[Json] | None
+
+
+class ProposalRow(TypedDict):
+    number: int
+    id: str
+    workspace: str
+    submission_id: str
+    turn_id: int
+    span_start: int
+    span_end: int
+    claim_text: str
+    text_hash: str
+    entity_id: str
+    perspective_id: str
+    speaker: str | None
+    said_at: str | None
+    confidence: float
+    confidence_known: int
+    kind: str
+    temporal_context: Json
+    valid_until: str | None
+    expires_at: str | None
+    reasoning: str
+    metadata: Json
+    sensitivity: str
+    instruction_shaped: int
+    unchecked: str | None
+    risk_level: str
+    risk_reasons: list[str]
+    priority: int
+    priority_reasons: list[str]
+    status: str
+    processed: int
+    preview: int
+    import_id: str | None
+    held: int
+    duplicate_of: str | None
+    wake_at: str | None
+    version: int
+    created_at: str
+    queued: int
+    rank: int
+
+
+class ClaimRow(ProposalRow):
+    """Of the view `claims`: a proposal, with the memory that it may have become."""
+
+    memory_id: str
+    """Null unless it has been committed at some time."""
+    text: str
+    state: str
+
+
+class MemoryRow(TypedDict):
+    number: int
+    id: str
+    workspace: str
+    text: str
+    confidence: float
+    metadata: Json
+    store: str
+    state: str
+    review_status: str
+    reviewed_by: str | None
+    reviewed_at: str | None
+    trusted: int
+    stale: int
+    valid_from: str | None
+    valid_until: str | None
+    expires_at: str | None
+    superseded_by: str | None
+    version: int
+    created_at: str
+
+
+class DecisionRow(TypedDict):
+    number: int
+    id: str
+    workspace: str
+    proposal_id: str | None
+    decision: str
+    decided_by: str
+    actor: str
+    reason: str | None
+    details: Json
+    fingerprint: str | None
+    batch_id: str | None
+    timestamp: str
+    undone_at: str | None
+    undone_by: str | None
+    restored: int
+    erased_at: str | None
+
+
+class EffectRow(TypedDict):
+    number: int
+    decision: int
+    target_table: str
+    target_id: str
+    before: Json
+    after: Json
+
+
+class ContradictionRow(TypedDict):
+    number: int
+    id: str
+    workspace: str
+    proposal_id: str
+    other_id: str
+    status: str
+    kept: str | None
+    created_at: str
+
+
+class FactRow(TypedDict):
+    claim: int
+    text_hash: str
+    workspace: str
+    entity_id: str
+    kind: str
+    key: str
+    value: Any
+    other_id: str | None
+    weight: int
+    state: int
+
+
+class UpkeepRunRow(TypedDict):
+    number: int
+    id: str
+    workspace: str
+    kind: str
+    dry_run: int
+    actor: str
+    status: str
+    report: Json
+    error: str | None
+    requested_at: str
+    finished_at: str | None
