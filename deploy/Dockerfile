@@ -2,7 +2,7 @@
 FROM python:3.11-slim-trixie AS build
 RUN pip install --no-cache-dir uv
 WORKDIR /source
-COPY pyproject.toml uv.lock README.md ./
+COPY pyproject.toml uv.lock README.md LICENSE ./
 COPY shared/memwarden shared/memwarden
 COPY services services
 RUN UV_PROJECT_ENVIRONMENT=/opt/memwarden uv sync --frozen --no-dev --no-editable
@@ -10,10 +10,11 @@ RUN UV_PROJECT_ENVIRONMENT=/opt/memwarden uv sync --frozen --no-dev --no-editabl
 FROM python:3.11-slim-trixie
 # git is for the Markdown mirror.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends nats-server git \
+    && apt-get install --yes --no-install-recommends git \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --system --create-home memwarden \
     && install --directory --owner memwarden --mode 0700 /data /cache
+COPY --from=nats:2.14.6 /nats-server /usr/local/bin/
 COPY --from=build /opt/memwarden /opt/memwarden
 
 USER memwarden

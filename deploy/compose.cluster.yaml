@@ -5,7 +5,7 @@
 name: memwarden-cluster
 
 x-nats: &nats
-  image: nats:2.11.8
+  image: nats:2.14.6
   command: [--config, /etc/memwarden/nats.conf]
   restart: unless-stopped
   configs:

@@ -17,15 +17,28 @@ done > .env
 
 mkdir tls
 cd tls
+# Only what OpenSSL 1.1 and macOS's LibreSSL also take.
+cat > extensions <<END
+[ca]
+basicConstraints = critical, CA:TRUE
+keyUsage = critical, keyCertSign
+subjectKeyIdentifier = hash
+[node]
+basicConstraints = CA:FALSE
+extendedKeyUsage = serverAuth, clientAuth
+subjectAltName = $names
+authorityKeyIdentifier = keyid
+END
 issue() {
     name=$1
     shift
-    openssl req -x509 -days 825 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 \
-        -subj "/CN=memwarden $name" -keyout "$name.key" -out "$name.pem" "$@"
+    openssl ecparam -name prime256v1 -genkey -noout -out "$name.key"
+    openssl req -new -sha256 -key "$name.key" -subj "/CN=memwarden $name" |
+        openssl x509 -req -sha256 -days 825 -set_serial "0x$(openssl rand -hex 16)" \
+            -extfile extensions -extensions "$name" -out "$name.pem" "$@"
 }
-issue ca -addext keyUsage=critical,keyCertSign
-issue node -CA ca.pem -CAkey ca.key -addext "subjectAltName=$names" \
-    -addext basicConstraints=CA:FALSE -addext extendedKeyUsage=serverAuth,clientAuth
+issue ca -signkey ca.key
+issue node -CA ca.pem -CAkey ca.key
 # Without the authority's key, no further node can be let in.
-rm ca.key
+rm ca.key extensions
 chmod 644 ca.pem node.pem

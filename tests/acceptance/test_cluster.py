@@ -49,6 +49,13 @@ async def refused(cluster, user, *, publish, subscribe):
     return {s for s in [*publish, *subscribe] if any(f'"{s.lower()}"' in c for c in complaints)}
 
 
+def test_the_compose_files_commands_get_their_models(running):
+    api = running[1].api()
+    assert api.get("/api/status")["problems"] == []
+    ingest = api.ingest("I have epilepsy.")
+    assert ([p["risk_level"] for p in ingest["proposals"]], ingest["degraded"]) == (["HIGH"], False)
+
+
 async def test_only_the_core_can_send_a_decision_and_no_producer_a_verdict(running):
     cluster, product = running
     api = product.api()

@@ -22,7 +22,7 @@ class Processes(Product):
 
     def serve(self, stage, **settings):
         faulty = [sys.executable, "-m", "tests.support.faulty_worker", stage, self.marker(stage)]
-        command = [*COMMAND, "serve", stage] if stage == "core" else faulty
+        command = [*COMMAND, "serve", stage, "--no-fetch"] if stage == "core" else faulty
         env = self.env | {name: str(value) for name, value in settings.items()}
         with self.log_file.open("ab") as log:
             self.running[stage] = subprocess.Popen(command, env=env, stderr=log)

@@ -116,7 +116,7 @@ def test_only_a_persons_redacted_prose_is_sent(api, endpoint):
     assert sent == {"message": 'Say "hi". export SHIP_TOKEN=[REDACTED]'}
 
 
-@pytest.mark.parametrize("reply", [(500, {}), answer('{"claims": [{"quote": "I ke'), (200, [])])
+@pytest.mark.parametrize("reply", [(401, {}), answer('{"claims": [{"quote": "I ke'), (200, [])])
 def test_a_failure_falls_back_visibly(api, endpoint, reply):
     endpoint.replies = [reply]
     ingest = api.ingest("I keep ferrets.")
@@ -142,7 +142,7 @@ def test_reflection_keeps_the_insights_that_their_episodes_bear_out(api, endpoin
 def test_reflection_says_so_when_the_endpoint_fails(api, endpoint):
     for text in ("I had soup today", "I had a salad for lunch"):
         api.propose(text, confidence=0.3)
-    endpoint.replies = [(500, {})]
+    endpoint.replies = [(401, {})]
     report = api.post("/api/upkeep/reflect", wait=30)["report"]
     assert (report["status"], report["degraded"]) == ("done", True)
 
@@ -173,15 +173,56 @@ async def ask(url, timeout=30, times=1):
         await llm.close()
 
 
-async def test_a_busy_endpoint_is_asked_again(endpoint):
-    endpoint.replies = [(429, {}), (429, {}), claims(("I ski", "I ski"))]
+async def test_a_busy_or_failing_endpoint_is_asked_again(endpoint):
+    endpoint.replies = [(429, {}), (500, {}), (502, {}), claims(("I ski", "I ski"))]
     assert await ask(endpoint.url) == [[Suggestion(quote="I ski", claim="I ski")]]
 
 
 async def test_an_endpoint_without_schemas_is_asked_plainly(endpoint):
-    endpoint.replies = [(400, {}), answer('<think>{hm}</think>```json\n{"claims": []}\n```')]
+    thinking_aloud = answer('<think>{hm}</think>```json\n{"claims": []}\n```')
+    endpoint.replies = [(400, {}), (400, {}), thinking_aloud]
     assert await ask(endpoint.url) == [[]]
-    assert ["response_format" in request for request in endpoint.requests] == [True, False]
+    first, _, last = endpoint.requests
+    assert (first["reasoning_effort"], "response_format" in first) == ("none", True)
+    assert ("response_format" in last, "max_tokens" in last) == (False, True)
+
+
+async def test_a_reasoning_model_keeps_its_schema_and_cap_and_is_then_asked_once(endpoint):
+    complaints = [
+        "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
+        "Unsupported value: 'temperature' does not support 0 with this model.",
+        "Unsupported value: 'reasoning_effort' does not support 'none' with this model.",
+    ]
+    endpoint.replies = [*((400, {"error": {"message": m}}) for m in complaints), claims(), claims()]
+    assert await ask(endpoint.url, times=2) == [[], []]
+    *_, worked, next_turn = endpoint.requests
+    assert worked == next_turn
+    assert {"response_format", "max_completion_tokens"} <= set(worked)
+    assert (worked["reasoning_effort"], {"max_tokens", "temperature"} & set(worked)) == (
+        "low",
+        set(),
+    )
+
+
+async def test_a_turn_that_is_refused_costs_later_turns_no_option(endpoint):
+    endpoint.replies = [*[(400, {"error": "The prompt is too long."})] * 3, claims()]
+    failure, found = await ask(endpoint.url, times=2)
+    assert ("status 400" in str(failure), found) == (True, [])
+    assert endpoint.requests[-1] == endpoint.requests[0]
+
+
+@pytest.mark.parametrize(
+    ("choice", "cause"),
+    [
+        ({"message": {"content": None, "refusal": "No."}, "finish_reason": "stop"}, "declined"),
+        ({"message": {"content": "", "reasoning": "Hm"}, "finish_reason": "length"}, "cut short"),
+        ({"message": {"content": "Sure!"}, "finish_reason": "stop"}, "not the JSON"),
+    ],
+)
+async def test_an_unusable_answer_is_named_for_what_it_is(endpoint, choice, cause):
+    endpoint.replies = [(200, {"choices": [choice]})]
+    (failure,) = await ask(endpoint.url)
+    assert cause in str(failure)
 
 
 async def test_after_a_time_out_the_endpoint_is_left_alone(endpoint):

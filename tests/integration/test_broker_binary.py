@@ -9,8 +9,9 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from memwarden.errors import StartupError
-from memwarden.hosting.nats_binary import Release, ensure_binary, find_binary
-from tests.support.nats import nats_binary
+from memwarden.hosting.nats_binary import Release, default_downloads, ensure_binary, find_binary
+from tests.support.cluster import DEPLOY
+from tests.support.nats import IMAGE, nats_binary
 from tests.support.ports import free_port
 
 NAME = "nats-server-v2.11.8-linux-amd64"
@@ -73,6 +74,29 @@ def test_a_release_is_fetched_once(tmp_path, published, release):
     assert first.path.is_relative_to(tmp_path / "cache")
     assert fetch(tmp_path, release, report=reports.append) == first
     assert len(reports) == 1
+
+
+def test_a_server_that_cannot_sync_gives_way_to_the_release(tmp_path, published, release):
+    program_stating("2.9.10", tmp_path / "bin")
+    publish(published, program_stating("2.11.8", tmp_path / "build"))
+    where = {"cache_dir": tmp_path / "cache", "search_path": str(tmp_path / "bin")}
+
+    assert ensure_binary(**where, downloads=[release]).version == (2, 11, 8)
+    assert find_binary(**where).version == (2, 11, 8)
+    assert isinstance(default_downloads()[0], Release)
+
+
+@pytest.mark.parametrize(("offered", "used"), [("2.12.0", (2, 12, 0)), ("2.9.10", (2, 11, 8))])
+def test_an_old_cached_server_is_updated_once(tmp_path, published, release, offered, used):
+    program_stating("2.11.8", tmp_path / "cache" / "broker")
+    publish(published, program_stating(offered, tmp_path / "build"))
+    assert fetch(tmp_path, release).version == used
+    assert fetch(tmp_path, release, report=pytest.fail).version == used
+
+
+@pytest.mark.parametrize("name", ["Dockerfile", "compose.cluster.yaml"])
+def test_what_is_deployed_is_the_release(name):
+    assert IMAGE in (DEPLOY / name).read_text()
 
 
 def test_the_next_origin_is_tried_when_one_is_down(tmp_path, published, release):

@@ -8,14 +8,17 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import nats
+import yaml
 
 from memwarden.hosting.nats_server import broker_answers
+from memwarden.runtime.settings import Settings
 from tests.support.nats import nats_binary
 from tests.support.ports import free_port
 from tests.support.product import COMMAND, Product, environment
 from tests.support.waiting import wait_until
 
 DEPLOY = Path(__file__).parent.parent.parent / "deploy"
+SERVICES = yaml.safe_load((DEPLOY / "compose.cluster.yaml").read_text())["services"]
 
 
 @contextmanager
@@ -88,7 +91,7 @@ class Served(Product):
     """A core started with `serve`, and workers whose data folder cannot exist."""
 
     def serve(self, stack, *workers, **worker_settings):
-        core = process([*COMMAND, "serve", "core"], self.env, self.log_file)
+        core = process([*COMMAND, *SERVICES["core"]["command"]], self.env, self.log_file)
         self.process = stack.enter_context(core)
         stack.callback(self.http.close)
         self.workers = []
@@ -105,16 +108,24 @@ class Served(Product):
         return {"core": self.process.pid}
 
 
+def cache_without_models(folder):
+    """It shares only the hub client's own folder, which spares the network."""
+    downloads = Settings().cache_dir / "downloads"
+    downloads.mkdir(parents=True, exist_ok=True)
+    folder.mkdir()
+    (folder / "downloads").symlink_to(downloads)
+    return folder
+
+
 @contextmanager
 def running_cluster(folder, *, workers=2):
     with ExitStack() as stack:
         cluster = Cluster(folder)
         cluster.start(stack)
-        product = Served(folder, **cluster.settings("core"))
-        stages = ["extractor", "classifier"] * workers
-        product.serve(
-            stack, *([*COMMAND, "serve", s] for s in stages), **cluster.settings("worker")
-        )
+        cache = {"MEMWARDEN_CACHE_DIR": cache_without_models(folder / "cache")}
+        product = Served(folder, **cluster.settings("core"), **cache)
+        commands = [[*COMMAND, *SERVICES[s]["command"]] for s in ("extractor", "classifier")]
+        product.serve(stack, *commands * workers, **cluster.settings("worker"), **cache)
         product.wait_until_ready()
         everyone = {"extractor": workers, "classifier": workers}
         api = product.api()

@@ -7,12 +7,12 @@ import time
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
-from memwarden.hosting.nats_binary import AptPackage, ensure_binary
+from memwarden.hosting.nats_binary import AptPackage, Release, ensure_binary
 from memwarden.hosting.nats_server import broker_answers
 from memwarden.runtime.settings import Settings
 from tests.support.ports import free_port
 
-IMAGE = "nats:2.11.8"
+IMAGE = f"nats:{Release.version[1:]}"
 
 
 @functools.cache

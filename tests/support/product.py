@@ -12,6 +12,7 @@ from pathlib import Path
 import httpx
 
 from memwarden_services.launcher.instance import Instance
+from tests.support.nats import nats_binary
 from tests.support.ports import free_port
 from tests.support.waiting import wait_until
 
@@ -20,6 +21,7 @@ COMMAND = [sys.executable, "-m", "memwarden_services.cli"]
 
 def environment(data_dir, **settings):
     """The machine's variables, less any of a developer's own instance."""
+    nats_binary()  # or the first `up` would turn to the makers' download host
     inherited = {
         name: value
         for name, value in os.environ.items()

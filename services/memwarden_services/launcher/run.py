@@ -127,7 +127,7 @@ def _start(settings: Settings, stack: ExitStack, progress: TextIO) -> Supervisor
 
 
 def _service(name: str, settings: Settings, niceness: int = 0) -> Program:
-    command = python_module("memwarden_services.cli", "serve", name)
+    command = python_module("memwarden_services.cli", "serve", name, "--no-fetch")
     return Program(name, command, environment_for(settings), niceness)
 
 

@@ -40,7 +40,7 @@ def _decisions(db: Snapshot, memory: Memory) -> Iterator[Step]:
         """
         SELECT * FROM decisions WHERE number IN (
             SELECT decision FROM effects WHERE target_id IN (:id, :proposal_id)
-        ) AND details ->> 'restores' IS NULL ORDER BY number
+        ) AND json_extract(details, '$.restores') IS NULL ORDER BY number
         """,
         id=memory.id,
         proposal_id=memory.proposal_id,

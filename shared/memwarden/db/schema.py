@@ -22,6 +22,11 @@ CURRENT = max(MIGRATIONS)
 
 def version_of(path: Path) -> int:
     """The format, or 0 for an empty file. Refuses, without writing, what we could only damage."""
+    if sqlite3.sqlite_version_info < (3, 37):
+        raise StartupError(
+            f"memwarden needs SQLite 3.37 or later, and this Python has {sqlite3.sqlite_version}. "
+            "Use a newer build, such as the one from `uv python install`."
+        )
     with copies.reading(path) as connection:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]
         tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}

@@ -1,4 +1,4 @@
-"""Find a `nats-server` that is new enough, or fetch one from the distribution or its makers."""
+"""Find a `nats-server` that is new enough, or fetch one from its makers or the distribution."""
 
 import hashlib
 import io
@@ -21,6 +21,8 @@ _APT_TIMEOUT_SECONDS = 180
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "armv7l": "arm7", "i686": "386"}
 
 OLDEST_VERSION = (2, 9, 10)
+FIRST_THAT_SYNCS = (2, 10, 0)
+RELEASE = (2, 14, 6)
 
 _NAME = "nats-server"
 _DOWNLOAD_PATIENCE_SECONDS = 600
@@ -46,7 +48,7 @@ class Download(Protocol):
 
 def default_downloads() -> list[Download]:
     has_apt = shutil.which("apt-get") and shutil.which("dpkg-deb")
-    return [AptPackage(), Release()] if has_apt else [Release()]
+    return [Release(), AptPackage()] if has_apt else [Release()]
 
 
 class AptPackage:
@@ -103,7 +105,7 @@ class Release:
     """The NATS makers' own build, checked against the checksums published with it."""
 
     origin: str = "https://github.com/nats-io/nats-server/releases/download"
-    version: str = "v2.11.8"
+    version: str = "v" + ".".join(map(str, RELEASE))
     platform: str = field(default_factory=_this_platform)
 
     def fetch(self, scratch: Path) -> Path:
@@ -151,15 +153,14 @@ class Binary:
 
 
 def find_binary(cache_dir: Path, *, search_path: str | None = None) -> Binary | None:
-    """The first usable server on PATH, in /usr/sbin or in the cache."""
+    """The first server on PATH, in /usr/sbin or in the cache, by preference one that syncs."""
     if search_path is None:
         # Debian installs it in /usr/sbin, which is not on an ordinary user's PATH.
         search_path = os.pathsep.join([*os.get_exec_path(), "/usr/sbin"])
     folders = [*filter(None, search_path.split(os.pathsep)), str(_cached(cache_dir).parent)]
-    for folder in folders:
-        if (found := shutil.which(_NAME, path=folder)) and (binary := _usable(Path(found))):
-            return binary
-    return None
+    programs = filter(None, (shutil.which(_NAME, path=folder) for folder in folders))
+    usable = filter(None, (_usable(Path(program)) for program in programs))
+    return min(usable, key=lambda binary: binary.version < FIRST_THAT_SYNCS, default=None)
 
 
 def ensure_binary(
@@ -169,10 +170,16 @@ def ensure_binary(
     search_path: str | None = None,
     downloads: Sequence[Download] | None = None,
 ) -> Binary:
-    """Find a server, or fetch one into the cache. Raises StartupError saying what to install."""
-    if binary := find_binary(cache_dir, search_path=search_path):
-        return binary
+    """Find a server, or fetch one into the cache. Raises StartupError saying what to install.
+
+    A better one than is at hand is looked for once, so that a machine offline starts quickly.
+    """
     target = _cached(cache_dir)
+    looked = target.with_name(f"looked-for-{Release.version}")
+    found = find_binary(cache_dir, search_path=search_path)
+    wanted = RELEASE if found and found.path == target else FIRST_THAT_SYNCS
+    if found and (found.version >= wanted or looked.exists()):
+        return found
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -181,35 +188,46 @@ def ensure_binary(
         ) from error
     lock = target.with_name("download.lock")
     with hold_lock(lock, "the download of nats-server", patience=_DOWNLOAD_PATIENCE_SECONDS):
-        return _usable(target) or _fetch(
-            target, default_downloads() if downloads is None else downloads, report
-        )
+        found = find_binary(cache_dir, search_path=search_path)
+        if not (found and looked.exists()):
+            origins = default_downloads() if downloads is None else downloads
+            found = _fetch(target, origins, report, found)
+            looked.touch()
+        return found
 
 
 def _cached(cache_dir: Path) -> Path:
     return cache_dir.absolute() / "broker" / _NAME
 
 
-def _fetch(target: Path, downloads: Sequence[Download], report: Callable[[str], None]) -> Binary:
+def _fetch(
+    target: Path,
+    downloads: Sequence[Download],
+    report: Callable[[str], None],
+    at_hand: Binary | None,
+) -> Binary:
     failures = []
     for download in downloads:
         report(f"Fetching nats-server from {download.origin} (once).")
         try:
-            return _install(download, target)
+            return _install(download, target, at_hand.version if at_hand else ())
         except (DownloadFailed, OSError) as error:
             failures.append(f"  {download.origin}: {error}")
+    if at_hand:
+        report(f"Found no newer nats-server than {at_hand.path}, so that is used.")
+        return at_hand
     raise StartupError(
         "\n".join(["Found no nats-server, and could not fetch one.", *failures, _HOW_TO_INSTALL])
     )
 
 
-def _install(download: Download, target: Path) -> Binary:
+def _install(download: Download, target: Path, to_beat: tuple[int, ...]) -> Binary:
     """Only a whole, working program is ever moved to `target`."""
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         fetched = download.fetch(Path(scratch))
         fetched.chmod(0o755)
         binary = _usable(fetched)
-        if binary is None:
+        if binary is None or binary.version <= to_beat:
             raise DownloadFailed("its server is too old, or does not run on this machine")
         return Binary(fetched.replace(target), binary.version)
 

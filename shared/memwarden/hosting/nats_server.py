@@ -8,12 +8,10 @@ from pathlib import Path
 from string import Template
 
 from memwarden.errors import StartupError
-from memwarden.hosting.nats_binary import Binary
+from memwarden.hosting.nats_binary import FIRST_THAT_SYNCS, Binary
 from memwarden.runtime.folder import DataFolder, write_private
 
 LOOPBACK = "127.0.0.1"
-
-_FIRST_WITH_SYNC_INTERVAL = (2, 10, 0)
 
 # Producers get an account of their own. Permissions alone do not cover reply subjects: in a shared
 # account, JetStream would deliver a producer's acknowledgement to any internal subject it named.
@@ -132,7 +130,7 @@ def choose_access(folder: DataFolder, port: int | None) -> BrokerAccess:
 
 def configure(folder: DataFolder, access: BrokerAccess, binary: Binary) -> list[str]:
     """Write the configuration, and return the command that runs the broker with it."""
-    syncs = binary.version >= _FIRST_WITH_SYNC_INTERVAL
+    syncs = binary.version >= FIRST_THAT_SYNCS
     path = folder.broker.absolute() / "nats.conf"
     text = _CONFIGURATION.substitute(
         asdict(access),

@@ -1,6 +1,5 @@
 """Single files from the model hub."""
 
-import hashlib
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
@@ -9,8 +8,26 @@ from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 from memwarden.errors import ModelsUnavailable
 from memwarden.language.layout import digest
 
-_SHA256_LENGTH = 64
-_SHA1_LENGTH = 40
+# The SHA-256 of each file that we ship against, by repository and revision.
+_DIGESTS = {
+    ("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"): {
+        "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+        "onnx/model_quantized.onnx": (
+            "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
+        ),
+    },
+    ("cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24"): {
+        "tokenizer.json": "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
+        "model.safetensors": "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
+    },
+    (
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    ): {
+        "tokenizer.json": "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+        "model.safetensors": "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    },
+}
 
 
 class NoSuchFile(ModelsUnavailable):
@@ -18,9 +35,13 @@ class NoSuchFile(ModelsUnavailable):
 
 
 def download(repository: str, revision: str | None, name: str, folder: Path) -> Path:
-    """Fetch a file unless `folder` has it intact. The hub's client draws the progress bar."""
-    path = _ask_hub(repository, revision, name, folder, again=False)
-    return path if _is_intact(path) else _ask_hub(repository, revision, name, folder, again=True)
+    """Fetch a file unless `folder` has it intact. A model that the user named has no digest."""
+    expected = _DIGESTS.get((repository, revision or ""), {}).get(name)
+    for again in (False, True):
+        path = _ask_hub(repository, revision, name, folder, again=again)
+        if expected is None or digest(path) == expected:
+            return path
+    raise ModelsUnavailable(f"the download of {name} from {repository} has the wrong checksum")
 
 
 def _ask_hub(repository: str, revision: str | None, name: str, to: Path, *, again: bool) -> Path:
@@ -37,14 +58,3 @@ def _ask_hub(repository: str, revision: str | None, name: str, to: Path, *, agai
     except Exception as error:  # The client lets the errors of its changing HTTP library through.
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise ModelsUnavailable(f"cannot download {repository}: {cause}") from error
-
-
-def _is_intact(path: Path) -> bool:
-    """The hub's cache names a file by its checksum: SHA-256 if it is large, else Git's."""
-    checksum = path.resolve().name
-    if len(checksum) == _SHA256_LENGTH:
-        return digest(path) == checksum
-    if len(checksum) == _SHA1_LENGTH:
-        blob = b"blob %d\0%b" % (path.stat().st_size, path.read_bytes())
-        return hashlib.sha1(blob, usedforsecurity=False).hexdigest() == checksum
-    return True

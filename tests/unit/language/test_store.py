@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from memwarden.errors import ModelsUnavailable
-from memwarden.language import conversion, layout
+from memwarden.language import conversion, downloads, layout
 from memwarden.language.embedder import Embedder
 from memwarden.language.reader import Reader
 from memwarden.language.store import fetch_models, models_ready
@@ -86,3 +86,20 @@ def test_a_conversion_that_answers_wrongly_is_refused(model_cache, tmp_path):
         conversion.build_encoder(
             weights, layout.adapter_path(layout.PAIRS), tmp_path / "pairs.onnx"
         )
+
+
+def test_a_download_is_judged_by_its_content_and_not_its_name(model_cache, tmp_path, monkeypatch):
+    pinned = (MODEL, conversion._PINNED_EMBEDDERS[MODEL], layout.TOKENIZER)
+    blob, fetches = tmp_path / ("0" * 64), []
+    shutil.copyfile(downloads.download(*pinned, model_cache / "downloads"), blob)
+
+    def hub(*_, force_download, **__):
+        fetches.append(force_download)
+        return blob
+
+    monkeypatch.setattr(downloads, "hf_hub_download", hub)
+    assert (downloads.download(*pinned, tmp_path), fetches) == (blob, [False])
+    blob.write_text("{}")
+    with pytest.raises(ModelsUnavailable, match="wrong checksum"):
+        downloads.download(*pinned, tmp_path)
+    assert fetches == [False, False, True]

@@ -1,5 +1,6 @@
 """Start and stop the service."""
 
+import sys
 from contextlib import nullcontext
 from typing import Annotated, Literal
 
@@ -33,11 +34,17 @@ def serve(
         Literal["core", "extractor", "classifier"],
         typer.Argument(metavar="PROCESS", help="Only one core may run on a data folder."),
     ],
+    fetch: Annotated[
+        bool, typer.Option(help="First fetch the models, if they are missing.")
+    ] = True,
 ) -> None:
     """Run one process, against MEMWARDEN_NATS_URL."""
     from memwarden_services.launcher import processes
+    from memwarden_services.launcher.models import ensure_models
     from memwarden_services.launcher.run import findable
 
     settings = load_settings()
+    if fetch:
+        ensure_models(settings, sys.stderr)
     with findable(settings) if process == "core" else nullcontext():
         processes.serve(process, settings)
