@@ -65,14 +65,13 @@ async def test_only_the_core_can_send_a_decision_and_no_producer_a_verdict(runni
         workspace=api.workspace,
         caller=OWNER,
         command=Decide(action="APPROVE", proposal_id=proposal["id"]),
-        reply_to="_INBOX.forger",
     )
     decision = {subjects.DECIDER.subject: approval.model_dump_json().encode()}
     anyone = decision | dict.fromkeys(
         ["memwarden.events.w.CLAIM_CREATED", f"$JS.API.STREAM.DELETE.{subjects.WORK_STREAM}"], b"{}"
     )
-    verdicts = dict.fromkeys([subjects.APPROVER.subject, subjects.REGISTER.subject], b"{}")
-    private = ["memwarden.work.>", f"{subjects.INBOX_PREFIX}.core.>"]
+    verdicts = dict.fromkeys([subjects.APPROVER.subject, subjects.REGISTER], b"{}")
+    private = ["memwarden.work.>", f"{subjects.inbox(worker=False)}.>"]
 
     for user, publish in {"producer": anyone | verdicts, "worker": anyone}.items():
         turned_down = await refused(cluster, user, publish=publish, subscribe=private)

@@ -64,8 +64,11 @@ def test_the_asyncapi_document_describes_real_messages(product, api):
         "memwarden.progress.{workspace}.{import}",
     }
 
+    assert document["servers"]["broker"]["host"] == "{host}"
+
     def check(channel, instance):
-        (message,) = document["channels"][channel]["messages"].values()
+        (reference,) = document["channels"][channel]["messages"].values()
+        message = document["components"]["messages"][reference["$ref"].rpartition("/")[2]]
         jsonschema.validate(instance, message["payload"] | {"components": document["components"]})
 
     api.set_policy("flow")

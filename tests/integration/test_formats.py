@@ -11,8 +11,8 @@ from memwarden.db import rows, schema
 from memwarden.errors import StartupError
 from memwarden.model.decision import DecisionFilter
 from memwarden_services.backups import integrity
-from memwarden_services.decider import decisions
 from memwarden_services.launcher.core import open_ledger
+from memwarden_services.review import queue
 from tests.support import format_fixture
 from tests.support.desk import ALL, Clock, Desk
 
@@ -67,7 +67,7 @@ async def test_every_released_format_opens_and_carries_on(version, tmp_path):
         assert len(waiting["I keep bees"].sources) == 2
 
         replacing = DecisionFilter(decision="SUPERSEDE")
-        (decision,) = (await ledger.read(decisions.history, "default", ALL, replacing)).items
+        (decision,) = (await ledger.read(queue.history, "default", ALL, replacing)).items
         await desk.undo(decision)
         assert "My dentist is Dr Aho" in await desk.believed()
     assert integrity.faults_in(path) == []

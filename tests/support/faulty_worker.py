@@ -28,5 +28,5 @@ def sabotage(model, name):
 
 
 sabotage(*{"extractor": (Reader, "read"), "classifier": (Judge, "assess")}[stage])
-delivery.Handler.__init__.__kwdefaults__["delays"] = (0.1, 0.5)
+delivery.RETRY_DELAYS = (0.1, 0.5)
 serve(stage, load_settings())

@@ -1,9 +1,32 @@
 """Take a proposal that the classifier found harmless, and commit it if the ledger's gate agrees."""
 
+from functools import partial
+from typing import Annotated
+
+import structlog
+from faststream import Context
+from faststream.nats import NatsRouter
+
+from memwarden.bus.delivery import Delivery, durable
+from memwarden.bus.messages import ProposalMessage
 from memwarden.bus.subjects import APPROVER
-from memwarden.hosting.core import Core
-from memwarden.hosting.settling import settling
+from memwarden.db.database import Ledger
+from memwarden.ledger import gate, work
+
+log = structlog.get_logger()
 
 
-def attach(core: Core) -> None:
-    core.bus.consume(APPROVER, settling(core.ledger), concurrency=4)
+async def give_up(
+    proposal: ProposalMessage, reason: str, ledger: Annotated[Ledger, Context()]
+) -> None:
+    await ledger.write_low_priority(work.fail, proposal.id, f"Recording a claim failed: {reason}")
+
+
+router = NatsRouter(middlewares=[partial(Delivery, give_up=give_up)])
+
+
+@durable(router, APPROVER, concurrency=4)
+async def approve(proposal: ProposalMessage, ledger: Annotated[Ledger, Context()]) -> None:
+    """The gate may queue it after all, if it knows of a conflict or a policy that came later."""
+    state = await ledger.write_low_priority(gate.apply_verdict, proposal)
+    log.info("verdict applied", proposal_id=proposal.id, state=state or "unchanged")

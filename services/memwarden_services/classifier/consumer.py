@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import Annotated, Self
 
 import structlog
+from faststream import Context
+from faststream.nats import NatsRouter
 
-from memwarden.bus.connection import Bus, reader_of
-from memwarden.bus.delivery import Handler
+from memwarden.bus.connection import WORK, Bus
+from memwarden.bus.delivery import Delivery, durable
 from memwarden.bus.heartbeats import send_heartbeats
 from memwarden.bus.messages import Neighbourhood, ProposalMessage, Registration, Verdict
 from memwarden.bus.subjects import APPROVER, CLASSIFIER, QUEUER, REGISTER
@@ -16,13 +18,15 @@ from memwarden.language.judge import Judge
 from memwarden.model.access import Policy
 from memwarden.model.claims import Relation, Statement, Traits, Unchecked
 from memwarden.model.proposal import SYSTEM_PERSPECTIVE
+from memwarden.model.submission import Lane
 from memwarden.rules import policy
 from memwarden.runtime.background import Loop
 from memwarden.runtime.lazy_model import CORES, LazyModel, ModelThreads
 from memwarden.runtime.settings import Settings
 from memwarden_services.classifier.themes import Themes
 
-_MOST_AT_ONCE = 12
+_AT_ONCE = min(CORES + 2, 12)
+"""More than there are cores, so that they stay busy while some claims wait for the ledger."""
 
 log = structlog.get_logger()
 
@@ -39,51 +43,54 @@ class Models:
         return cls(embedder, Judge.load(settings.cache_dir), Themes(embedder))
 
 
-class Classifier:
-    def __init__(self, bus: Bus, models: LazyModel[Models]) -> None:
-        self._bus = bus
-        self._models = models
-        self._threads = ModelThreads()
+async def give_up(proposal: ProposalMessage, _reason: str) -> None:
+    await _route(proposal, _unchecked(Unchecked.RETRIES))
 
-    async def classify(self, proposal: ProposalMessage) -> None:
-        if (models := self._models.model) is None:
-            return await self._route(proposal, _unchecked(Unchecked.MODELS))
-        compute, text = partial(self._threads.run, proposal.lane), proposal.claim_text
-        vector = await compute(partial(models.embedder.embed, text))
-        registration = Registration(
-            proposal_id=proposal.id, text=text, model=models.embedder.name, vector=vector.tobytes()
-        )
-        around = await self._bus.request(REGISTER, registration)
-        if around.sequence is None:
-            return None
-        verdict = await compute(partial(_judge, models, proposal, around, models.themes.of(vector)))
-        return await self._route(proposal, verdict, around.policy)
 
-    async def give_up(self, proposal: ProposalMessage, _reason: str) -> None:
-        await self._route(proposal, _unchecked(Unchecked.RETRIES))
+router = NatsRouter(middlewares=[partial(Delivery, give_up=give_up)])
+register = router.publisher(REGISTER, schema=Registration)
+to_approver = router.publisher(APPROVER.subject, stream=WORK, schema=ProposalMessage)
+to_queuer = router.publisher(QUEUER.subject, stream=WORK, schema=ProposalMessage)
 
-    async def _route(
-        self, proposal: ProposalMessage, verdict: Verdict, chosen: Policy = Policy.STRICT
-    ) -> None:
-        facts = _facts(proposal, verdict)
-        assessment = policy.assess(facts)
-        advice = {"risk_level": assessment.risk, "risk_reasons": assessment.reasons}
-        classified = proposal.model_copy(update={**advice, "verdict": verdict})
-        await self._bus.publish(APPROVER if policy.consent(facts, chosen) else QUEUER, classified)
-        log.info("classified", proposal_id=proposal.id, risk=assessment.risk.value)
+
+@durable(router, CLASSIFIER[Lane.LIVE], concurrency=_AT_ONCE)
+@durable(router, CLASSIFIER[Lane.BULK], concurrency=_AT_ONCE)
+async def classify(
+    proposal: ProposalMessage,
+    models: Annotated[Models | None, Context("models.model")],
+    threads: Annotated[ModelThreads, Context()],
+) -> None:
+    if models is None:
+        return await _route(proposal, _unchecked(Unchecked.MODELS))
+    compute, text = partial(threads.run, proposal.lane), proposal.claim_text
+    vector = await compute(partial(models.embedder.embed, text))
+    registration = Registration(
+        proposal_id=proposal.id, text=text, model=models.embedder.name, vector=vector.tobytes()
+    )
+    around = Neighbourhood.model_validate_json((await register.request(registration)).body)
+    if around.sequence is None:
+        return None
+    verdict = await compute(partial(_judge, models, proposal, around, models.themes.of(vector)))
+    return await _route(proposal, verdict, around.policy)
 
 
 async def attach(bus: Bus, settings: Settings) -> list[Loop]:
     models = LazyModel(partial(Models.load, settings))
     await models.fill()
-    classifier = Classifier(bus, models)
-    handler = Handler(
-        parse=reader_of(ProposalMessage), handle=classifier.classify, give_up=classifier.give_up
-    )
-    # More than there are cores, so that they stay busy while some claims wait for the ledger.
-    for consumer in CLASSIFIER.values():
-        bus.consume(consumer, handler, concurrency=min(CORES + 2, _MOST_AT_ONCE))
+    bus.provide(models=models, threads=ModelThreads())
+    bus.broker.include_router(router)
     return [models.keep_trying, partial(send_heartbeats, bus, "classifier", lambda: models.problem)]
+
+
+async def _route(
+    proposal: ProposalMessage, verdict: Verdict, chosen: Policy = Policy.STRICT
+) -> None:
+    facts = _facts(proposal, verdict)
+    assessment = policy.assess(facts)
+    advice = {"risk_level": assessment.risk, "risk_reasons": assessment.reasons}
+    classified = proposal.model_copy(update={**advice, "verdict": verdict})
+    await (to_approver if policy.consent(facts, chosen) else to_queuer).publish(classified)
+    log.info("classified", proposal_id=proposal.id, risk=assessment.risk.value)
 
 
 def _judge(

@@ -2,15 +2,27 @@
 
 import asyncio
 from functools import partial
+from typing import Annotated
 
 import structlog
+from faststream import Context, ExceptionMiddleware
+from faststream.nats import JStream, NatsRouter
 from nats.errors import Error as NatsError
 
-from memwarden.bus.messages import ExtractionJob, Failure, Neighbourhood, Registration
+from memwarden.bus.connection import WORK, failure_reply
+from memwarden.bus.messages import (
+    Extracted,
+    ExtractionJob,
+    Failure,
+    Neighbourhood,
+    Proposals,
+    Registration,
+)
 from memwarden.bus.subjects import (
     APPROVER,
     CLASSIFIER,
     EVENT_STREAM,
+    EVENTS,
     EXTRACTOR,
     QUEUER,
     RECORD_EXTRACTION,
@@ -18,33 +30,70 @@ from memwarden.bus.subjects import (
     REGISTER,
     WORK_LIFETIME,
     WORK_STREAM,
-    event_subject,
+    WORKER_CONSUMERS,
 )
+from memwarden.db.database import Ledger
 from memwarden.hosting.core import Core
 from memwarden.ledger import events, extractions, registry, work
-from memwarden.model.base import Record
+from memwarden.model.events import Event
 from memwarden.model.submission import Lane
 
 _SWEEP_INTERVAL = 2.0
 _GRACE = 3.0
 """Time for released work to reach the stream."""
 
+_AT_ONCE = 32
 _READER = "nats"
 
 log = structlog.get_logger()
 
+internal = NatsRouter(
+    middlewares=[ExceptionMiddleware(publish_handlers={Exception: failure_reply})],
+    include_in_schema=False,
+)
+to_workers = {
+    consumer: internal.publisher(consumer.subject, stream=WORK, schema=consumer.message)
+    for consumer in WORKER_CONSUMERS
+}
+router = NatsRouter(routers=[internal])
+to_subscribers = router.publisher(
+    EVENTS,
+    stream=JStream(EVENT_STREAM, declare=False),
+    schema=Event,
+    title="events",
+    description="Continuity events, in order and at least once. They carry ids, never memory text.",
+)
+
+
+@internal.subscriber(RECORD_EXTRACTION, max_workers=_AT_ONCE)
+async def record_extraction(found: Extracted, ledger: Annotated[Ledger, Context()]) -> Proposals:
+    return await ledger.write_low_priority(extractions.record, found)
+
+
+@internal.subscriber(REGISTER, max_workers=_AT_ONCE)
+async def register(claim: Registration, ledger: Annotated[Ledger, Context()]) -> Neighbourhood:
+    if (sequence := await ledger.write_low_priority(registry.register, claim)) is None:
+        return Neighbourhood()
+    return await ledger.read(registry.neighbourhood, claim, sequence)
+
+
+@internal.subscriber(RECORD_FAILURE, max_workers=_AT_ONCE)
+async def record_failure(failure: Failure, ledger: Annotated[Ledger, Context()]) -> None:
+    await ledger.write_low_priority(work.fail, failure.work_id, failure.reason)
+
 
 async def release(core: Core) -> None:
+    """Send the workers what is due, as fast as the window of released work allows."""
     async for _ in core.ledger.changes(at_least_every=1):
         if not await core.ledger.read(work.has_releasable):
             continue
         for item in await core.ledger.write_low_priority(work.release):
             consumers = EXTRACTOR if isinstance(item, ExtractionJob) else CLASSIFIER
-            await core.bus.publish(consumers[item.lane], item)
+            await to_workers[consumers[item.lane]].publish(item)
 
 
 async def sweep(core: Core) -> None:
-    """Each stage publishes before it acknowledges. So work in no queue is lost, not slow."""
+    """Reissue lost work. Each stage publishes before it acks, so work in no queue is lost."""
     incarnation: object = None
     while True:
         await asyncio.sleep(_SWEEP_INTERVAL)
@@ -81,33 +130,17 @@ async def recheck(core: Core) -> None:
 
 
 async def relay(core: Core) -> None:
+    """Publish the ledger's events: the table is the outbox."""
     async for _ in core.ledger.changes(at_least_every=5, pause=0.02):
         while unseen := await core.ledger.read(events.unseen_by, _READER):
             for event in unseen:
                 # The time keeps ids apart when a restored backup numbers its events anew.
                 unique = f"{event.id}@{event.timestamp.timestamp()}"
-                subject = event_subject(event.workspace, event.type)
-                await core.bus.append(subject, event, stream=EVENT_STREAM, unique=unique)
+                subject = EVENTS.format(workspace=event.workspace, type=event.type)
+                await to_subscribers.publish(event, subject, {"Nats-Msg-Id": unique})
             await core.ledger.write_low_priority(events.mark_seen, _READER, unseen[-1].id)
 
 
 def attach(core: Core) -> None:
-    ledger = core.ledger
-
-    async def register(registration: Registration) -> Neighbourhood:
-        sequence = await ledger.write_low_priority(registry.register, registration)
-        if sequence is None:
-            return Neighbourhood()
-        return await ledger.read(registry.neighbourhood, registration, sequence)
-
-    async def record_failure(failure: Failure) -> Record:
-        await ledger.write_low_priority(work.fail, failure.work_id, failure.reason)
-        return Record()
-
-    core.bus.answer(
-        RECORD_EXTRACTION, lambda found: ledger.write_low_priority(extractions.record, found)
-    )
-    core.bus.answer(REGISTER, register)
-    core.bus.answer(RECORD_FAILURE, record_failure)
     loops = (release, sweep, recheck, relay)
     core.loops.extend(partial(loop, core) for loop in loops)

@@ -1,13 +1,16 @@
 """Take a job of turns, record the claims in them, and pass each on as a proposal."""
 
 from functools import partial
+from typing import Annotated
 
 import structlog
+from faststream import Context
+from faststream.nats import NatsRouter
 
-from memwarden.bus.connection import Bus, reader_of
-from memwarden.bus.delivery import Handler
+from memwarden.bus.connection import WORK, Bus
+from memwarden.bus.delivery import Delivery, durable
 from memwarden.bus.heartbeats import send_heartbeats
-from memwarden.bus.messages import Extracted, ExtractionJob, Failure
+from memwarden.bus.messages import Extracted, ExtractionJob, Failure, ProposalMessage, Proposals
 from memwarden.bus.subjects import CLASSIFIER, EXTRACTOR, RECORD_EXTRACTION, RECORD_FAILURE
 from memwarden.language.endpoint import LlmFailed
 from memwarden.language.grounding import read_suggested
@@ -23,30 +26,14 @@ log = structlog.get_logger()
 
 
 class Extractor:
-    def __init__(self, bus: Bus, reader: LazyModel[Reader], llm: LlmReader | None) -> None:
-        self._bus = bus
+    """Reads a turn with the best that this process has: an LLM, the models, or neither."""
+
+    def __init__(self, reader: LazyModel[Reader], llm: LlmReader | None) -> None:
         self._reader = reader
         self._llm = llm
         self._threads = ModelThreads()
 
-    async def extract(self, job: ExtractionJob) -> None:
-        befores = [job.previous, *job.turns[:-1]]
-        results = [
-            await self._read(job.lane, turn, previous)
-            for turn, previous in zip(job.turns, befores, strict=True)
-        ]
-        recorded = await self._bus.request(
-            RECORD_EXTRACTION, Extracted(job_id=job.id, results=results)
-        )
-        for proposal in recorded.items:
-            await self._bus.publish(CLASSIFIER[proposal.lane], proposal)
-        log.info("extracted", claims=sum(len(result.claims) for result in results))
-
-    async def give_up(self, job: ExtractionJob, reason: str) -> None:
-        failure = Failure(work_id=job.id, reason=f"Extraction kept failing: {reason}")
-        await self._bus.request(RECORD_FAILURE, failure)
-
-    async def _read(self, lane: Lane, turn: Turn, previous: Turn | None) -> Extraction:
+    async def read(self, lane: Lane, turn: Turn, previous: Turn | None) -> Extraction:
         if (reader := self._reader.model) is None:
             return read_without_models(turn)
         compute, read_locally = (
@@ -63,13 +50,37 @@ class Extractor:
         return await compute(partial(read_suggested, reader, turn, previous, suggestions))
 
 
+async def give_up(job: ExtractionJob, reason: str) -> None:
+    await record_failure.request(
+        Failure(work_id=job.id, reason=f"Extraction kept failing: {reason}")
+    )
+
+
+router = NatsRouter(middlewares=[partial(Delivery, give_up=give_up)])
+record_extraction = router.publisher(RECORD_EXTRACTION, schema=Extracted)
+record_failure = router.publisher(RECORD_FAILURE, schema=Failure)
+to_classifier = {
+    lane: router.publisher(consumer.subject, stream=WORK, schema=ProposalMessage)
+    for lane, consumer in CLASSIFIER.items()
+}
+
+
+@durable(router, EXTRACTOR[Lane.LIVE], concurrency=2)
+@durable(router, EXTRACTOR[Lane.BULK], concurrency=2)
+async def extract(job: ExtractionJob, extractor: Annotated[Extractor, Context()]) -> None:
+    results = [
+        await extractor.read(job.lane, turn, previous)
+        for turn, previous in zip(job.turns, [job.previous, *job.turns[:-1]], strict=True)
+    ]
+    reply = await record_extraction.request(Extracted(job_id=job.id, results=results))
+    for proposal in Proposals.model_validate_json(reply.body).items:
+        await to_classifier[proposal.lane].publish(proposal)
+    log.info("extracted", claims=sum(len(result.claims) for result in results))
+
+
 async def attach(bus: Bus, settings: Settings) -> list[Loop]:
     reader = LazyModel(partial(Reader.load, settings.cache_dir))
     await reader.fill()
-    extractor = Extractor(bus, reader, LlmReader.configured(settings))
-    handler = Handler(
-        parse=reader_of(ExtractionJob), handle=extractor.extract, give_up=extractor.give_up
-    )
-    for consumer in EXTRACTOR.values():
-        bus.consume(consumer, handler, concurrency=2)
+    bus.provide(extractor=Extractor(reader, LlmReader.configured(settings)))
+    bus.broker.include_router(router)
     return [reader.keep_trying, partial(send_heartbeats, bus, "extractor", lambda: reader.problem)]

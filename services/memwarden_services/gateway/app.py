@@ -10,7 +10,7 @@ from memwarden.http.context import Callers
 from memwarden_services.access import routes as access
 from memwarden_services.erasure import routes as erasure
 from memwarden_services.exports import routes as exports
-from memwarden_services.gateway import asyncapi, events, health, web
+from memwarden_services.gateway import events, health, web
 from memwarden_services.gateway.guards import Guards
 from memwarden_services.gateway.scrubbing import scrubbing
 from memwarden_services.graph import routes as graph
@@ -41,7 +41,6 @@ _ROUTERS = (
     triggers.router,
     upkeep.router,
     working_state.router,
-    asyncapi.router,
     events.router,
     health.router,
     web.router,

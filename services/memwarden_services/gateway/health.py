@@ -1,9 +1,14 @@
 """Whether the service is up, ready and keeping pace."""
 
+import re
 from collections import Counter
+from functools import cache
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from faststream.nats import NatsBroker
+from faststream.specification import AsyncAPI
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from memwarden.errors import Unavailable
@@ -33,6 +38,28 @@ async def readyz(request: Request) -> Readiness:
 async def metrics(request: Request) -> Response:
     """For Prometheus. It needs no token, so it names no workspace."""
     return Response(await request.app.state.metrics.render(), media_type=CONTENT_TYPE_LATEST)
+
+
+@router.get("/asyncapi.json")
+async def asyncapi(request: Request) -> dict[str, Any]:
+    """The public NATS subjects. `/openapi.json` describes the HTTP API."""
+    return _document(request.app.state.core.bus.broker)
+
+
+@cache
+def _document(broker: NatsBroker) -> dict[str, Any]:
+    described = AsyncAPI(broker, title="memwarden", version=version("memwarden"))
+    document: dict[str, Any] = described.to_specification().to_jsonable()
+    # It needs no token, so it must not tell where the broker is, or how the core signs in there.
+    host = {"description": "`memwarden token --nats` prints the address."}
+    document["servers"] = {
+        "broker": {"host": "{host}", "protocol": "nats", "variables": {"host": host}}
+    }
+    document["components"].pop("securitySchemes", None)
+    for channel in document["channels"].values():
+        del channel["servers"]
+        channel["parameters"] = {name: {} for name in re.findall(r"{(\w+)}", channel["address"])}
+    return document
 
 
 @router.get("/api/status")

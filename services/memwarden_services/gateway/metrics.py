@@ -16,8 +16,8 @@ from prometheus_client import (
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memwarden.bus import subjects
-from memwarden.bus.delivery import Attempts
 from memwarden.bus.heartbeats import Stage
+from memwarden.bus.messages import Attempt
 from memwarden.db.transaction import Snapshot
 from memwarden.hosting.core import Core
 from memwarden.model.proposal import RiskLevel
@@ -25,10 +25,6 @@ from memwarden.model.submission import Lane
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 _WORKERS: tuple[Stage, ...] = ("extractor", "classifier")
-_CONSUMERS = (
-    *(subjects.INTAKE, *subjects.WORKER_CONSUMERS),
-    *(subjects.APPROVER, subjects.QUEUER, subjects.DECIDER, subjects.UPKEEP),
-)
 
 _STAGES = ("extract", "classify")
 _OPEN = "state IN ('due', 'released', 'parked')"
@@ -37,7 +33,10 @@ _OPEN = "state IN ('due', 'released', 'parked')"
 def install(app: FastAPI, core: Core) -> None:
     """Call before the bus runs."""
     app.state.metrics = metrics = Metrics(core)
-    core.bus.listen(subjects.ATTEMPTS, Attempts, metrics.count_attempts)
+    subscribe = core.bus.broker.subscriber(
+        subjects.ATTEMPTS, no_reply=True, include_in_schema=False
+    )
+    subscribe(metrics.count_attempts)
     app.add_middleware(Timed, metrics=metrics)
 
 
@@ -55,7 +54,7 @@ class Metrics:
             ["stage", "ending"],
             registry=self._registry,
         )
-        for consumer in _CONSUMERS:
+        for consumer in subjects.CONSUMERS:
             self._failures.labels(consumer.name, "failed")
         self._backlog = self._gauge("backlog_jobs", "Work that is pending.", "stage", "lane")
         self._lag = self._gauge("lag_seconds", "Age of the oldest pending work.", "stage", "lane")
@@ -68,8 +67,8 @@ class Metrics:
         self._connected = self._gauge("nats_connected", "1 while the core has its broker.")
         self._workers = self._gauge("workers", "Workers that are alive.", "stage", "models")
 
-    def count_attempts(self, attempts: Attempts) -> None:
-        for attempt in attempts.items:
+    async def count_attempts(self, attempts: list[Attempt]) -> None:
+        for attempt in attempts:
             self._waited.labels(attempt.stage).observe(attempt.waited)
             self._took.labels(attempt.stage).observe(attempt.took)
             if attempt.ending != "handled":

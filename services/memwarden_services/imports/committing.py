@@ -7,7 +7,6 @@ from memwarden.db.rows import ClaimRow, DecisionRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict, MemwardenError
 from memwarden.ledger import claims, commits, conflicts, undo
-from memwarden.ledger.actions import reject as reject_claim
 from memwarden.ledger.journal import Author, Entry, deciding, dependant_of
 from memwarden.model.access import Caller
 from memwarden.model.decision import Action, DecidedBy, DecisionOptions
@@ -15,6 +14,7 @@ from memwarden.model.events import EventType
 from memwarden.model.imports import Phase
 from memwarden.model.lifecycle import ClaimState
 from memwarden.model.memory import MemoryState
+from memwarden_services.decider.decisions import reject as reject_claim
 from memwarden_services.imports import items, phases, restoring
 
 _STEP = 4

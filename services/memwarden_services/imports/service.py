@@ -7,14 +7,15 @@ from functools import partial
 from pathlib import Path
 
 import structlog
+from faststream.nats import NatsRouter
 
-from memwarden.bus.subjects import progress_subject
+from memwarden.bus.subjects import PROGRESS
 from memwarden.db.database import Ledger
 from memwarden.db.paging import LAST
 from memwarden.db.transaction import Row, StorageError, Transaction
 from memwarden.hosting.core import Core
 from memwarden.model.access import Caller
-from memwarden.model.imports import ImportFailure, Phase
+from memwarden.model.imports import ImportFailure, Phase, Progress
 from memwarden.runtime.logs import describe_failure
 from memwarden_services.imports import clearing, committing, inputs, parts, phases, sorting
 from memwarden_services.imports.preparation import Assignment, Reading
@@ -28,6 +29,11 @@ _READER_LIVES = 2
 _WATCH_PAUSE = 0.2
 
 log = structlog.get_logger()
+
+router = NatsRouter()
+updates = router.publisher(
+    PROGRESS, schema=Progress, title="progress", description="How far an import has got."
+)
 
 
 class Runner:
@@ -131,7 +137,7 @@ def _death_of(given: inputs.Input) -> Reading:
 
 def attach(core: Core) -> None:
     uploads = Uploads(core.settings.data_dir)
-    core.loops.extend([partial(run_imports, core, uploads), partial(announce_progress, core)])
+    core.loops.extend([partial(run_imports, core, uploads), partial(broadcast_progress, core)])
     core.erasers.append(lambda _erasure: uploads.sweep(core.ledger))
 
 
@@ -152,11 +158,12 @@ async def run_imports(core: Core, uploads: Uploads) -> None:
                     tasks.create_task(run(import_id))
 
 
-async def announce_progress(core: Core) -> None:
+async def broadcast_progress(core: Core) -> None:
     """Each message tells the whole state, so a missed one does no harm."""
     seen = None
     async for _ in core.ledger.changes(at_least_every=5, pause=0.25):
         if core.bus.connected:
             seen, news = await core.ledger.read(phases.news, seen)
             for row, progress in news:
-                await core.bus.broadcast(progress_subject(row["workspace"], row["id"]), progress)
+                names = {"workspace": row["workspace"], "import": row["id"]}
+                await updates.publish(progress, PROGRESS.format_map(names))

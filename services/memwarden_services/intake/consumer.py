@@ -4,14 +4,16 @@ import asyncio
 import codecs
 import re
 import time
-from dataclasses import dataclass
+from functools import partial
+from typing import Annotated
 
 import structlog
-from nats.aio.msg import Msg
+from faststream import Context
+from faststream.nats import NatsMessage, NatsRouter
 from nats.js.errors import APIError
 from pydantic import ValidationError
 
-from memwarden.bus.delivery import Handler
+from memwarden.bus.delivery import Delivery, durable
 from memwarden.bus.subjects import INGEST_STREAM, INTAKE
 from memwarden.db.database import Ledger
 from memwarden.db.transaction import Snapshot
@@ -25,10 +27,14 @@ from memwarden.rules.passages import MAX_MESSAGE_ID_CHARS, prepare
 
 _ALREADY_GONE = (10043, 10057, 10059)
 """JetStream's codes for a sequence, a message or a stream that is not there."""
+_FRESH_SECONDS = 0.5
+_DESCRIPTION = f"""\
+Publish through JetStream and await its acknowledgement. Producers have the role `app`. The event \
+INGEST_DONE or INGEST_FAILED follows, with your `Nats-Msg-Id` header as its `message_id`. That id \
+has at most {MAX_MESSAGE_ID_CHARS} characters and is unique across workspaces; a repeat changes \
+nothing."""
 
 log = structlog.get_logger()
-
-_FRESH_SECONDS = 0.5
 
 
 class BacklogLimit:
@@ -59,78 +65,81 @@ def _reaches(db: Snapshot, limit: int) -> bool:
     )
 
 
-@dataclass(frozen=True)
-class Published:
-    workspace: str
-    message_id: str
-    sequence: int
-    body: bytes
-
-    @classmethod
-    def parse(cls, raw: Msg) -> "Published":
-        sequence = raw.metadata.sequence.stream
-        # Without an id of the producer's own, its place in the stream tells a redelivery.
-        fallback = f"stream-{sequence}-{raw.metadata.timestamp.timestamp()}"
-        message_id = (raw.headers or {}).get("Nats-Msg-Id") or fallback
-        return cls(raw.subject.split(".", 2)[2], message_id, sequence, raw.data)
-
-    @property
-    def has_valid_workspace(self) -> bool:
-        return re.fullmatch(WORKSPACE_PATTERN, self.workspace) is not None
-
-    def submission(self) -> Submission:
-        if not self.has_valid_workspace:
-            raise InvalidInput("The subject must end in a workspace: letters, digits, - and _.")
-        if len(self.message_id) > MAX_MESSAGE_ID_CHARS:
-            raise InvalidInput(f"Nats-Msg-Id is longer than {MAX_MESSAGE_ID_CHARS} characters.")
-        try:
-            return Submission.model_validate_json(self.body.removeprefix(codecs.BOM_UTF8))
-        except ValidationError as error:
-            raise InvalidInput(explain(error)) from None
+async def _decode(message: NatsMessage) -> Submission:
+    if _workspace(message) is None:
+        raise InvalidInput("The subject must end in a workspace: letters, digits, - and _.")
+    if len(_message_id(message)) > MAX_MESSAGE_ID_CHARS:
+        raise InvalidInput(f"Nats-Msg-Id is longer than {MAX_MESSAGE_ID_CHARS} characters.")
+    body = message.body.removeprefix(codecs.BOM_UTF8)
+    try:
+        return await asyncio.to_thread(Submission.model_validate_json, body)
+    except ValidationError as error:
+        raise InvalidInput(explain(error)) from None
 
 
-def handler(core: Core) -> Handler[Published]:
-    backlog = BacklogLimit(core.ledger, core.settings.max_backlog)
+async def refuse(reason: str, message: NatsMessage, core: Annotated[Core, Context()]) -> None:
+    workspace = _workspace(message) or DEFAULT_WORKSPACE
+    message_id = _message_id(message)[:MAX_MESSAGE_ID_CHARS]
+    await core.ledger.write_low_priority(
+        submissions.refuse, workspace, NATS_PRODUCER, message_id, reason
+    )
+    log.warning("refused a message", workspace=workspace)
+    await _delete(message, core)
 
-    async def take(message: Published) -> None:
-        if await backlog.is_reached():
-            raise Unavailable("The message waits in its stream until there is room.")
-        try:
-            intake = await asyncio.to_thread(
-                lambda: prepare(message.submission(), NATS_PRODUCER, core.ledger.clock())
-            )
-            receipt = await core.ledger.write_low_priority(
-                submissions.accept,
-                message.workspace,
-                intake,
-                NATS_PRODUCER,
-                message_id=message.message_id,
-            )
-        except (InvalidInput, Conflict) as refusal:
-            return await refuse(message, str(refusal))
-        log.info("accepted", submission_id=receipt.id, workspace=message.workspace)
-        return await shred(message)
 
-    async def refuse(message: Published, reason: str) -> None:
-        workspace = message.workspace if message.has_valid_workspace else DEFAULT_WORKSPACE
-        message_id = message.message_id[:MAX_MESSAGE_ID_CHARS]
-        await core.ledger.write_low_priority(
-            submissions.refuse, workspace, NATS_PRODUCER, message_id, reason
+# The stream holds the only copy, so a message is never given up: it waits for the ledger.
+router = NatsRouter(middlewares=[partial(Delivery, refuse=refuse)])
+
+
+@durable(
+    router,
+    INTAKE,
+    decoder=_decode,
+    include_in_schema=True,
+    title="ingest",
+    description=_DESCRIPTION,
+)
+async def accept(
+    submission: Submission,
+    message: NatsMessage,
+    core: Annotated[Core, Context()],
+    backlog: Annotated[BacklogLimit, Context()],
+) -> None:
+    if await backlog.is_reached():
+        raise Unavailable("The message waits in its stream until there is room.")
+    workspace = _workspace(message) or DEFAULT_WORKSPACE
+    try:
+        intake = await asyncio.to_thread(prepare, submission, NATS_PRODUCER, core.ledger.clock())
+        receipt = await core.ledger.write_low_priority(
+            submissions.accept, workspace, intake, NATS_PRODUCER, message_id=_message_id(message)
         )
-        log.warning("refused a message", workspace=workspace)
-        await shred(message)
-
-    async def shred(message: Published) -> None:
-        """A message that is merely acknowledged stays readable, secrets and all, in its file."""
-        try:
-            await core.bus.jetstream.delete_msg(INGEST_STREAM, message.sequence)
-        except APIError as error:
-            if error.err_code not in _ALREADY_GONE:
-                raise
-
-    # The stream holds the only copy, so a message is never given up: it waits for the ledger.
-    return Handler(parse=Published.parse, handle=take, give_up=lambda message, _: take(message))
+    except (InvalidInput, Conflict) as refusal:
+        return await refuse(str(refusal), message, core)
+    log.info("accepted", submission_id=receipt.id, workspace=workspace)
+    return await _delete(message, core)
 
 
 def attach(core: Core) -> None:
-    core.bus.consume(INTAKE, handler(core))
+    core.bus.provide(backlog=BacklogLimit(core.ledger, core.settings.max_backlog))
+
+
+def _workspace(message: NatsMessage) -> str | None:
+    name = message.raw_message.subject.split(".", 2)[2]
+    return name if re.fullmatch(WORKSPACE_PATTERN, name) else None
+
+
+def _message_id(message: NatsMessage) -> str:
+    """Without an id of the producer's own, its place in the stream tells a redelivery."""
+    stored = message.raw_message.metadata
+    fallback = f"stream-{stored.sequence.stream}-{stored.timestamp.timestamp()}"
+    return message.headers.get("Nats-Msg-Id") or fallback
+
+
+async def _delete(message: NatsMessage, core: Core) -> None:
+    """A message that is merely acknowledged stays readable, secrets and all, in its file."""
+    sequence = message.raw_message.metadata.sequence.stream
+    try:
+        await core.bus.jetstream.delete_msg(INGEST_STREAM, sequence)
+    except APIError as error:
+        if error.err_code not in _ALREADY_GONE:
+            raise

@@ -44,20 +44,10 @@ from memwarden_services.recall import word_index
 from memwarden_services.review import queue as review
 from memwarden_services.upkeep import consumer as upkeep
 
-SERVICES = (
-    intake,
-    dispatcher,
-    purging,
-    approver,
-    queuer,
-    review,
-    decider,
-    notifier,
-    recall,
-    imports,
-    upkeep,
-    mirror,
-)
+CONSUMERS = (intake, dispatcher, approver, queuer, decider, imports, upkeep)
+"""Each has a FastStream `router`."""
+SERVICES = (intake, dispatcher, purging, queuer, review, notifier, recall, imports, upkeep, mirror)
+"""Each has an `attach(core)`, which adds its background loops and what its handlers need."""
 
 
 async def run_core(settings: Settings, bus: Bus) -> None:
@@ -74,6 +64,8 @@ async def run_core(settings: Settings, bus: Bus) -> None:
             )
             await embedder.fill()
             core = Core(settings, ledger, bus, Workers(bus), embedder, [embedder.keep_trying])
+            bus.provide(core=core, ledger=ledger)
+            bus.broker.include_routers(*(consumer.router for consumer in CONSUMERS))
             for service in SERVICES:
                 service.attach(core)
             app = _application(core)

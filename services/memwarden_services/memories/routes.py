@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 
 from memwarden.http.context import Member, Paged, RequestContext, Reviewer
-from memwarden.http.decisions import Decided
 from memwarden.ledger.journal import Author
 from memwarden.model.base import Page, Record
+from memwarden.model.decision import Decided
 from memwarden.model.forgetting import ForgetOptions, ForgetRequest
 from memwarden.model.memory import (
     Confirmation,

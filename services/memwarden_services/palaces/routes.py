@@ -3,9 +3,9 @@
 from fastapi import APIRouter
 
 from memwarden.http.context import Member, Reviewer
-from memwarden.http.decisions import Decided
 from memwarden.ledger.journal import Author
 from memwarden.model.base import Page, Record
+from memwarden.model.decision import Decided
 from memwarden.model.palace import Palace, PalaceChanged, Placement, Plan, Walk
 from memwarden_services.palaces import palaces
 

@@ -1,29 +1,59 @@
 """Queue a proposal that needs consent, and keep subscribers told of the queue."""
 
 from functools import partial
+from typing import Annotated
 
-from memwarden.bus.subjects import QUEUER, queue_subject
+import structlog
+from faststream import Context
+from faststream.nats import NatsRouter
+
+from memwarden.bus.delivery import Delivery, durable
+from memwarden.bus.messages import ProposalMessage
+from memwarden.bus.subjects import QUEUE_UPDATES, QUEUER
+from memwarden.db.database import Ledger
 from memwarden.hosting.core import Core
-from memwarden.hosting.settling import settling
-from memwarden.ledger import events, workspaces
+from memwarden.ledger import events, gate, work, workspaces
 from memwarden.model.events import QueueUpdate
+
+log = structlog.get_logger()
+
+
+async def give_up(
+    proposal: ProposalMessage, reason: str, ledger: Annotated[Ledger, Context()]
+) -> None:
+    await ledger.write_low_priority(work.fail, proposal.id, f"Recording a claim failed: {reason}")
+
+
+router = NatsRouter(middlewares=[partial(Delivery, give_up=give_up)])
+updates = router.publisher(
+    QUEUE_UPDATES,
+    schema=QueueUpdate,
+    title="queue",
+    description="How much waits for review, whenever that changes. Each update holds the totals.",
+)
+
+
+@durable(router, QUEUER, concurrency=4)
+async def enqueue(proposal: ProposalMessage, ledger: Annotated[Ledger, Context()]) -> None:
+    """The gate may merge or commit it after all, if it knows of a repeat, a rule or a quorum."""
+    state = await ledger.write_low_priority(gate.apply_verdict, proposal)
+    log.info("verdict applied", proposal_id=proposal.id, state=state or "unchanged")
 
 
 async def broadcast_counts(core: Core) -> None:
     """One update for each burst of changes. It holds totals, so a missed one does no harm."""
     seen = await core.ledger.read(events.latest_id)
-    announced: dict[str, QueueUpdate] = {}
+    sent: dict[str, QueueUpdate] = {}
     async for _ in core.ledger.changes(at_least_every=5, pause=0.05):
         if not core.bus.connected:
             continue
         seen, active = await core.ledger.read(events.workspaces_active_since, seen)
         for name in active:
             update = QueueUpdate.of(await core.ledger.read(workspaces.queue_counts, name))
-            if announced.get(name) != update:
-                await core.bus.broadcast(queue_subject(name), update)
-                announced[name] = update
+            if sent.get(name) != update:
+                await updates.publish(update, QUEUE_UPDATES.format(workspace=name))
+                sent[name] = update
 
 
 def attach(core: Core) -> None:
-    core.bus.consume(QUEUER, settling(core.ledger), concurrency=4)
     core.loops.append(partial(broadcast_counts, core))

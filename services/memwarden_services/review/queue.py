@@ -6,15 +6,25 @@ from functools import partial
 from typing import Literal
 
 from memwarden.db.paging import LAST, Window
-from memwarden.db.rows import ClaimRow
+from memwarden.db.rows import ClaimRow, DecisionRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.hosting.core import Core
 from memwarden.ledger import cards, workspaces
+from memwarden.ledger.journal import as_decision
 from memwarden.model.access import Caller
 from memwarden.model.base import Page
+from memwarden.model.decision import (
+    DecisionFilter,
+    MemoryDecision,
+)
 from memwarden.model.events import EventType
 from memwarden.model.memory import LASTING
-from memwarden.model.proposal import FlowStep, MemoryProposal, ProposalStatus, RiskLevel
+from memwarden.model.proposal import (
+    FlowStep,
+    MemoryProposal,
+    ProposalStatus,
+    RiskLevel,
+)
 
 View = Literal["low-confidence", "unreviewed", "dismissed"]
 
@@ -155,3 +165,27 @@ async def watch_the_clock(core: Core, patience: timedelta) -> None:
 def attach(core: Core) -> None:
     patience = timedelta(hours=core.settings.remind_after_hours)
     core.loops.append(partial(watch_the_clock, core, patience))
+
+
+def history(
+    db: Snapshot, workspace: str, window: Window, wanted: DecisionFilter
+) -> Page[MemoryDecision]:
+    tests = {
+        "since": "timestamp >= :since",
+        "until": "timestamp < :until",
+        "undone": "(undone_at IS NOT NULL) = :undone",
+    }
+    filters = wanted.model_dump(exclude_none=True)
+    conditions = "".join(f" AND {tests.get(name, f'{name} = :{name}')}" for name in filters)
+    rows = db.select(
+        DecisionRow,
+        f"""
+        SELECT * FROM decisions WHERE workspace = :workspace AND number < :after {conditions}
+        ORDER BY number DESC LIMIT :limit
+        """,
+        workspace=workspace,
+        after=window.after(LAST)[0],
+        limit=window.fetch,
+        **filters,
+    )
+    return window.page(rows, lambda row: as_decision(db, row))

@@ -1,15 +1,29 @@
 """See what waits, decide, undo, and look back. The decider applies each decision."""
 
+import asyncio
+from contextlib import suppress
 from datetime import timedelta
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query
+from nats.errors import Error as NatsError
 
-from memwarden.bus.messages import Decide, DecideBatch, DecideCluster, Resolve, Undo
-from memwarden.errors import InvalidInput
-from memwarden.http.context import Member, Paged, Reviewer
-from memwarden.http.decisions import Decided, decide, decide_batch
-from memwarden.ledger import cards, conflicts, learning, workspaces
+from memwarden.bus.messages import (
+    Applied,
+    Command,
+    Decide,
+    DecideBatch,
+    DecideCluster,
+    DecisionRequest,
+    Outcome,
+    Resolve,
+    Undo,
+)
+from memwarden.bus.subjects import DECIDER
+from memwarden.db.transaction import Snapshot
+from memwarden.errors import InvalidInput, Unavailable, error_for
+from memwarden.http.context import Member, Paged, RequestContext, Reviewer
+from memwarden.ledger import cards, conflicts, journal, learning, workspaces
 from memwarden.ledger.journal import Author
 from memwarden.model.access import QueueCounts
 from memwarden.model.base import Moment, Page, Record
@@ -19,14 +33,16 @@ from memwarden.model.decision import (
     BatchResult,
     ClusterRequest,
     Contradiction,
+    Decided,
     DecisionFilter,
     DecisionOptions,
+    DecisionResult,
     MemoryDecision,
     Resolution,
     Rule,
 )
+from memwarden.model.ids import random_id
 from memwarden.model.proposal import Clusters, FlowStep, MemoryProposal, ProposalStatus, RiskLevel
-from memwarden_services.decider import decisions
 from memwarden_services.review import clusters, queue
 
 router = APIRouter(prefix="/api/mrq", tags=["review"])
@@ -43,6 +59,8 @@ _ACTIONS = {
     Action.RESTORE: "Put a dismissed, rejected, merged or contradicted one back in the queue.",
 }
 _NOT_IN_A_BATCH = (Action.EDIT,)
+
+_PATIENCE = 10
 
 
 class ProposalAnswer(Record):
@@ -132,7 +150,7 @@ def _add_route(action: Action, description: str) -> None:
         call: Reviewer, proposal_id: str, options: DecisionOptions | None = None
     ) -> Decided:
         options = options or DecisionOptions()
-        return await decide(call, Decide(action=action, proposal_id=proposal_id, options=options))
+        return await _decide(call, Decide(action=action, proposal_id=proposal_id, options=options))
 
 
 for _action, _description in _ACTIONS.items():
@@ -145,13 +163,13 @@ async def batch(call: Reviewer, request: BatchRequest) -> BatchResult:
     allowed = [action for action in _ACTIONS if action not in _NOT_IN_A_BATCH]
     if request.decision not in allowed:
         raise InvalidInput(f"decision: must be one of {', '.join(allowed)}")
-    return await decide_batch(call, DecideBatch(batch=request))
+    return await _decide_batch(call, DecideBatch(batch=request))
 
 
 @router.post("/clusters/decide")
 async def decide_cluster(call: Reviewer, request: ClusterRequest) -> Decided:
     """Decide several proposals as one. To commit them, the first absorbs the others."""
-    return await decide(call, DecideCluster(cluster=request))
+    return await _decide(call, DecideCluster(cluster=request))
 
 
 @router.get("/decisions")
@@ -159,13 +177,13 @@ async def list_decisions(
     call: Reviewer, window: Paged, wanted: Annotated[DecisionFilter, Depends()]
 ) -> Page[MemoryDecision]:
     """Newest first."""
-    return await call.ledger.read(decisions.history, call.workspace, window, wanted)
+    return await call.ledger.read(queue.history, call.workspace, window, wanted)
 
 
 @router.post("/decisions/{decision_id}/undo")
 async def undo(call: Reviewer, decision_id: str) -> Decided:
     """Reverse a decision, or a whole batch by its id. 409 names a later one that depends on it."""
-    return await decide(call, Undo(decision_id=decision_id))
+    return await _decide(call, Undo(decision_id=decision_id))
 
 
 @router.get("/contradictions")
@@ -179,7 +197,7 @@ async def list_contradictions(
 async def resolve(call: Reviewer, contradiction_id: str, resolution: Resolution) -> Decided:
     """Keep one side or both. The other is superseded if it was a memory, else rejected."""
     command = Resolve(contradiction_id=contradiction_id, resolution=resolution)
-    return await decide(call, command)
+    return await _decide(call, command)
 
 
 @router.get("/rules")
@@ -202,3 +220,61 @@ async def _set_rule(call: Reviewer, rule_id: str, status: str) -> RuleAnswer:
     author = Author.person(call.caller)
     rule = await call.ledger.write(learning.set_status, call.workspace, author, rule_id, status)
     return RuleAnswer(rule=rule)
+
+
+async def _decide(call: RequestContext, command: Command) -> Decided:
+    (applied,) = await _send(call, random_id("dec"), command)
+    if applied.decision_id is None:
+        raise error_for(applied.status, applied.error or "")
+    return Decided(decision=await call.ledger.read(journal.recorded, applied.decision_id))
+
+
+async def _decide_batch(call: RequestContext, command: DecideBatch) -> BatchResult:
+    batch_id = random_id("batch")
+    results = await call.ledger.read(_results, await _send(call, batch_id, command))
+    # A batch that is sent again gets its first answer, and with it the id that undoes it.
+    batch_ids = {result.decision.batch_id for result in results if result.decision}
+    earlier = batch_ids.pop() if len(batch_ids) == 1 else None
+    return BatchResult(batch_id=earlier or batch_id, results=results)
+
+
+async def _send(call: RequestContext, request_id: str, command: Command) -> list[Applied]:
+    """Send a command to the decider, and wait until it is applied."""
+    bus = call.core.bus
+    request = DecisionRequest(
+        id=request_id,
+        workspace=call.workspace,
+        caller=call.caller,
+        command=command,
+    )
+    inbox = await bus.nats.subscribe(bus.nats.new_inbox())
+    try:
+        async with asyncio.timeout(_PATIENCE):
+            await bus.broker.publish(
+                request, DECIDER.subject, stream=DECIDER.stream, reply_to=inbox.subject
+            )
+            reply = await inbox.next_msg(timeout=None)
+    except TimeoutError:
+        raise Unavailable(
+            f"The decision was not applied within {_PATIENCE} s. It is safe to send it again."
+        ) from None
+    finally:
+        with suppress(NatsError):
+            await inbox.unsubscribe()
+    results = Outcome.model_validate_json(reply.data).results
+    if results[0].status == Unavailable.status:
+        raise Unavailable(results[0].error)
+    return results
+
+
+def _results(db: Snapshot, results: list[Applied]) -> list[DecisionResult]:
+    return [
+        DecisionResult(
+            proposal_id=each.proposal_id,
+            success=each.decision_id is not None,
+            decision=journal.recorded(db, each.decision_id) if each.decision_id else None,
+            status=each.status,
+            error=each.error,
+        )
+        for each in results
+    ]

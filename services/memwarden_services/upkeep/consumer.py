@@ -8,11 +8,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Annotated
 
 import structlog
+from faststream import Context
+from faststream.nats import NatsRouter
 
-from memwarden.bus.connection import reader_of
-from memwarden.bus.delivery import Handler
+from memwarden.bus.connection import WORK
+from memwarden.bus.delivery import Delivery, durable
 from memwarden.bus.messages import UpkeepJob
 from memwarden.bus.subjects import UPKEEP
 from memwarden.db.database import Ledger
@@ -33,6 +36,25 @@ _MOST_COMPACTIONS = 200
 _PAUSE = 30.0
 
 log = structlog.get_logger()
+
+
+async def give_up(job: UpkeepJob, reason: str, ledger: Annotated[Ledger, Context()]) -> None:
+    await ledger.write_low_priority(runs.finish, job.id, {}, reason)
+
+
+router = NatsRouter(middlewares=[partial(Delivery, give_up=give_up)], include_in_schema=False)
+jobs = router.publisher(UPKEEP.subject, stream=WORK, schema=UpkeepJob)
+
+
+@durable(router, UPKEEP)
+async def run_upkeep(
+    job: UpkeepJob,
+    core: Annotated[Core, Context()],
+    endpoint: Annotated[Endpoint | None, Context()],
+) -> None:
+    # What was recalled a moment ago must not pass for faded.
+    await core.ledger.write_low_priority(claims.record_accesses, core.take_accesses())
+    await carry_out(core.ledger, job.id, endpoint)
 
 
 async def carry_out(ledger: Ledger, run_id: str, endpoint: Endpoint | None = None) -> None:
@@ -122,17 +144,7 @@ def _ids(group: Sequence[ClaimRow]) -> list[str]:
 
 
 def attach(core: Core) -> None:
-    endpoint = Endpoint.configured(core.settings)
-
-    async def handle(job: UpkeepJob) -> None:
-        # What was recalled a moment ago must not pass for faded.
-        await core.ledger.write_low_priority(claims.record_accesses, core.take_accesses())
-        await carry_out(core.ledger, job.id, endpoint)
-
-    async def give_up(job: UpkeepJob, reason: str) -> None:
-        await core.ledger.write_low_priority(runs.finish, job.id, {}, reason)
-
-    core.bus.consume(UPKEEP, Handler(parse=reader_of(UpkeepJob), handle=handle, give_up=give_up))
+    core.bus.provide(endpoint=Endpoint.configured(core.settings))
     core.loops.append(partial(_keep_to_schedule, core))
 
 
@@ -144,7 +156,5 @@ async def _keep_to_schedule(core: Core) -> None:
             await core.ledger.write_low_priority(runs.schedule, hours)
         # Also those that were asked for, in case the broker has lost them.
         for run_id in await core.ledger.read(runs.pending_ids):
-            await core.bus.append(
-                UPKEEP.subject, UpkeepJob(id=run_id), stream=UPKEEP.stream, unique=run_id
-            )
+            await jobs.publish(UpkeepJob(id=run_id))
         await asyncio.sleep(min(_PAUSE, max(hours * 3600, 1)) if hours else _PAUSE)

@@ -6,12 +6,12 @@ from contextlib import suppress
 from fastapi import APIRouter
 
 from memwarden.bus.messages import UpkeepJob
-from memwarden.bus.subjects import UPKEEP
 from memwarden.errors import Forbidden
 from memwarden.http.context import Member, Paged, RequestContext, Wait
 from memwarden.model.base import Page, Record
 from memwarden.model.upkeep import Chore, Health, Report, UpkeepOptions
 from memwarden_services.upkeep import hygiene, runs
+from memwarden_services.upkeep.consumer import jobs
 
 router = APIRouter(prefix="/api/upkeep", tags=["upkeep"])
 
@@ -75,7 +75,5 @@ async def start(
     # The run is on record, so without a broker it only starts later.
     with suppress(TimeoutError):
         async with asyncio.timeout(_BROKER_PATIENCE):
-            await call.core.bus.append(
-                UPKEEP.subject, UpkeepJob(id=run_id), stream=UPKEEP.stream, unique=run_id
-            )
+            await jobs.publish(UpkeepJob(id=run_id))
     return await get_run(call, run_id, wait)

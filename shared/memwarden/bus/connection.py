@@ -1,4 +1,4 @@
-"""One process's connection to NATS."""
+"""One process's FastStream broker: connecting, and waiting out the absence of NATS or the core."""
 
 import asyncio
 from collections import deque
@@ -7,66 +7,52 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
 import structlog
-from faststream import AckPolicy
-from faststream.nats import JStream, NatsBroker, NatsMessage, PullSub
+from fast_depends.pydantic import PydanticSerializer
+from faststream import BaseMiddleware, PublishType
+from faststream.nats import JStream, NatsBroker, NatsPublishCommand, NatsResponse
 from nats.aio.client import Client
-from nats.aio.msg import Msg
 from nats.errors import Error as NatsError
 from nats.errors import MaxPayloadError
 from nats.js import JetStreamContext
 from nats.js.errors import NotFoundError
+from pydantic_core import to_json
 
 from memwarden.bus import subjects
-from memwarden.bus.delivery import Attempt, Attempts, Handler, deliver
-from memwarden.bus.messages import Work
+from memwarden.bus.messages import Attempt
 from memwarden.bus.security import security_of, servers_of
-from memwarden.bus.subjects import (
-    WORK_STREAM,
-    Answered,
-    Asked,
-    Call,
-    Consumer,
-    await_consumers,
-    consumer_config,
-    provision,
-)
 from memwarden.errors import MemwardenError, StartupError, Unavailable
-from memwarden.model.base import Record
 from memwarden.runtime.logs import describe_failure
 from memwarden.runtime.settings import Settings
 
-R = TypeVar("R", bound=Record)
 T = TypeVar("T")
 
+WORK = JStream(subjects.WORK_STREAM, declare=False)
+
 _CONNECT_PATIENCE = 20.0
+_PROBE_PATIENCE = 5
 _PROVISION_INTERVAL = 5.0
 _FAILURE_HEADER = "Memwarden-Failure"
 _OUTAGE = "unavailable"
 _MOST_ATTEMPTS_KEPT = 5_000
 
-_PATIENCE = 5
-
 log = structlog.get_logger()
 
 
 class Bus:
-    """Register handlers first; they run while `running()` is entered."""
+    """Include routers in `broker` first; their handlers run while `running()` is entered."""
 
     def __init__(self, settings: Settings, name: str) -> None:
         self._is_core = name == "core"
         self._replicas = settings.nats_replicas
         self._attempts: deque[Attempt] = deque(maxlen=_MOST_ATTEMPTS_KEPT)
-        self._consumers: list[Consumer] = []
         self._reconnected = asyncio.Event()
         self._connection: Client | None = None
         self._last_error = "no answer"
-        # Apart, so that permissions can keep a worker from reading the core's replies.
-        self._inbox = f"{subjects.INBOX_PREFIX}.{'core' if self._is_core else 'worker'}"
         self.broker = NatsBroker(
             servers_of(settings),
             security=security_of(settings),
             name=f"memwarden-{name}",
-            inbox_prefix=self._inbox,
+            inbox_prefix=subjects.inbox(worker=not self._is_core),
             # When reconnects run out, FastStream's pull loop freezes the event loop.
             max_reconnect_attempts=-1,
             reconnect_time_wait=1,
@@ -75,8 +61,10 @@ class Bus:
             error_cb=self._on_error,
             graceful_timeout=3,
             logger=None,
-            apply_types=False,
+            middlewares=[_Resending],
+            serializer=_CompactJson(use_fastdepends_errors=False),
         )
+        self.provide(attempts=self._attempts)
 
     @property
     def nats(self) -> Client:
@@ -92,70 +80,10 @@ class Bus:
     def connected(self) -> bool:
         return self._connection is not None and self._connection.is_connected
 
-    def consume(self, consumer: Consumer, handler: Handler[Any], *, concurrency: int = 1) -> None:
-        async def receive(message: NatsMessage) -> None:
-            self._attempts.append(await deliver(consumer.name, handler, message.raw_message))
-
-        self._consumers.append(consumer)
-        # Each subscriber pulls one message at a time, so none waits unattended in a buffer while
-        # its acknowledgement timer runs.
-        for _ in range(concurrency):
-            self.broker.subscriber(
-                consumer.subject,
-                stream=JStream(consumer.stream, declare=False),
-                durable=consumer.name,
-                config=consumer_config(consumer),
-                pull_sub=PullSub(batch_size=1, timeout=2),
-                inbox_prefix=f"{self._inbox}.".encode(),
-                ack_policy=AckPolicy.MANUAL,
-                decoder=_undecoded,
-                # Otherwise a producer's `reply_to` header makes us publish wherever it says.
-                no_reply=True,
-            )(receive)
-
-    def listen(self, subject: str, kind: type[R], handle: Callable[[R], None]) -> None:
-        @self.broker.subscriber(subject, decoder=_undecoded, no_reply=True)
-        async def receive(message: NatsMessage) -> None:
-            handle(kind.model_validate_json(message.body))
-
-    def answer(
-        self, call: Call[Asked, Answered], handle: Callable[[Asked], Awaitable[Answered]]
-    ) -> None:
-        @self.broker.subscriber(call.subject, decoder=_undecoded, no_reply=True, max_workers=32)
-        async def receive(message: NatsMessage) -> None:
-            try:
-                answer = await handle(call.question.model_validate_json(message.body))
-                await self.broadcast(message.reply_to, answer)
-            except Unavailable:
-                await self.nats.publish(message.reply_to, headers={_FAILURE_HEADER: _OUTAGE})
-            except Exception as error:  # noqa: BLE001 - the asker decides about retrying
-                failure = describe_failure(error)
-                log.error("request failed", subject=call.subject, failure=failure)
-                await self.nats.publish(message.reply_to, headers={_FAILURE_HEADER: failure})
-
-    async def request(self, call: Call[Asked, Answered], question: Asked) -> Answered:
-        """Wait for the ledger, however long it is away: its absence is no fault of the message."""
-        payload = _encode(question)
-        reply = await _patiently(lambda: self.nats.request(call.subject, payload, timeout=5))
-        if failure := (reply.headers or {}).get(_FAILURE_HEADER):
-            kind = Unavailable if failure == _OUTAGE else MemwardenError
-            raise kind(f"the ledger failed: {failure}")
-        return call.answer.model_validate_json(reply.data)
-
-    async def append(self, subject: str, message: Record, *, stream: str, unique: str) -> None:
-        """Return once the stream has the message. Repeats of `unique` are dropped."""
-        payload, headers = _encode(message), {"Nats-Msg-Id": unique}
-        await _patiently(
-            lambda: self.broker.publish(payload, subject, headers, stream=stream, timeout=2)
-        )
-
-    async def publish(self, consumer: Consumer, work: Work) -> None:
-        unique = f"{consumer.name}:{work.id}:{work.attempt}"
-        await self.append(consumer.subject, work, stream=WORK_STREAM, unique=unique)
-
-    async def broadcast(self, subject: str, message: Record) -> None:
-        """Tell whoever listens now. Only for what the next announcement makes good."""
-        await self.nats.publish(subject, _encode(message))
+    def provide(self, **objects: object) -> None:
+        """Let handlers ask for these by name, with `Context()`."""
+        for name, value in objects.items():
+            self.broker.context.set_global(name, value)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -192,10 +120,11 @@ class Bus:
         """False for a worker that has come before the core, which is no reason to give up."""
         try:
             if self._is_core:
-                consumers = [*self._consumers, *subjects.WORKER_CONSUMERS]
-                await provision(self.jetstream, consumers, self._replicas)
+                await subjects.provision(self.jetstream, self._replicas)
             else:
-                await await_consumers(self.jetstream, self._consumers)
+                # A worker's credentials need not let it create anything.
+                for consumer in subjects.WORKER_CONSUMERS:
+                    await self.jetstream.consumer_info(consumer.stream, consumer.name)
         except NotFoundError:
             return False
         except NatsError as error:
@@ -207,10 +136,10 @@ class Bus:
         while True:
             await asyncio.sleep(1)
             if self._attempts and self.connected:
-                report = Attempts(items=list(self._attempts))
+                report = list(self._attempts)
                 self._attempts.clear()
                 with suppress(NatsError):
-                    await self.broadcast(subjects.ATTEMPTS, report)
+                    await self.broker.publish(report, subjects.ATTEMPTS)
 
     async def _keep_provisioned(self) -> None:
         while True:
@@ -229,17 +158,42 @@ class Bus:
         self._last_error = text
 
 
-def reader_of(kind: type[R]) -> Callable[[Msg], R]:
-    return lambda raw: kind.model_validate_json(raw.data)
+class _CompactJson(PydanticSerializer):
+    """The default escapes all but ASCII, which can take a message past the largest payload."""
+
+    @staticmethod
+    def encode(message: Any) -> bytes:
+        return to_json(message)
 
 
-def _encode(message: Record) -> bytes:
-    return message.model_dump_json().encode()
+class _Resending(BaseMiddleware[NatsPublishCommand, Any]):
+    """Send work and requests until they arrive: an outage is no fault of the message."""
+
+    async def publish_scope(
+        self, call_next: Callable[[NatsPublishCommand], Awaitable[Any]], cmd: NatsPublishCommand
+    ) -> Any:
+        if cmd.stream:
+            # The stream drops repeats of this id, across all its subjects.
+            unique = f"{cmd.destination}:{cmd.body.id}:{getattr(cmd.body, 'attempt', 0)}"
+            cmd.add_headers({"Nats-Msg-Id": unique}, override=False)
+            cmd.timeout = 2
+            return await _patiently(lambda: call_next(cmd))
+        if cmd.publish_type is not PublishType.REQUEST:
+            return await call_next(cmd)
+        cmd.timeout = 5
+        reply = await _patiently(lambda: call_next(cmd))
+        if failure := (reply.headers or {}).get(_FAILURE_HEADER):
+            kind = Unavailable if failure == _OUTAGE else MemwardenError
+            raise kind(f"the ledger failed: {failure}")
+        return reply
 
 
-async def _undecoded(message: Any) -> Any:
-    """Handlers parse for themselves, so that a malformed body is their news and not a crash."""
-    return message
+async def failure_reply(error: Exception) -> NatsResponse:
+    """The answer to a request that failed. It is raised again where the request was made."""
+    if isinstance(error, Unavailable):
+        return NatsResponse(None, headers={_FAILURE_HEADER: _OUTAGE})
+    log.error("request failed", failure=(failure := describe_failure(error)))
+    return NatsResponse(None, headers={_FAILURE_HEADER: failure})
 
 
 async def _patiently(action: Callable[[], Awaitable[T]]) -> T:
@@ -258,7 +212,7 @@ async def probe(settings: Settings) -> str:
     """The server's version."""
     bus = Bus(settings, "core")
     try:
-        async with asyncio.timeout(_PATIENCE):
+        async with asyncio.timeout(_PROBE_PATIENCE):
             connection = await bus.broker.connect()
             version = connection.connected_server_version
             try:

@@ -20,19 +20,20 @@ async def send_heartbeats(bus: Bus, stage: Stage, problem: Callable[[], str | No
     worker_id = random_id(stage)
     while True:
         if bus.connected:
-            await bus.broadcast(HEARTBEATS, Heartbeat(id=worker_id, stage=stage, problem=problem()))
+            beat = Heartbeat(id=worker_id, stage=stage, problem=problem())
+            await bus.broker.publish(beat, HEARTBEATS)
         await asyncio.sleep(_INTERVAL)
 
 
 class Workers:
     def __init__(self, bus: Bus) -> None:
         self._heard: dict[str, tuple[float, Heartbeat]] = {}
-        bus.listen(HEARTBEATS, Heartbeat, self._hear)
+        bus.broker.subscriber(HEARTBEATS, no_reply=True, include_in_schema=False)(self._hear)
 
     def alive(self, stage: Stage | None = None) -> list[Heartbeat]:
         cutoff = time.monotonic() - _GONE_AFTER
         self._heard = {key: heard for key, heard in self._heard.items() if heard[0] > cutoff}
         return [beat for _, beat in self._heard.values() if stage in (None, beat.stage)]
 
-    def _hear(self, beat: Heartbeat) -> None:
+    async def _hear(self, beat: Heartbeat) -> None:
         self._heard[beat.id] = (time.monotonic(), beat)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from memwarden.model.access import Caller, Policy
 from memwarden.model.base import Record
@@ -41,7 +41,7 @@ class Extracted(Record):
 
 
 class UpkeepJob(Record):
-    """Names a run that the ledger owes."""
+    """Names an upkeep run that is due."""
 
     id: str
 
@@ -126,6 +126,7 @@ class Undo(Record):
 
 
 Command = Decide | DecideBatch | DecideCluster | Resolve | Undo
+"""All that a reviewer can decide about proposals. The decider applies each."""
 
 
 class DecisionRequest(Record):
@@ -133,8 +134,7 @@ class DecisionRequest(Record):
     """The id that the decision, or the batch, will have. It makes redelivery harmless."""
     workspace: str
     caller: Caller
-    command: Command
-    reply_to: str
+    command: Command = Field(discriminator="type")
 
 
 class Applied(Record):
@@ -157,3 +157,16 @@ class Heartbeat(Record):
     stage: Literal["extractor", "classifier"]
     problem: str | None = None
     """Why it is working without its models."""
+
+
+Ending = Literal["handled", "failed", "given_up", "unreadable"]
+
+
+class Attempt(Record):
+    """One delivery of a message, for the metrics."""
+
+    stage: str
+    ending: Ending
+    waited: float
+    """Seconds between the message's arrival in the stream and the start of this attempt."""
+    took: float

@@ -1,8 +1,6 @@
 """Every subject, stream and durable consumer, and how they are created."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from nats.js import JetStreamContext
 from nats.js.api import (
@@ -14,72 +12,79 @@ from nats.js.api import (
     StreamConfig,
 )
 from nats.js.errors import NotFoundError
+from pydantic import BaseModel
 
-from memwarden.bus.messages import Extracted, Failure, Neighbourhood, Proposals, Registration
-from memwarden.model.base import Record
-from memwarden.model.submission import Lane
+from memwarden.bus.messages import DecisionRequest, ExtractionJob, ProposalMessage, UpkeepJob
+from memwarden.model.submission import Lane, Submission
 
 INGEST_STREAM = "MEMWARDEN_INGEST"
 WORK_STREAM = "MEMWARDEN_WORK"
 EVENT_STREAM = "MEMWARDEN_EVENTS"
 
-INBOX_PREFIX = "_MEMWARDEN_INBOX"
-"""Replies carry text, so they stay out of `_INBOX`, which producers may read."""
+# Public, as is the intake's subject.
+EVENTS = "memwarden.events.{workspace}.{type}"
+QUEUE_UPDATES = "memwarden.queue.{workspace}"
+PROGRESS = "memwarden.progress.{workspace}.{import}"
+
+# What workers ask of the ledger, and tell the core.
+RECORD_EXTRACTION = "memwarden.ledger.extracted"
+RECORD_FAILURE = "memwarden.ledger.failed"
+REGISTER = "memwarden.ledger.register"
 HEARTBEATS = "memwarden.presence.workers"
 ATTEMPTS = "memwarden.presence.attempts"
-
-Asked = TypeVar("Asked", bound=Record)
-Answered = TypeVar("Answered", bound=Record)
 
 ACK_WAIT = 10.0
 """How long a killed worker's message waits. A live worker extends it with heartbeats."""
 WORK_LIFETIME = 600.0
 """Unhandled work expires and is reissued, so copies never pile up while workers are away."""
 _EVENT_LIFETIME = 7 * 24 * 3600.0
+_ANY_INGEST = "memwarden.ingest.>"
+"""Wider than a workspace's name, so that a wrong subject is refused where its sender can see."""
 
 
 @dataclass(frozen=True)
 class Consumer:
     name: str
     subject: str
+    message: type[BaseModel]
     stream: str = WORK_STREAM
 
+    @property
+    def is_worker(self) -> bool:
+        return self in WORKER_CONSUMERS
 
-@dataclass(frozen=True)
-class Call(Generic[Asked, Answered]):
-    """A request that a worker can make of the ledger."""
+    def config(self) -> ConsumerConfig:
+        # `Delivery` counts deliveries itself: the server's own limit would drop work unseen.
+        return ConsumerConfig(
+            durable_name=self.name,
+            filter_subject=_ANY_INGEST if self is INTAKE else self.subject,
+            ack_policy=AckPolicy.EXPLICIT,
+            ack_wait=ACK_WAIT,
+            max_deliver=-1,
+        )
 
-    subject: str
-    question: type[Asked]
-    answer: type[Answered]
 
-
-INTAKE = Consumer("intake", "memwarden.ingest.>", INGEST_STREAM)
-EXTRACTOR = {lane: Consumer(f"extractor-{lane}", f"memwarden.work.extract.{lane}") for lane in Lane}
-CLASSIFIER = {
-    lane: Consumer(f"classifier-{lane}", f"memwarden.work.classify.{lane}") for lane in Lane
+INTAKE = Consumer("intake", "memwarden.ingest.{workspace}", Submission, INGEST_STREAM)
+EXTRACTOR = {
+    lane: Consumer(f"extractor-{lane}", f"memwarden.work.extract.{lane}", ExtractionJob)
+    for lane in Lane
 }
-APPROVER = Consumer("approver", "memwarden.work.approve")
-QUEUER = Consumer("queuer", "memwarden.work.queue")
-DECIDER = Consumer("decider", "memwarden.work.decide")
-UPKEEP = Consumer("upkeep", "memwarden.work.upkeep")
+CLASSIFIER = {
+    lane: Consumer(f"classifier-{lane}", f"memwarden.work.classify.{lane}", ProposalMessage)
+    for lane in Lane
+}
+APPROVER = Consumer("approver", "memwarden.work.approve", ProposalMessage)
+QUEUER = Consumer("queuer", "memwarden.work.queue", ProposalMessage)
+DECIDER = Consumer("decider", "memwarden.work.decide", DecisionRequest)
+UPKEEP = Consumer("upkeep", "memwarden.work.upkeep", UpkeepJob)
+
 WORKER_CONSUMERS = (*EXTRACTOR.values(), *CLASSIFIER.values())
-
-RECORD_EXTRACTION = Call("memwarden.ledger.extracted", Extracted, Proposals)
-RECORD_FAILURE = Call("memwarden.ledger.failed", Failure, Record)
-REGISTER = Call("memwarden.ledger.register", Registration, Neighbourhood)
+CONSUMERS = (INTAKE, *WORKER_CONSUMERS, APPROVER, QUEUER, DECIDER, UPKEEP)
 
 
-def event_subject(workspace: str, event_type: str) -> str:
-    return f"memwarden.events.{workspace}.{event_type}"
-
-
-def queue_subject(workspace: str) -> str:
-    return f"memwarden.queue.{workspace}"
-
-
-def progress_subject(workspace: str, import_id: str) -> str:
-    return f"memwarden.progress.{workspace}.{import_id}"
+def inbox(*, worker: bool) -> str:
+    """Replies carry text, so producers may not read them, nor workers those of the core."""
+    return f"_MEMWARDEN_INBOX.{'worker' if worker else 'core'}"
 
 
 def _streams() -> list[StreamConfig]:
@@ -87,7 +92,7 @@ def _streams() -> list[StreamConfig]:
         # Until the ledger has a producer's message, this is the only copy.
         StreamConfig(
             name=INGEST_STREAM,
-            subjects=[INTAKE.subject],
+            subjects=[_ANY_INGEST],
             storage=StorageType.FILE,
             retention=RetentionPolicy.WORK_QUEUE,
             discard=DiscardPolicy.NEW,
@@ -111,34 +116,15 @@ def _streams() -> list[StreamConfig]:
     ]
 
 
-async def provision(
-    jetstream: JetStreamContext, consumers: Collection[Consumer], replicas: int
-) -> None:
+async def provision(jetstream: JetStreamContext, replicas: int) -> None:
     """Add what is missing. What exists is left alone, so an operator's tuning survives."""
     for stream in _streams():
         try:
             await jetstream.stream_info(str(stream.name))
         except NotFoundError:
             await jetstream.add_stream(stream.evolve(num_replicas=replicas))
-    for consumer in consumers:
+    for consumer in CONSUMERS:
         try:
             await jetstream.consumer_info(consumer.stream, consumer.name)
         except NotFoundError:
-            await jetstream.add_consumer(consumer.stream, consumer_config(consumer))
-
-
-async def await_consumers(jetstream: JetStreamContext, consumers: Collection[Consumer]) -> None:
-    """For a worker, whose credentials need not let it create anything. Raises until they exist."""
-    for consumer in consumers:
-        await jetstream.consumer_info(consumer.stream, consumer.name)
-
-
-def consumer_config(consumer: Consumer) -> ConsumerConfig:
-    # The wrapper counts deliveries itself: the server's own limit would drop work unseen.
-    return ConsumerConfig(
-        durable_name=consumer.name,
-        filter_subject=consumer.subject,
-        ack_policy=AckPolicy.EXPLICIT,
-        ack_wait=ACK_WAIT,
-        max_deliver=-1,
-    )
+            await jetstream.add_consumer(consumer.stream, consumer.config())

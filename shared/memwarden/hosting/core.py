@@ -17,7 +17,7 @@ from memwarden.runtime.settings import Settings
 
 @dataclass(frozen=True)
 class Core:
-    """Each service has an `attach(core)`, which registers its consumers and its loops."""
+    """Routes get it with their request, handlers from `Context()`, and loops in `attach`."""
 
     settings: Settings
     ledger: Ledger

@@ -1,1 +1,1 @@
-"""What every route needs: its caller, paging, problem details, and a way to the decider."""
+"""What every route needs: its caller, paging and problem details."""

@@ -155,3 +155,8 @@ class Rule(Record):
     description: str
     approvals: int = Field(description="The run of approvals that led to the offer.")
     created_at: Moment
+
+
+class Decided(Record):
+    decision: MemoryDecision
+    success: Literal[True] = True

@@ -8,7 +8,7 @@ import pytest
 
 from memwarden.errors import Conflict, InvalidInput, NotFound
 from memwarden.model.decision import DecisionFilter
-from memwarden_services.decider import decisions
+from memwarden_services.review import queue
 from tests.support.desk import ALL, OWNER
 
 TASKS, PEOPLE = ["T1", "T2", "T3", "T4"], ["P1", "P2"]
@@ -46,7 +46,7 @@ async def step(graph, desk, chance, agent, edges):
         elif action == "approve" and (waiting := await desk.pending()):
             await desk.decide(chance.choice(waiting), "APPROVE")
         elif action == "undo":
-            made = await graph.read(decisions.history, ALL, DecisionFilter(undone=False))
+            made = await graph.read(queue.history, ALL, DecisionFilter(undone=False))
             await desk.undo(chance.choice(made.items[:6] or [None]))
         elif action == "merge":
             await graph.merge(*chance.sample(TASKS, 2))

@@ -1,18 +1,21 @@
-"""The wrapper on a real server, since an in-memory broker's ack and nak do nothing."""
+"""The delivery middleware on a real server, since an in-memory broker's ack and nak do nothing."""
 
 import asyncio
 import itertools
 import time
+from dataclasses import replace
+from functools import partial
 
 import pytest
+from faststream import ExceptionMiddleware
+from faststream.nats import NatsRouter
 
-from memwarden.bus import delivery, subjects
-from memwarden.bus.connection import Bus, reader_of
-from memwarden.bus.delivery import Handler
+from memwarden.bus import subjects
+from memwarden.bus.connection import WORK, Bus, failure_reply
+from memwarden.bus.delivery import Delivery, durable
 from memwarden.bus.messages import Failure, Work
 from memwarden.bus.subjects import QUEUER, RECORD_FAILURE, WORK_STREAM
-from memwarden.errors import MemwardenError
-from memwarden.model.base import Record
+from memwarden.errors import MemwardenError, Unavailable
 from memwarden.runtime.settings import Settings
 from tests.support.nats import local_nats_server, nats_server
 
@@ -30,10 +33,10 @@ class Recorder:
         self.pause = pause
         self.attempts = []
         self.ended = asyncio.Queue()
-        handler = Handler(
-            parse=reader_of(Work), handle=self.handle, give_up=self.give_up, delays=DELAYS
-        )
-        bus.consume(QUEUER, handler, concurrency=2)
+        router = NatsRouter(middlewares=[partial(Delivery, give_up=self.give_up, delays=DELAYS)])
+        self.publish = router.publisher(QUEUER.subject, stream=WORK).publish
+        durable(router, replace(QUEUER, message=Work), concurrency=2)(self.handle)
+        bus.broker.include_router(router)
 
     async def handle(self, message):
         self.attempts.append(time.monotonic())
@@ -60,7 +63,7 @@ async def drained(bus):
 async def test_a_failure_is_retried_after_a_delay(bus):
     recorder = Recorder(bus)
     async with bus.running():
-        await bus.publish(QUEUER, work("twice!!"))
+        await recorder.publish(work("twice!!"))
         assert await recorder.ended.get() == ("twice!!", "handled")
         await drained(bus)
     gaps = [later - earlier for earlier, later in itertools.pairwise(recorder.attempts)]
@@ -70,7 +73,7 @@ async def test_a_failure_is_retried_after_a_delay(bus):
 async def test_a_message_that_always_fails_ends_visibly_and_without_its_text(bus):
     recorder = Recorder(bus)
     async with bus.running():
-        await bus.publish(QUEUER, work("always" + "!" * 99))
+        await recorder.publish(work("always" + "!" * 99))
         _, reason = await recorder.ended.get()
         await drained(bus)
     assert reason.startswith("RuntimeError at ")
@@ -79,11 +82,10 @@ async def test_a_message_that_always_fails_ends_visibly_and_without_its_text(bus
 
 
 async def test_heartbeats_keep_slow_work_from_being_delivered_again(bus, monkeypatch):
-    for module in (subjects, delivery):
-        monkeypatch.setattr(module, "ACK_WAIT", 1.0)
+    monkeypatch.setattr(subjects, "ACK_WAIT", 1.0)
     recorder = Recorder(bus, pause=2.2)
     async with bus.running():
-        await bus.publish(QUEUER, work("slow"))
+        await recorder.publish(work("slow"))
         await drained(bus)
     assert len(recorder.attempts) == 1
 
@@ -93,22 +95,31 @@ async def test_garbage_and_repeats_do_not_reach_the_handler(bus):
     async with bus.running():
         await bus.jetstream.publish(QUEUER.subject, b"\xff{not json")
         for attempt in (1, 1, 2):
-            await bus.publish(QUEUER, work("sound", attempt))
+            await recorder.publish(work("sound", attempt))
         await drained(bus)
     assert len(recorder.attempts) == 2
 
 
 async def test_a_failure_in_the_ledger_reaches_the_asker(bus):
-    async def answer(failure):
-        if failure.reason == "raise":
-            raise KeyError(failure.work_id)
-        return Record()
+    router = NatsRouter(
+        middlewares=[ExceptionMiddleware(publish_handlers={Exception: failure_reply})]
+    )
+    ask = router.publisher(RECORD_FAILURE).request
 
-    bus.answer(RECORD_FAILURE, answer)
+    @router.subscriber(RECORD_FAILURE)
+    async def answer(failure: Failure):
+        if kind := {"fault": KeyError, "outage": Unavailable}.get(failure.reason):
+            raise kind(failure.work_id)
+        return failure
+
+    bus.broker.include_router(router)
     async with bus.running():
-        assert await bus.request(RECORD_FAILURE, Failure(work_id="w", reason="fine")) == Record()
+        reply = await ask(Failure(work_id="日本", reason="fine"))
+        assert reply.body.decode() == '{"work_id":"日本","reason":"fine"}'
         with pytest.raises(MemwardenError, match="KeyError"):
-            await bus.request(RECORD_FAILURE, Failure(work_id="w", reason="raise"))
+            await ask(Failure(work_id="w", reason="fault"))
+        with pytest.raises(Unavailable):
+            await ask(Failure(work_id="w", reason="outage"))
 
 
 async def test_streams_and_consumers_come_back_after_the_broker_is_wiped(tmp_path):
@@ -117,5 +128,5 @@ async def test_streams_and_consumers_come_back_after_the_broker_is_wiped(tmp_pat
         recorder = Recorder(bus)
         async with bus.running():
             await asyncio.to_thread(server.wipe)
-            await bus.publish(QUEUER, work("after"))
+            await recorder.publish(work("after"))
             assert await recorder.ended.get() == ("after", "handled")
