@@ -8,7 +8,7 @@ from typing import Any
 
 import typer
 
-from memwarden_services.cli.program import build, sections
+from memwarden_services.cli.program import SECTIONS, build
 
 PAGE = Path(__file__).with_name("cli.md")
 _MARK = "<!-- The rest is written by docs/generate_cli.py. -->"
@@ -22,9 +22,9 @@ def page() -> str:
 
 def _reference() -> Iterator[str]:
     commands = typer.main.get_group(build()).commands
-    for title, names in sections(n for n, each in commands.items() if not each.hidden).items():
+    for title, names in SECTIONS.items():
         yield f"## {title}"
-        for name in names:
+        for name in names.split():
             yield from _command(name, commands[name])
 
 

@@ -80,28 +80,86 @@ def test_bad_input_gets_one_line_that_names_the_cause(cli, arguments, stdin, cau
     assert cause in line
 
 
-def test_without_a_terminal_the_stored_token_reads_but_does_not_decide(cli, api):
+def test_with_no_terminal_and_no_token_a_command_has_an_agents_rights(cli, api, tmp_path):
+    api.believe(CLAIMS[1])
     proposal = api.propose(CLAIMS[0])
-    assert proposal["id"] in cli("pending", MEMWARDEN_TOKEN=None).out
     for command in (
+        ["pending"],
+        ["clusters"],
+        ["review", "--json"],
+        ["show", proposal["id"]],
+        ["decisions"],
+        ["export"],
+        ["export", str(tmp_path / "out.jsonl")],
+        ["backup", str(tmp_path)],
+        ["token", "--nats"],
+        ["open", "--no-browser"],
+        ["say", "remember that I row"],
         ["approve", proposal["id"]],
         ["undo"],
         ["policy", "flow"],
         ["rules", "accept", "rule_1"],
+        ["erase", proposal["id"], "--yes"],
         ["token", "create", "me", "--role", "reviewer"],
     ):
-        assert "there is no terminal" in cli(*command, MEMWARDEN_TOKEN=None).err
+        ran = cli(*command, MEMWARDEN_TOKEN=None)
+        assert (ran.status, ran.out, "there is no terminal" in ran.err) == (1, "", True), command
     piped = api.product.run("approve", proposal["id"], "-w", api.workspace, stdin="y\n")
     assert (piped.returncode, "there is no terminal" in piped.stderr) == (1, True)
-    assert status_of(api, proposal) == ["PENDING"]
+    assert (status_of(api, proposal), list(tmp_path.iterdir())) == (["PENDING"], [])
+
+    assert "cello" in cli("recall", "cello", MEMWARDEN_TOKEN=None).out
+    (said,) = cli("remember", CLAIMS[2], "--json", MEMWARDEN_TOKEN=None).json["ingest"]["proposals"]
+    assert (said["sources"][0]["kind"], said["perspective_id"]) == ("agent", "system")
     assert cli("approve", proposal["id"], "--token", api.token, MEMWARDEN_TOKEN=None).status == 0
+
+
+def test_what_reaches_every_workspace_is_for_a_reviewer_of_them_all(cli, api, tmp_path):
+    for holder in (api.as_role("agent"), api.as_role("reviewer", workspaces=[api.workspace])):
+        for command in (["token", "--nats"], ["backup", str(tmp_path)]):
+            ran = cli(*command, MEMWARDEN_TOKEN=holder.token)
+            assert (ran.out, "reviewer of every workspace" in ran.err) == ("", True)
+    assert cli("backup", str(tmp_path), MEMWARDEN_TOKEN=api.as_role("reviewer").token).status == 0
+
+
+def test_a_token_that_was_given_is_not_printed(cli, api):
+    for options in (["--no-browser"], ["--json"]):
+        shown = cli("open", *options).out
+        assert (api.product.url in shown, api.token in shown) == (True, False)
+
+
+@pytest.mark.parametrize("command", ["export", "backup"])
+def test_a_file_is_replaced_only_by_force(cli, api, tmp_path, command):
+    api.believe(CLAIMS[0])
+    path = tmp_path / "mem.jsonl"
+    path.write_text("mine")
+    assert "--force" in cli(command, str(path)).err
+    assert path.read_text() == "mine"
+    assert cli(command, str(path), "--force").status == 0
+    assert b"boiler" in path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["export", "recall x", "pending", "context", "memory list", "graph query", "health", "policy"],
+)
+def test_a_misspelt_workspace_is_not_an_empty_one(cli, api, command):
+    ran = cli(*command.split(), "-w", f"{api.workspace}x")
+    assert (ran.status, ran.out) == (1, "")
+    assert f"no such workspace: {api.workspace}x. Did you mean {api.workspace}?" in ran.err
+
+
+@pytest.mark.parametrize("command", ["remember Hello", "graph create Task Paint", "state save"])
+def test_a_first_write_makes_its_workspace(api, command):
+    assert Script(api)(*command.split()).status == 0
+    assert Script(api)("pending").status == 0
 
 
 def test_the_stored_token_goes_only_to_this_folders_instance(cli, api):
     elsewhere = f"http://127.0.0.1:{free_port()}"
     assert "is not sent there" in cli("pending", MEMWARDEN_TOKEN=None, MEMWARDEN_URL=elsewhere).err
     assert "does not answer at" in cli("pending", MEMWARDEN_URL=elsewhere).err
-    assert cli("pending", MEMWARDEN_TOKEN=None, MEMWARDEN_URL=f"{api.product.url}/").status == 0
+    assert cli("health", MEMWARDEN_TOKEN=None, MEMWARDEN_URL=f"{api.product.url}/").status == 0
 
 
 def test_users_text_never_reaches_the_terminal_as_code(cli, api):
@@ -204,7 +262,7 @@ def test_a_token_is_made_limited_and_revoked(cli, api):
 
 async def test_the_nats_address_lets_a_producer_publish(cli, api):
     assert "embedded" in cli("token", "--nats", MEMWARDEN_NATS_URL="nats://127.0.0.1:1").err
-    connection = await nats.connect(cli("token", "--nats", MEMWARDEN_TOKEN=None).out.strip())
+    connection = await nats.connect(cli("token", "--nats").out.strip())
     body = json.dumps({"text": CLAIMS[0]}).encode()
     acknowledged = await connection.jetstream().publish(f"memwarden.ingest.{api.workspace}", body)
     await connection.close()

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from memwarden_services.cli.projects import workspace_of
+from memwarden_services.cli.agent_defaults import workspace_of
 from tests.support.assistant import launched
 from tests.support.commands import Script
 
@@ -90,3 +90,41 @@ def test_a_refusal_changes_no_file_and_makes_no_token(api, connect, home):
         assert cause in done.err
     assert [path.read_text() for path in home.rglob("*.json")] == ['{"hooks": ']
     assert api.items("/api/tokens") == before
+
+
+async def test_an_agent_reads_only_what_it_was_connected_to(product, api, connect, home):
+    (home / "repo" / ".git").mkdir(parents=True)
+    shared, project = product.api("default"), product.api(workspace_of(home / "repo"))
+    api.believe("The medlar key is in the shed.")
+    project.propose("The medlar build was slow today.", confidence=0.2)
+    approved = shared.believe("Every medlar needs bletting.")
+    passing = shared.propose("I ate a medlar today.", confidence=0.2)["claim_id"]
+
+    def agent_of(host):
+        server = server_in(connect(host).out)
+        env = server["env"] | {"HOME": str(home)}
+        return launched([server["command"], *server["args"]], env, cwd=home / "repo")
+
+    async def recalled(agent, **where):
+        return {
+            each["text"] for each in (await agent.call("recall", query="medlar", **where))["items"]
+        }
+
+    try:
+        async with agent_of("claude-code") as agent:
+            assert await recalled(agent, workspace="default") == {"Every medlar needs bletting."}
+            assert await recalled(agent) == {
+                "Every medlar needs bletting.",
+                "The medlar build was slow today.",
+            }
+            assert "may not use" in await agent.refusal(
+                "recall", query="key", workspace=api.workspace
+            )
+            assert "may not use" in await agent.refusal("find_entities", workspace="default")
+            assert "no memory" in await agent.refusal(
+                "forget", memory_id=passing, workspace="default"
+            )
+    finally:
+        for memory_id in (approved, passing):
+            shared.call("DELETE", f"/api/memories/{memory_id}")
+    assert holder(product, server_in(connect("cursor").out)).json()["workspaces"] == ["default"]

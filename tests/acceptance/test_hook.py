@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from memwarden_services.cli.hook.events import own_words
-from memwarden_services.cli.projects import workspace_of
+from memwarden_services.cli.agent_defaults import workspace_of
+from memwarden_services.cli.hook import own_words
 from tests.support.product import COMMAND, environment
 
 WAITING = ["The kiln needs new shelves.", "Invoices go out on Mondays.", "Our van is a Transit."]
@@ -80,6 +80,26 @@ def test_a_prompt_recalls_its_own_project_and_what_is_shared(product, project, t
     assert ("8041" in context, "health port" in context, "9000" in context) == (True, True, False)
 
 
+def test_only_what_was_approved_crosses_and_only_into_a_project(product, project):
+    shared = product.api("default")
+    approved = shared.believe("Every quince tree needs pruning in February.")
+    trusted = shared.as_role("main-agent").propose("The quince jam is sold by the jar.")["claim_id"]
+    passing = shared.propose("I ate some quince today.", confidence=0.2)["claim_id"]
+    asked = payload("UserPromptSubmit", project.root, prompt="quince", source="script")
+    started = payload("SessionStart", project.root)
+    try:
+        own = [str(hook(project.env, each, "-w", "default")) for each in (asked, started)]
+        seen = [str(hook(project.env, each)) for each in (asked, started)]
+        named = [str(hook(project.env, each, "--workspace=work")) for each in (asked, started)]
+    finally:
+        for memory_id in (approved, trusted, passing):
+            shared.call("DELETE", f"/api/memories/{memory_id}")
+    assert ("I ate" in own[0], "jam" in own[0], "jam" in own[1]) == (True, True, True)
+    for context in seen:
+        assert ("pruning" in context, "jam" in context, "I ate" in context) == (True, False, False)
+    assert "quince" not in str(named)
+
+
 def test_only_the_persons_own_words_are_submitted_and_as_an_app(project):
     project.api.believe("The zeppelin service listens on port 8041.")
     recalled = project.prompt("Where does the zeppelin service listen?", source="loop_wakeup")
@@ -143,5 +163,5 @@ def test_the_hook_loads_no_heavy_library(project):
     sent = payload("SessionStart", project.root)
     done = subprocess.run(command, env=project.env, input=sent, capture_output=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
-    assert "memwarden_services.cli.hook.events" in loaded
+    assert "memwarden_services.cli.hook" in loaded
     assert not loaded & {"pydantic", "httpx", "typer", "mcp", "asyncio"}

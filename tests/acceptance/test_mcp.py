@@ -107,6 +107,19 @@ async def test_a_bad_call_names_its_cause(api):
         assert "no memory with that id" in await agent.refusal("forget", memory_id="mem_0")
         assert "slash" in await agent.refusal("forget", memory_id="../tokens")
         assert "may not use" in await agent.refusal("recall", query="x", workspace="another")
+        assert "user_id: this tool has no" in await agent.refusal("recall", query="x", user_id="bo")
+
+
+async def test_an_argument_reaches_only_workspaces_that_the_token_names(api, product):
+    other = product.api()
+    other.believe(FACT)
+    asked = {"query": "staging database", "workspace": other.workspace}
+    async with over_http(api.as_role("agent")) as agent:
+        assert "may not use" in await agent.refusal("recall", **asked)
+    async with over_http(
+        api.as_role("agent", workspaces=[api.workspace, other.workspace])
+    ) as agent:
+        assert [each["text"] for each in (await agent.call("recall", **asked))["items"]] == [FACT]
 
 
 async def test_revoking_a_token_ends_its_open_session(api):

@@ -96,7 +96,7 @@ def test_a_reader_that_stalls_holds_nobody_up_and_misses_nothing(product, api):
 def test_backup_and_doctor_work_while_it_runs_and_restore_does_not(product, api, tmp_path):
     api.believe("Our van is a blue Transit")
 
-    made = json.loads(product.run("backup", str(tmp_path), "--json").stdout)
+    made = json.loads(product.run("backup", str(tmp_path), "--json", "--token", api.token).stdout)
     refused = product.run("restore", made["path"])
     restored = product.run("restore", made["path"], MEMWARDEN_DATA_DIR=tmp_path / "new")
     examined = product.run("doctor")

@@ -9,7 +9,7 @@ import pytest
 
 from memwarden import Client
 from memwarden_services.cli.review import layout
-from memwarden_services.cli.review.deck import Deck
+from memwarden_services.cli.review.cards import Deck
 from tests.support.commands import Script, terminal
 
 CLEAR_LINE = "\x15"

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memwarden.errors import InvalidInput
-from memwarden_services.cli.connecting import hosts, json_text
-from memwarden_services.cli.connecting.config_file import ConfigFile
+from memwarden_services.cli import config_file, hosts
+from memwarden_services.cli.config_file import ConfigFile
 
 ENTRY = {"command": "/opt/my tools/memwarden", "args": ["mcp"], "env": {"MEMWARDEN_TOKEN": "t"}}
 HOOK = {"type": "command", "command": "'/opt/my tools/memwarden' hook"}
@@ -60,12 +60,12 @@ def survives_in(original, changed):
 def test_a_file_gains_the_server_and_loses_no_byte(tmp_path, content, encoding):
     path = tmp_path / "config.json"
     path.write_bytes(content)
-    expected = json_text.parse(content.decode(encoding))
+    expected = config_file.parse(content.decode(encoding))
     expected.setdefault("mcpServers", {})["memwarden"] = ENTRY
 
     assert merge(path)
     written = path.read_bytes()
-    assert json_text.parse(written.decode(encoding)) == expected
+    assert config_file.parse(written.decode(encoding)) == expected
     assert survives_in(content, written)
     assert (b"\r\n" in content) == (written.count(b"\n") == written.count(b"\r\n"))
     assert not merge(path)
@@ -134,5 +134,5 @@ def test_our_hook_is_replaced_in_place_and_others_stay(tmp_path):
 )
 def test_putting_a_value_changes_that_value_only(document, key, value, indent):
     text = json.dumps({"inner": document, "z": 1}, indent=indent, ensure_ascii=False)
-    changed = json_text.put(text, ["inner", key], value)
+    changed = config_file.put(text, ["inner", key], value)
     assert json.loads(changed) == {"inner": document | {key: value}, "z": 1}

@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 
 from memwarden.errors import InvalidInput
 from memwarden_services.cli import lookup, times
-from memwarden_services.cli.review.layout import marked
-from memwarden_services.cli.review.wrapping import wrapped
+from memwarden_services.cli.review.layout import marked, wrapped
 from memwarden_services.cli.terminal import plain, say_json, width
 
 BIDI = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}

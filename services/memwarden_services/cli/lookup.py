@@ -54,3 +54,7 @@ def all_of(page: Page[T]) -> list[T]:
 
 def _in_views(client: "Client", views: Sequence["View"]) -> list[Identified]:
     return [each for view in views for each in all_of(client.pending(view, limit=SEARCHED))]
+
+
+def memory_id(client: "Client", typed: str) -> str:
+    return completed(typed, lambda: all_of(client.memories(state="any", limit=SEARCHED)), "memory")

@@ -1,10 +1,11 @@
 """How commands put proposals and decisions into words."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from memwarden.model.decision import Action, MemoryDecision
 from memwarden.model.proposal import RiskLevel
-from memwarden_services.cli.terminal import Styled, say, warn
+from memwarden_services.cli.terminal import Styled, say
 
 _RISK_STYLES = {RiskLevel.HIGH: "bold red", RiskLevel.MEDIUM: "yellow", RiskLevel.LOW: "green"}
 DONE = {
@@ -31,7 +32,7 @@ def risk(level: RiskLevel) -> Styled:
     return Styled(level, _RISK_STYLES[level])
 
 
-def tallied(counts: Mapping[str, int]) -> str:
+def tallied(counts: Mapping[Any, int]) -> str:
     """As "2 HIGH, 1 one off", without the zeros."""
     return ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts.items() if n)
 
@@ -67,8 +68,3 @@ def say_undone(decision: MemoryDecision, *, batch: bool = False) -> None:
     what = f"{'batch ' * batch}{decision.decision.lower()}"
     subject = shortened(subject_of(decision), 150)
     say(Styled(f"Undid the {what}: ", "yellow"), subject, " …" * batch)
-
-
-def note_more(next_cursor: str | None) -> None:
-    if next_cursor:
-        warn(Styled(f"There are more: continue with --cursor {next_cursor}", "dim"))

@@ -1,11 +1,9 @@
 """Find the command that was asked for, run it, and turn any failure into one line."""
 
 import gc
-import pkgutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -15,9 +13,26 @@ from memwarden.errors import MemwardenError, StartupError
 from memwarden_services.cli import commands
 from memwarden_services.cli.terminal import say, warn
 
-_SECTIONS = {
+MODULES = {
+    "access": "token workspaces policy open",
+    "agents": "connect mcp hook",
+    "backup": "backup restore",
+    "decisions": "approve reject edit defer supersede contradict dismiss split reopen undo "
+    "decisions",
+    "erase": "erase",
+    "graph": "graph",
+    "imports": "import imports export",
+    "memory": "recall context forget memory",
+    "mirror": "mirror",
+    "queue": "pending clusters show review contradictions resolve rules",
+    "service": "up down serve status doctor",
+    "submit": "remember submissions retry say state",
+    "upkeep": "health hygiene reflect runs palace",
+}
+"""Each module of `commands`, and what it holds. A command loads only its own, to start soon."""
+SECTIONS = {
     "Every day": "remember review recall context memory graph forget open",
-    "See what waits": "pending clusters show contradictions requests submissions",
+    "See what waits": "pending clusters show contradictions submissions",
     "Decide": "approve reject edit defer supersede contradict dismiss split reopen resolve undo",
     "Govern": "decisions rules workspaces policy token",
     "Look after memory": "health hygiene reflect runs palace",
@@ -25,31 +40,24 @@ _SECTIONS = {
     "Connect agents": "connect mcp hook say state",
     "Run the service": "up down status doctor retry serve",
 }
-_REST = "More"
 
 _FAILED = 1
 _CANNOT_START = 2
 _INTERRUPTED = 130
 
 
-def sections(names: Iterable[str]) -> dict[str, list[str]]:
-    """A command that no section names is still listed, at the end."""
-    left = dict.fromkeys(names)
-    found = {title: [n for n in listed.split() if n in left] for title, listed in _SECTIONS.items()}
-    placed = {name for listed in found.values() for name in listed}
-    found[_REST] = [name for name in left if name not in placed]
-    return {title: listed for title, listed in found.items() if listed}
-
-
 class Overview(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        shown = {name: command for name, command in self.commands.items() if not command.hidden}
+        shown = self.commands
         column = max(map(len, shown), default=0)
         room = formatter.width - column - 4
-        for title, names in sections(shown).items():
+        for title, names in SECTIONS.items():
             with formatter.section(title):
                 formatter.write_dl(
-                    [(name.ljust(column), shown[name].get_short_help_str(room)) for name in names]
+                    [
+                        (name.ljust(column), shown[name].get_short_help_str(room))
+                        for name in names.split()
+                    ]
                 )
 
 
@@ -84,12 +92,8 @@ def build(wanted: str | None = None) -> typer.Typer:
     root.callback()(_memwarden)
     if wanted == "--version":
         return root
-    modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
-    by_name = sorted(modules, key=lambda module: module != wanted)
-    likely = (_load(module) for module in by_name if wanted and _mentions(module, wanted))
-    home = next((app for app in likely if wanted in typer.main.get_group(app).commands), None)
-    for app in [home] if home else map(_load, modules):
-        root.add_typer(app)
+    for module in [each for each, names in MODULES.items() if wanted in names.split()] or MODULES:
+        root.add_typer(import_module(f"{commands.__name__}.{module}").app)
     return root
 
 
@@ -102,18 +106,6 @@ def _without_collecting() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
-
-
-def _load(module: str) -> typer.Typer:
-    app: typer.Typer = import_module(f"{commands.__name__}.{module}").app
-    return app
-
-
-def _mentions(module: str, command: str) -> bool:
-    """A guess that saves importing every module. A wrong one costs only time."""
-    source = Path(commands.__path__[0], f"{module}.py")
-    text = source.read_text(encoding="utf-8") if source.exists() else ""
-    return any(form.format(command) in text for form in ("def {}(", '("{}"', 'name="{}"'))
 
 
 def _show_version(asked: bool) -> None:

@@ -3,23 +3,28 @@
 import inspect
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property, wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Concatenate, TypeVar
 from urllib.parse import urlsplit
 
 import typer
 
-from memwarden.errors import Forbidden, InvalidInput, Unauthorized
+from memwarden.errors import Forbidden, InvalidInput, NotFound, Unauthorized
 from memwarden.runtime.folder import DataFolder
-from memwarden_services.cli.terminal import at_terminal, say_json
+from memwarden_services.cli.agent_defaults import shared_token
+from memwarden_services.cli.terminal import Part, at_terminal, note_more, say, say_json, say_table
 
 if TYPE_CHECKING:
     from memwarden import Client
+    from memwarden.model.base import Page
     from memwarden.runtime.settings import Settings
 
 T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., None])
 
 WorkspaceOption = Annotated[
     str,
@@ -35,6 +40,7 @@ TokenOption = Annotated[
 Cursor = Annotated[
     str | None, typer.Option("--cursor", metavar="CURSOR", help="Go on from an earlier list.")
 ]
+Limit = Annotated[int, typer.Option(min=1, max=1_000, metavar="N", help="How many to list.")]
 Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the history.")]
 
 
@@ -58,20 +64,33 @@ class Session:
         return self.settings.url or ensure_running(self.settings)
 
     @cached_property
-    def client(self) -> "Client":
-        """For reading and submitting."""
+    def connection(self) -> "Client":
+        """For what may be a workspace's first write, or is about no workspace."""
         from memwarden import Client
         from memwarden.model.access import WORKSPACE_PATTERN
 
         if not re.fullmatch(WORKSPACE_PATTERN, self.workspace):
             raise InvalidInput("A workspace's name has 1 to 64 letters, digits, `-` and `_`.")
-        return Client(self.url, self.given_token or self.stored_token(), workspace=self.workspace)
+        secret = self.agent_token() if self.is_unattended else self.given_token
+        return Client(self.url, secret or self.stored_token(), workspace=self.workspace)
+
+    @cached_property
+    def client(self) -> "Client":
+        """For a workspace that exists, so that a misspelt one does not pass for an empty one."""
+        client = self.connection
+        if self.workspace != Session.workspace:
+            names = [each.name for each in client.workspaces()]
+            if self.workspace not in names:
+                client.counts()  # refused if the token is what hides it
+                nearest = get_close_matches(self.workspace, names, n=1)
+                hint = f"Did you mean {nearest[0]}?" if nearest else "See `memwarden workspaces`."
+                raise NotFound(f"There is no such workspace: {self.workspace}. {hint}")
+        return client
 
     @property
-    def reviewer(self) -> "Client":
-        """For deciding, erasing and managing tokens."""
-        self.require_person()
-        return self.client
+    def is_unattended(self) -> bool:
+        """Agents have shells, so a command with no terminal and no token has an agent's rights."""
+        return not (self.given_token or at_terminal())
 
     @property
     def given_token(self) -> str | None:
@@ -79,12 +98,28 @@ class Session:
         return self.token or (from_environment.get_secret_value() if from_environment else None)
 
     def require_person(self) -> None:
-        """Agents have shells, so the stored token decides only where a person is typing."""
-        if not (self.given_token or at_terminal()):
-            raise Forbidden(
-                "Only a person may do this, and there is no terminal. Run the command in one, "
-                "or pass a reviewer's token with --token or MEMWARDEN_TOKEN."
-            )
+        """For what uses the stored token or the data folder, which the service cannot guard."""
+        if self.is_unattended:
+            raise Forbidden("Only a person may do this.")
+
+    def require_owner(self) -> None:
+        """For what reaches every workspace without asking the service."""
+        self.require_person()
+        stored = DataFolder(self.settings.data_dir).reviewer_token
+        is_another = stored.exists() and self.given_token not in (None, _read(stored))
+        if is_another and not self.connection.whoami().reviews_everything:
+            raise Forbidden("Only a reviewer of every workspace may do this.")
+
+    def agent_token(self) -> str:
+        from memwarden import Client
+
+        owner = self.stored_token()
+
+        def issue(name: str, role: str) -> str:
+            with Client(self.url, owner) as client:
+                return client.create_token(name, role).token
+
+        return shared_token(self.settings.data_dir, "agent", issue)
 
     def stored_token(self) -> str:
         """The owner's token. It goes to this data folder's instance and nowhere else."""
@@ -93,8 +128,7 @@ class Session:
                 "MEMWARDEN_URL is not an instance that runs on this data folder, so the stored "
                 "token is not sent there. Pass one with --token or MEMWARDEN_TOKEN."
             )
-        path = DataFolder(self.settings.data_dir).reviewer_token
-        return path.read_text(encoding="utf-8").strip()
+        return _read(DataFolder(self.settings.data_dir).reviewer_token)
 
     @property
     def is_local(self) -> bool:
@@ -109,7 +143,7 @@ class Session:
     @property
     def may_ask(self) -> bool:
         """Whether a person would see a question and could answer it."""
-        return not self.json and at_terminal() and sys.stdout.isatty()
+        return not self.json and at_terminal() and sys.stdin.isatty() and sys.stdout.isatty()
 
     def spelled(self, command: str) -> str:
         """A command to suggest, as it would be typed for this workspace."""
@@ -119,6 +153,45 @@ class Session:
     def show(self, value: T, as_text: Callable[[T], object]) -> None:
         """Print a result: as JSON if that was asked for."""
         (say_json if self.json else as_text)(value)
+
+    def show_page(
+        self, page: "Page[T]", headings: Sequence[str], row: Callable[[T], Sequence[Part]]
+    ) -> None:
+        if self.json:
+            say_json(page)
+        elif page.items:
+            say_table(map(row, page.items), headings)
+            note_more(page.next_cursor)
+        else:
+            say("There are none.")
+
+
+class Commands(typer.Typer):
+    """A group of commands. One whose first parameter is `session` gets the shared options."""
+
+    def command(self, *names: Any, **options: Any) -> Callable[[F], F]:
+        register = super().command(*names, **options)
+
+        def add(command: F) -> F:
+            is_client = "session" in inspect.signature(command).parameters
+            register(with_session(command) if is_client else command)
+            return command
+
+        return add
+
+    def group(self, name: str, summary: str) -> "Commands":
+        self.add_typer(group := Commands(help=summary, no_args_is_help=True), name=name)
+        return group
+
+    def default(self, command: F) -> F:
+        """Also run this command when the group is called by itself."""
+
+        def bare(session: Session, context: typer.Context) -> None:
+            if is_bare(context):
+                command(session)
+
+        self.callback(invoke_without_command=True, no_args_is_help=False)(with_session(bare))
+        return command
 
 
 def with_session(command: Callable[Concatenate[Session, ...], None]) -> Callable[..., None]:
@@ -133,7 +206,21 @@ def with_session(command: Callable[Concatenate[Session, ...], None]) -> Callable
 
     @wraps(command)
     def run(*, workspace: str, json: bool, token: str | None, **arguments: Any) -> None:
-        command(Session(workspace, json, token), **arguments)
+        session = Session(workspace, json, token)
+        try:
+            command(session, **arguments)
+        except Forbidden as error:
+            if not session.is_unattended:
+                raise
+            raise Forbidden(
+                f"{error} As there is no terminal, the command has an agent's rights. Run it in "
+                "one, or pass a token with --token or MEMWARDEN_TOKEN."
+            ) from None
+        except Unauthorized as error:
+            if not (session.is_unattended and session.is_local):
+                raise
+            stored = DataFolder(session.settings.data_dir).shared_token("agent")
+            raise Unauthorized(f"{error} Delete {stored} to get a new one.") from None
 
     _, *own = inspect.signature(command, eval_str=True).parameters.values()
     parameters = [*own, *inspect.signature(shared).parameters.values()]
@@ -150,12 +237,13 @@ def is_bare(context: typer.Context) -> bool:
     return context.invoked_subcommand is None
 
 
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8").strip()
+
+
 def _site(url: str) -> tuple[str, str] | None:
     try:
         parts = urlsplit(url.lower())
     except ValueError:
         return None
     return parts.scheme, re.sub(r"^localhost(?=:|$)", "127.0.0.1", parts.netloc)
-
-
-Limit = Annotated[int, typer.Option(min=1, max=1_000, metavar="N", help="How many to list.")]

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TextIO
 
+from rich.cells import cell_len
+
 _EMPHASES = {"bold": "1", "dim": "2", "underline": "4", "reverse": "7"}
 _COLOURS = {"red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 # Controls, format characters (bidi overrides, invisible tags) and halves of surrogate pairs.
@@ -72,8 +74,8 @@ def say_json(value: object) -> None:
 
 
 def at_terminal() -> bool:
-    """Whether a person is there to type and to read. An agent's shell has pipes instead."""
-    return bool(sys.stdin and sys.stdin.isatty() and (sys.stdout.isatty() or sys.stderr.isatty()))
+    """Whether a person is there. An agent's shell has pipes; a person may redirect one stream."""
+    return sum(bool(each and each.isatty()) for each in (sys.stdin, sys.stdout, sys.stderr)) > 1
 
 
 def styled(part: Part) -> Styled:
@@ -82,14 +84,7 @@ def styled(part: Part) -> Styled:
 
 def width(text: str) -> int:
     """How many cells `text` takes when it is printed."""
-    shown = plain(text)
-    return len(shown) if shown.isascii() else sum(map(_cells, shown))
-
-
-def _cells(character: str) -> int:
-    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
-        return 0
-    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
+    return cell_len(plain(text))
 
 
 def _is_unsafe(character: str) -> bool:
@@ -107,3 +102,8 @@ def _write(stream: TextIO, parts: Iterable[Part]) -> None:
 def _painted(part: Styled, styles: dict[str, str]) -> str:
     codes = ";".join(styles[name] for name in part.style.split() if name in styles)
     return f"\x1b[{codes}m{plain(part.text)}\x1b[0m" if codes else plain(part.text)
+
+
+def note_more(next_cursor: str | None) -> None:
+    if next_cursor:
+        warn(Styled(f"There are more: continue with --cursor {next_cursor}", "dim"))

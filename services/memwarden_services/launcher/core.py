@@ -15,13 +15,14 @@ from fastapi import FastAPI
 from memwarden.bus.connection import Bus
 from memwarden.bus.heartbeats import Workers
 from memwarden.db.database import BeforeCommit, Clock, Ledger, system_clock
+from memwarden.db.transaction import Snapshot
 from memwarden.errors import StartupError
 from memwarden.hosting.core import Core
 from memwarden.language.embedder import Embedder
 from memwarden.ledger import tokens
 from memwarden.ledger.commits import ClaimBelieved
 from memwarden.ledger.graph import facts, schema
-from memwarden.model.access import Policy
+from memwarden.model.access import Policy, Role
 from memwarden.runtime.background import keeping_alive
 from memwarden.runtime.folder import DataFolder, write_private
 from memwarden.runtime.lazy_model import LazyModel
@@ -56,6 +57,7 @@ async def run_core(settings: Settings, bus: Bus) -> None:
     async with open_ledger(folder.database, policy=settings.policy) as ledger:
         with _listen(settings) as listener:
             await ledger.write(tokens.install_owner, _owner_secret(settings, folder))
+            await ledger.read(_drop_unknown_tokens, folder)
             await ledger.write(
                 facts.install_schema, schema.load(settings.graph_schema, folder.root)
             )
@@ -134,3 +136,10 @@ async def open_ledger(
         ledger.listen(ClaimBelieved, feed)
         ledger.listen(BeforeCommit, lambda notice: word_index.catch_up(notice.tx))
         yield ledger
+
+
+def _drop_unknown_tokens(db: Snapshot, folder: DataFolder) -> None:
+    """A restored ledger may be older than the tokens that commands share. They make new ones."""
+    for path in map(folder.shared_token, (Role.AGENT, Role.APP)):
+        if path.exists() and not tokens.is_known(db, path.read_text(encoding="utf-8").strip()):
+            path.unlink()

@@ -27,6 +27,7 @@ from memwarden.hosting.nats_server import (
     configure,
     why_not_listen,
 )
+from memwarden.model.access import is_issued
 from memwarden.runtime.folder import DataFolder, hold_lock
 from memwarden.runtime.settings import Settings
 from memwarden_services.launcher.instance import Instance, State, answers, local_url
@@ -79,7 +80,12 @@ def up(settings: Settings, *, detached: bool = False) -> None:
         supervisor.run_until(lambda: answers(url, "/readyz"), tick=0.1)
         supervisor.ready = True
         _record(settings, supervisor)
-        _say(sys.stdout, f"memwarden is ready at {url}." if detached else welcome(folder, url))
+        _say(
+            sys.stdout,
+            f"memwarden is ready at {url}."
+            if detached
+            else welcome(folder, url, supplied=bool(settings.token)),
+        )
         supervisor.run_until(partial(_keep_log_small, instance), tick=0.25)
 
 
@@ -184,9 +190,11 @@ def _until_signalled() -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def welcome(folder: DataFolder, url: str) -> str:
+def welcome(folder: DataFolder, url: str, *, supplied: bool) -> str:
     token = folder.reviewer_token.read_text(encoding="utf-8").strip()
     link = f"{url}/?{urlencode({'token': token})}"
+    if supplied or not is_issued(token):
+        link = f"{url}/ with the token that you set in MEMWARDEN_TOKEN"
     return _WELCOME.format(folder=folder.root, link=link, command=_command())
 
 

@@ -1,18 +1,22 @@
 """Tools with which a reviewer looks after what is already memory."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context, Resolve
 from pydantic import Field
 
-from memwarden.client.calls import segment, stated
+from memwarden.client.calls import stated
 from memwarden.errors import NotFound
 from memwarden.model.base import ClaimText, Label, Page
 from memwarden.model.decision import Contradiction, Keep, MemoryDecision
 from memwarden.model.erasure import Erasure
 from memwarden.model.forgetting import ForgetRequest
 from memwarden.model.memory import Memory, ReviewStatus
+from memwarden.model.mirror import Mirror
+from memwarden.model.palace import PalaceChanged, Plan
 from memwarden.model.proposal import MetadataEdit
+from memwarden.model.upkeep import Chore, Report
+from memwarden_services.mcp.agent_tools import PATIENCE
 from memwarden_services.mcp.toolset import (
     NOT_NEEDED,
     Api,
@@ -88,9 +92,8 @@ async def update_memory(
 ) -> MemoryDecision:
     """Change a memory's metadata, or its wording, for which the person is asked."""
     insist_on(reply)
-    edit = stated(text=text, metadata=metadata)
-    changed = await api.request("PATCH", f"/api/memories/{segment(memory_id)}", json=edit)
-    return MemoryDecision(**changed["decision"])
+    edit: Any = stated(text=text, metadata=metadata)
+    return (await api.edit_memory(memory_id, **edit)).decision
 
 
 @toolset.reads("List contradictions")
@@ -148,3 +151,51 @@ async def erase(
     """Destroy a proposal or a memory, leaving no copy. A last resort: prefer `dismiss`."""
     insist_on(reply)
     return await api.erase(claim_id)
+
+
+@toolset.writes("Tidy memory")
+async def hygiene(dry_run: bool = False, *, api: Api, workspace: Workspace = None) -> Report:
+    """Archive faded trivia, merge repeats, and list what needs the person.
+
+    `undo` takes the report's `batch_id`.
+    """
+    return await api.hygiene(dry_run=dry_run, wait=PATIENCE)
+
+
+@toolset.reads("List upkeep runs")
+async def list_upkeep_runs(
+    kind: Chore | None = None, limit: Limit = 5, *, api: Api, workspace: Workspace = None
+) -> Page[Report]:
+    """Past hygiene and reflection, with what the person made of each proposal."""
+    return await api.upkeep_runs(kind, limit=limit)
+
+
+@toolset.writes("Build a memory palace", idempotent=True)
+async def build_palace(plan: Plan, *, api: Api, workspace: Workspace = None) -> PalaceChanged:
+    """Build a palace of named rooms and paths. It replaces the palace of that name, if any."""
+    try:
+        return await api.rebuild_palace((await api.palace(plan.name)).id, plan)
+    except NotFound:
+        return await api.build_palace(plan)
+
+
+@toolset.writes("Place a memory", idempotent=True)
+async def place_memory(
+    palace: Label, memory_id: str, room: Label | None, *, api: Api, workspace: Workspace = None
+) -> PalaceChanged:
+    """Put a memory into a room of a palace. A null room takes it out."""
+    return await api.place(palace, memory_id, room)
+
+
+@toolset.writes("Markdown mirror", idempotent=True)
+async def mirror(
+    active: Annotated[bool | None, Field(description="Leave it out to only look.")] = None,
+    git: bool = False,
+    *,
+    api: Api,
+    workspace: Workspace = None,
+) -> Mirror:
+    """Show the workspace's copy as Markdown files, or turn it on or off."""
+    if active is None:
+        return await api.mirror()
+    return await (api.start_mirror(git=git, wait=PATIENCE) if active else api.stop_mirror())

@@ -48,8 +48,8 @@ class _Endpoint:
     async def _serve(self) -> None:
         await self._wanted.wait()
         try:
-            module = await asyncio.to_thread(import_module, f"{__package__}.streamable")
-            async with module.serving(self._api) as self._transport:
+            module = await asyncio.to_thread(import_module, f"{__package__}.server")
+            async with module.serving_http(self._api) as self._transport:
                 self._settled.set()
                 await asyncio.Future()
         finally:

@@ -1,13 +1,11 @@
 """Tools for the knowledge graph. A write to it is a claim, and passes the same gate."""
 
-import json
 from typing import Annotated, Literal
 
 from mcp.server.mcpserver import Context, Resolve
 from pydantic import Field
 
 from memwarden import AsyncClient
-from memwarden.client.calls import segment
 from memwarden.model.base import Label, Page
 from memwarden.model.graph import (
     Aliases,
@@ -68,8 +66,7 @@ async def _may_write(ctx: Context, api: AsyncClient, *lines: str) -> Question:
 async def _name_of(api: AsyncClient, reference: str) -> str:
     if not reference.startswith("ent_"):
         return reference
-    found = await api.request("GET", f"/api/graph/entities/{segment(reference)}")
-    return str(found["entity"]["name"])
+    return (await api.entity(reference)).entity.name
 
 
 @toolset.reads("Find entities")
@@ -84,9 +81,9 @@ async def find_entities(
     workspace: Workspace = None,
 ) -> Page[Entity]:
     """List the people, projects, tasks and other things that memory knows of."""
-    wanted = json.dumps(where) if where else None
-    params = {"q": name, "type": entity_type, "where": wanted, "limit": limit, "cursor": cursor}
-    return Page[Entity](**await api.request("GET", "/api/graph/entities", params=params))
+    return await api.entities(
+        entity_type=entity_type, name=name, where=where, limit=limit, cursor=cursor
+    )
 
 
 @toolset.reads("Explore around an entity")
@@ -98,8 +95,7 @@ async def neighbours(
     workspace: Workspace = None,
 ) -> Subgraph:
     """What an entity is related to, and how; each edge names the memories that support it."""
-    params = {"entity": entity, "depth": depth}
-    return Subgraph(**await api.request("GET", "/api/graph/neighbours", params=params))
+    return await api.neighbours(entity, depth=depth)
 
 
 @toolset.reads("Follow dependencies")
@@ -111,8 +107,7 @@ async def dependencies(
     workspace: Workspace = None,
 ) -> Dependencies:
     """The chains of what a task or project depends on, or of what depends on it."""
-    params = {"entity": entity, "direction": direction}
-    return Dependencies(**await api.request("GET", "/api/graph/dependencies", params=params))
+    return await api.dependencies(entity, direction)
 
 
 @toolset.writes("Propose an entity")
@@ -128,13 +123,7 @@ async def add_entity(
 ) -> GraphWrite:
     """Propose an entity. The result's `status` says whether it is in the graph or waits."""
     insist_on(reply)
-    body = {
-        "type": entity_type,
-        "name": name,
-        "properties": properties or {},
-        "aliases": aliases or [],
-    }
-    return GraphWrite(**await api.request("POST", "/api/graph/entities", json=body))
+    return await api.create_entity(entity_type, name, properties, aliases)
 
 
 @toolset.writes("Propose a relation")
@@ -149,5 +138,4 @@ async def link(
 ) -> GraphWrite:
     """Propose a relation. The result's `status` says whether it is in the graph or waits."""
     insist_on(reply)
-    body = {"source": source, "target": target, "relation": relation}
-    return GraphWrite(**await api.request("POST", "/api/graph/relate", json=body))
+    return await api.relate(source, target, relation)

@@ -1,33 +1,36 @@
-"""Assemble a server for one kind of token. Only a reviewer's has the review tools at all."""
+"""Assemble a server for one kind of token, and serve it. Only a reviewer's has review tools."""
 
+import inspect
 import logging
-from contextlib import nullcontext
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from importlib.metadata import version
 from typing import Any
 
+import httpx
 import structlog
+from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
+from mcp.server.auth.provider import AccessToken
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
+from mcp.server.transport_security import TransportSecuritySettings
 from mcp.types import CallToolResult, InputRequiredResult
 from pydantic import ValidationError
+from starlette.requests import Request
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from memwarden import AsyncClient
 from memwarden.errors import MemwardenError
-from memwarden.model.base import explain
-from memwarden.runtime.logs import describe_failure
-from memwarden_services.mcp import (
-    curation_tools,
-    decision_tools,
-    graph_tools,
-    memory_tools,
-    queue_tools,
-    upkeep_tools,
-    working_tools,
-)
-from memwarden_services.mcp.review_prompt import review_memories
+from memwarden.model.access import DEFAULT_WORKSPACE, Caller
+from memwarden.model.base import describe_fault, explain
+from memwarden.runtime.logs import configure_logging, describe_failure
+from memwarden_services.mcp import agent_tools, curation_tools, graph_tools, review_tools
+from memwarden_services.mcp.agent_tools import waiting_in
+from memwarden_services.mcp.review_tools import review_memories
 from memwarden_services.mcp.toolset import Access
 
-_FOR_EVERYONE = (memory_tools, graph_tools, working_tools)
-_FOR_REVIEWERS = (queue_tools, decision_tools, curation_tools, upkeep_tools)
+_FOR_EVERYONE = (agent_tools, graph_tools)
+_FOR_REVIEWERS = (review_tools, curation_tools)
 
 _INSTRUCTIONS = """\
 memwarden is the person's long-term memory, and they decide what it believes. Call `context` when \
@@ -37,12 +40,19 @@ you learn something that will matter later. What you propose usually waits for t
 
 log = structlog.get_logger()
 
+# The gateway's guards have checked Host and Origin, and know which other hosts the owner allows.
+_ALREADY_GUARDED = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+
 
 class _Server(MCPServer[Access]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Access, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         """Give the model the cause of a refusal, so that it can correct itself."""
+        # The SDK would drop it, and a filter that is dropped gives a wrong answer.
+        tool = self._tool_manager.get_tool(name)
+        if tool and (unknown := arguments.keys() - inspect.signature(tool.fn).parameters.keys()):
+            raise ToolError(describe_fault((min(unknown),), "this tool has no such argument"))
         try:
             return await super().call_tool(name, arguments, context)
         except ToolError as error:
@@ -72,3 +82,56 @@ def build_server(access: Access, *, for_reviewer: bool, notice: str = "") -> MCP
     if for_reviewer:
         server.prompt(title="Review memories")(review_memories)
     return server
+
+
+async def serve_stdio(client: AsyncClient, shared: str | None = None) -> None:
+    """For one client, with one token."""
+
+    async def client_for(_context: Context[Any, Any]) -> AsyncClient:
+        return client
+
+    # Left to itself, structlog would write to stdout, in the middle of the protocol.
+    configure_logging("mcp", "warning")
+    async with client:
+        caller = await client.whoami()
+        shared = shared if shared and caller.may_enter(shared) else None
+        names = filter(
+            caller.may_enter, dict.fromkeys([client.workspace, shared or client.workspace])
+        )
+        queue = await waiting_in([client.in_workspace(name) for name in names])
+        server = build_server(
+            Access(client_for, shared),
+            for_reviewer=caller.is_reviewer,
+            notice=queue.notice and f"When you connected: {queue.notice}",
+        )
+        await server.run_stdio_async()
+
+
+@asynccontextmanager
+async def serving_http(api: ASGIApp) -> AsyncIterator[ASGIApp]:
+    """Streamable HTTP. Tools call the API in this process, with each request's own token."""
+    in_process = httpx.ASGITransport(api, raise_app_exceptions=False)
+
+    async def client_for(context: Context[Any, Request]) -> AsyncClient:
+        request = context.request_context.request
+        assert request is not None  # noqa: S101 - every message came in an HTTP request
+        return AsyncClient(
+            "http://127.0.0.1",
+            request.headers["authorization"].partition(" ")[2],
+            workspace=request.query_params.get("workspace", DEFAULT_WORKSPACE),
+            transport=in_process,
+        )
+
+    servers = {kind: build_server(Access(client_for), for_reviewer=kind) for kind in (False, True)}
+
+    async def handle(scope: Scope, receive: Receive, send: Send) -> None:
+        caller: Caller = scope["state"]["caller"]
+        # With this, the SDK lets only the token that opened a session use it.
+        scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=caller.id, scopes=[]))
+        await servers[caller.is_reviewer].session_manager.handle_request(scope, receive, send)
+
+    async with AsyncExitStack() as running:
+        for server in servers.values():
+            server.streamable_http_app(transport_security=_ALREADY_GUARDED)
+            await running.enter_async_context(server.session_manager.run())
+        yield handle

@@ -56,8 +56,8 @@ class Access:
     """How one transport reaches the API."""
 
     client_for: Callable[[Context[Any, Any]], Awaitable[AsyncClient]]
-    also_reads: tuple[str, ...] = ()
-    """Workspaces that are searched beside the client's own."""
+    shared: str | None = None
+    """A workspace beside the client's own, of which it reads only what a person approved."""
 
 
 Limit = Annotated[int, Field(ge=1, le=200)]
@@ -66,22 +66,45 @@ Workspace = Annotated[
 ]
 
 
-async def _client(ctx: Context[Access, Any], workspace: str | None) -> AsyncClient:
-    client = await ctx.request_context.lifespan_context.client_for(ctx)
-    return client.in_workspace(workspace) if workspace else client
+@dataclass(frozen=True)
+class Reach:
+    """A client in one workspace, and how much of it this connection may read."""
+
+    api: AsyncClient
+    approved_only: bool = False
+
+
+async def _reached(ctx: Context[Access, Any], workspace: str | None) -> list[Reach]:
+    """The workspace that a tool's argument names, if it may; else those of the connection."""
+    access = ctx.request_context.lifespan_context
+    own = await access.client_for(ctx)
+    connected = {own.workspace: Reach(own)}
+    if access.shared:
+        connected.setdefault(access.shared, Reach(own.in_workspace(access.shared), True))
+    if workspace is None:
+        return list(connected.values())
+    if workspace != own.workspace:
+        caller = await own.whoami()
+        # A token for every workspace says nothing of which ones this agent was meant to have.
+        listed = workspace in (caller.workspaces or ()) and workspace not in connected
+        if caller.is_reviewer or listed:
+            return [Reach(own.in_workspace(workspace))]
+    if workspace not in connected:
+        raise Forbidden(f"This connection may not use the workspace {workspace}.")
+    return [connected[workspace]]
+
+
+Reached = Annotated[list[Reach], Resolve(_reached)]
+
+
+async def _client(reached: Reached) -> AsyncClient:
+    if reached[0].approved_only:
+        raise Forbidden("This connection may not use that workspace with this tool; `recall` can.")
+    return reached[0].api
 
 
 Api = Annotated[AsyncClient, Resolve(_client)]
-"""A client in the workspace that the tool's `workspace` names, or else in the connection's."""
-
-
-async def _readers(ctx: Context[Access, Any], api: Api, workspace: str | None) -> list[AsyncClient]:
-    others = () if workspace else ctx.request_context.lifespan_context.also_reads
-    return [api, *(api.in_workspace(name) for name in others if name != api.workspace)]
-
-
-Readers = Annotated[list[AsyncClient], Resolve(_readers)]
-"""A client for each workspace that the tool should read."""
+"""A client in one workspace that the connection may read whole."""
 
 
 class Answer(BaseModel):

@@ -16,23 +16,24 @@ _RECENT = timedelta(days=7)
 
 _ELIGIBLE = f"""
     m.workspace = :workspace AND m.store = :store AND {queries.CURRENT}
-    AND (m.review_status = 'approved' OR m.trusted)
+    AND (m.review_status = 'approved' OR (m.trusted AND NOT :reviewed_only))
 """
 
 
-def core(db: Snapshot, workspace: str, budget: int) -> Context:
+def core(db: Snapshot, workspace: str, budget: int, *, reviewed_only: bool = False) -> Context:
     """Only what a person approved or chose to trust, store by store."""
     prompt, omitted = Prompt(budget), 0
+    scope: Row = {"workspace": workspace, "reviewed_only": reviewed_only}
     for store in _ALWAYS:
         omitted += db.value(
             f"SELECT count(*) FROM memories AS m WHERE {_ELIGIBLE}",
-            workspace=workspace,
+            **scope,
             store=store,
         )
-        omitted -= _fill(db, prompt, workspace, store)
+        omitted -= _fill(db, prompt, scope, store)
     if not omitted:
         for store in _IF_THERE_IS_ROOM:
-            _fill(db, prompt, workspace, store)
+            _fill(db, prompt, scope, store)
     text = render(prompt.lines)
     return Context(
         text=text,
@@ -43,7 +44,7 @@ def core(db: Snapshot, workspace: str, budget: int) -> Context:
     )
 
 
-def _fill(db: Snapshot, prompt: Prompt, workspace: str, store: Store) -> int:
+def _fill(db: Snapshot, prompt: Prompt, scope: Row, store: Store) -> int:
     """Reviewed before trusted, then by weight, then the newest. Returns how many went in."""
     numbers = db.column(
         f"""
@@ -53,7 +54,7 @@ def _fill(db: Snapshot, prompt: Prompt, workspace: str, store: Store) -> int:
             round(m.confidence * {claims.RELEVANCE}, 1) DESC, m.number DESC
         LIMIT :limit
         """,
-        workspace=workspace,
+        **scope,
         store=store,
         recently=db.now - _RECENT,
         limit=prompt.room,

@@ -39,7 +39,9 @@ async def search_memories(
 
 @router.get("/context")
 async def core_context(
-    call: Member, budget: Annotated[int, Query(ge=1, le=1_000_000)] = DEFAULT_BUDGET
+    call: Member,
+    budget: Annotated[int, Query(ge=1, le=1_000_000)] = DEFAULT_BUDGET,
+    reviewed_only: Annotated[bool, Query(description="Leave out what is only trusted.")] = False,
 ) -> Context:
     """Pinned and core memory that a person reviewed or chose to trust, for a prompt."""
-    return await call.ledger.read(context.core, call.workspace, budget)
+    return await call.ledger.read(context.core, call.workspace, budget, reviewed_only=reviewed_only)

@@ -122,9 +122,10 @@ class MemoryOperations:
         return Call("GET", "/api/search", SearchResults, params=params)
 
     @Operation
-    def context(self, budget: int | None = None) -> Call[Context]:
+    def context(self, budget: int | None = None, *, reviewed_only: bool = False) -> Call[Context]:
         """Core memory for a prompt, within a budget of tokens."""
-        return Call("GET", "/api/context", Context, params={"budget": budget})
+        params = {"budget": budget, "reviewed_only": reviewed_only}
+        return Call("GET", "/api/context", Context, params=params)
 
     @Operation
     def memories(self, **filters: Unpack[Filters]) -> Call[Page[Memory]]:

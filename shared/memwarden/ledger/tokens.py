@@ -42,6 +42,10 @@ def authenticate(db: Snapshot, secret: str) -> Caller:
     return Caller(**row)
 
 
+def is_known(db: Snapshot, secret: str) -> bool:
+    return bool(db.value("SELECT 1 FROM tokens WHERE secret_hash = :hash", hash=digest(secret)))
+
+
 def is_valid(db: Snapshot, caller: Caller) -> bool:
     return bool(db.value("SELECT revoked_at IS NULL FROM tokens WHERE id = :id", id=caller.id))
 

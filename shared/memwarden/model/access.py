@@ -1,5 +1,6 @@
 """Who may do what, and where."""
 
+import re
 from enum import StrEnum
 from typing import Annotated
 
@@ -46,6 +47,11 @@ class Caller(Record):
     def is_reviewer(self) -> bool:
         return self.role is Role.REVIEWER
 
+    @property
+    def reviews_everything(self) -> bool:
+        """Only such a caller may reach beyond the workspaces: to the server's files, or NATS."""
+        return self.is_reviewer and self.workspaces is None
+
     def may_enter(self, workspace: str) -> bool:
         return self.workspaces is None or workspace in self.workspaces
 
@@ -85,3 +91,8 @@ class Workspace(QueueCounts):
     name: str
     policy: Policy
     memories: int = 0
+
+
+def is_issued(secret: str) -> bool:
+    """Whether memwarden made this secret. One that its operator chose is never printed."""
+    return re.fullmatch(r"mw_[\w-]{43}", secret) is not None

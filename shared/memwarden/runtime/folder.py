@@ -25,6 +25,10 @@ class DataFolder:
     def reviewer_token(self) -> Path:
         return self.root / "reviewer.token"
 
+    def shared_token(self, role: str) -> Path:
+        """The one token of this role that all commands use which agents run without their own."""
+        return self.root / f"{role}.token"
+
     @property
     def broker(self) -> Path:
         return self.root / "nats"

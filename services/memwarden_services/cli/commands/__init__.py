@@ -1,5 +1,1 @@
-"""One module for each group of commands. The program includes every module's `app`.
-
-A client command takes a `Session` through `@with_session`, and prints through `cli.terminal`.
-`--help` loads all of these modules, so they import servers and models inside their functions.
-"""
+"""The commands. `--help` loads all of them, so they import servers inside their functions."""

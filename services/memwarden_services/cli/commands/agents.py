@@ -7,17 +7,16 @@ from typing import Annotated, Literal
 import typer
 
 from memwarden.errors import Unauthorized
-from memwarden_services.cli.connecting import hosts
-from memwarden_services.cli.connecting.hosts import Host
-from memwarden_services.cli.session import Session, with_session
-from memwarden_services.cli.standing import session_token, token_file
+from memwarden.model.access import Role
+from memwarden_services.cli import hosts
+from memwarden_services.cli.hosts import Host, Setup
+from memwarden_services.cli.session import Commands, Session
 from memwarden_services.cli.terminal import say, say_json, warn
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
-@with_session
 def connect(
     session: Session,
     context: typer.Context,
@@ -30,9 +29,6 @@ def connect(
     hooks: Annotated[bool, typer.Option(help="For Claude Code, set up the hook too.")] = True,
 ) -> None:
     """Make a token for an agent, and print or write its configuration."""
-    from memwarden.model.access import Role
-    from memwarden_services.cli.connecting.setup import Setup
-
     session.require_person()
     source = context.get_parameter_source("workspace")
     workspace = session.workspace if source and source.name != "DEFAULT" else None
@@ -49,13 +45,13 @@ def connect(
 
 
 @app.command()
-@with_session
 def mcp(
     session: Session,
     per_project: Annotated[
         bool,
         typer.Option(
-            "--per-project", help="Write to the git repository's workspace, and read both."
+            "--per-project",
+            help="Use the git repository's workspace, and what was approved in --workspace.",
         ),
     ] = False,
 ) -> None:
@@ -63,19 +59,19 @@ def mcp(
     import asyncio
 
     from memwarden import AsyncClient
-    from memwarden_services.cli.projects import workspace_of
-    from memwarden_services.mcp.stdio import serve
+    from memwarden_services.cli.agent_defaults import workspace_of
+    from memwarden_services.mcp.server import serve_stdio
 
     folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or ".")
-    workspace = (workspace_of(folder) if per_project else None) or session.workspace
-    token = session.given_token or session_token(session, "agent")
+    project = workspace_of(folder) if per_project else None
+    token = session.given_token or session.agent_token()
     try:
-        client = AsyncClient(session.url, token, workspace=workspace)
-        asyncio.run(serve(client, also_reads=(session.workspace,)))
+        client = AsyncClient(session.url, token, workspace=project or session.workspace)
+        asyncio.run(serve_stdio(client, shared=session.workspace if project else None))
     except Unauthorized as error:
-        stored = token_file(session.settings.data_dir, "agent")
-        remedy = "Run `memwarden connect` again" if session.given_token else f"Delete {stored}"
-        raise Unauthorized(f"{error} {remedy} to get a new one.") from None
+        if not session.given_token:
+            raise
+        raise Unauthorized(f"{error} Run `memwarden connect` again to get a new one.") from None
 
 
 @app.command()

@@ -10,18 +10,17 @@ import typer
 from memwarden.errors import Conflict, NotFound
 from memwarden.runtime.folder import DataFolder, hold_lock
 from memwarden_services.cli.phrases import counted
-from memwarden_services.cli.session import Session, with_session
+from memwarden_services.cli.session import Commands, Session
 from memwarden_services.cli.terminal import say, warn
 from memwarden_services.launcher.instance import Instance
 
 if TYPE_CHECKING:
     from memwarden_services.backups.archive import Contents, Restored
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
-@with_session
 def backup(
     session: Session,
     path: Annotated[Path, typer.Argument(help="The file to write, or its folder.")] = Path(),
@@ -30,6 +29,7 @@ def backup(
     """Copy every workspace of this data folder into one file. memwarden may be running."""
     from memwarden_services.backups import archive
 
+    session.require_owner()
     if path.is_dir():
         path /= f"memwarden-{datetime.now().astimezone():%Y%m%d-%H%M%S}.db"
     if not path.parent.is_dir():
@@ -41,7 +41,6 @@ def backup(
 
 
 @app.command()
-@with_session
 def restore(session: Session, path: Annotated[Path, typer.Argument(help="A backup.")]) -> None:
     """Replace every workspace with a backup. The ledger that was there is kept beside it."""
     from memwarden_services.backups import archive
@@ -50,6 +49,8 @@ def restore(session: Session, path: Annotated[Path, typer.Argument(help="A backu
     instance = Instance(folder.root)
     if instance.pid():
         raise Conflict("memwarden is running. Stop it with `memwarden down`, then restore.")
+    if folder.database.exists():
+        session.require_owner()
     folder.create()
     with hold_lock(instance.lock, f"the data folder {folder.root}"):
         restored = archive.restore(folder, path)

@@ -1,19 +1,19 @@
-"""Decide on proposals. Several ids make a batch, which one undo reverses."""
+"""Decide on proposals, look back, and undo. Several ids make a batch, undone as one."""
 
 from typing import Annotated, Unpack
 
 import typer
 
 from memwarden.client.review import Options, View
-from memwarden.errors import InvalidInput
-from memwarden.model.decision import Action
+from memwarden.errors import InvalidInput, NotFound
+from memwarden.model.decision import Action, DecidedBy, MemoryDecision
 from memwarden.model.proposal import Subtype
 from memwarden_services.cli import lookup, times
-from memwarden_services.cli.phrases import say_decided
-from memwarden_services.cli.session import Reason, Session, with_session
-from memwarden_services.cli.terminal import say_json, warn
+from memwarden_services.cli.phrases import say_decided, say_undone, subject_of
+from memwarden_services.cli.session import Commands, Cursor, Limit, Reason, Session
+from memwarden_services.cli.terminal import Part, Styled, say_json, warn
 
-app = typer.Typer()
+app = Commands()
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="A proposal's id, or the start of it.")]
 Ids = Annotated[list[str], typer.Argument(metavar="ID", help="Proposals' ids, or their starts.")]
@@ -24,7 +24,6 @@ Version = Annotated[
 
 
 @app.command()
-@with_session
 def approve(session: Session, ids: Ids, reason: Reason = None, version: Version = None) -> None:
     """Commit proposals, beside anything they conflict with.
 
@@ -34,7 +33,6 @@ def approve(session: Session, ids: Ids, reason: Reason = None, version: Version 
 
 
 @app.command()
-@with_session
 def reject(session: Session, ids: Ids, reason: Reason = None, version: Version = None) -> None:
     """Refuse proposals as wrong.
 
@@ -44,14 +42,12 @@ def reject(session: Session, ids: Ids, reason: Reason = None, version: Version =
 
 
 @app.command()
-@with_session
 def dismiss(session: Session, ids: Ids, reason: Reason = None, version: Version = None) -> None:
     """Take proposals out of the queue as noise or obsolete."""
     _decide(session, Action.DISMISS, ids, reason=reason, version=version)
 
 
 @app.command()
-@with_session
 def defer(
     session: Session,
     ids: Ids,
@@ -67,14 +63,12 @@ def defer(
 
 
 @app.command()
-@with_session
 def reopen(session: Session, ids: Ids, reason: Reason = None) -> None:
     """Put dismissed or rejected proposals back in the queue."""
     _decide(session, Action.RESTORE, ids, reason=reason)
 
 
 @app.command()
-@with_session
 def supersede(
     session: Session,
     ids: Ids,
@@ -90,7 +84,6 @@ def supersede(
 
 
 @app.command()
-@with_session
 def contradict(
     session: Session,
     ids: Ids,
@@ -106,7 +99,6 @@ def contradict(
 
 
 @app.command()
-@with_session
 def split(
     session: Session,
     proposal: Id,
@@ -122,7 +114,6 @@ def split(
 
 
 @app.command()
-@with_session
 def edit(
     session: Session,
     proposal: Id,
@@ -158,7 +149,7 @@ def edit(
 
 
 def _decide(session: Session, action: Action, typed: list[str], **options: Unpack[Options]) -> None:
-    client = session.reviewer
+    client = session.client
     views: list[View] = ["dismissed"] if action is Action.RESTORE else ["pending", "unreviewed"]
     ids = lookup.proposal_ids(client, typed, *views)
     if len(ids) == 1:
@@ -177,3 +168,83 @@ def _decide(session: Session, action: Action, typed: list[str], **options: Unpac
         elif not session.json:
             say_decided(result.decision)
     raise typer.Exit(0 if all(result.success for result in batch.results) else 1)
+
+
+@app.command()
+def undo(
+    session: Session,
+    typed: Annotated[
+        str | None,
+        typer.Argument(metavar="ID", help="A decision, a batch, or a proposal or memory."),
+    ] = None,
+) -> None:
+    """Reverse a decision, by default a person's last one.
+
+    If that was part of a batch, the whole batch is reversed.
+    """
+    target = _target(session, typed)
+    decision = session.client.undo(target)
+    session.show(
+        {"decision": decision}, lambda _: say_undone(decision, batch=target == decision.batch_id)
+    )
+
+
+@app.command()
+def decisions(
+    session: Session,
+    action: Annotated[
+        Action | None, typer.Option(case_sensitive=False, metavar="NAME", help="Such as reject.")
+    ] = None,
+    by: Annotated[
+        DecidedBy | None, typer.Option(case_sensitive=False, help="A person, or the gate.")
+    ] = None,
+    actor: Annotated[str | None, typer.Option(metavar="ROLE:NAME", help="Whose token.")] = None,
+    proposal: Annotated[str | None, typer.Option(metavar="ID", help="On which proposal.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="TIME", help="As 3d, or a date.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", help="As 3d, or a date.")] = None,
+    undone: Annotated[
+        bool | None, typer.Option("--undone/--standing", help="Only those.", show_default=False)
+    ] = None,
+    limit: Limit = 50,
+    cursor: Cursor = None,
+) -> None:
+    """List past decisions, newest first."""
+    page = session.client.decisions(
+        decision=action,
+        decided_by=by,
+        actor=actor,
+        proposal_id=proposal,
+        since=times.behind(since) if since else None,
+        until=times.behind(until) if until else None,
+        undone=undone,
+        limit=limit,
+        cursor=cursor,
+    )
+    session.show_page(page, ("id", "when", "decision", "by", "claim"), _row)
+
+
+def _target(session: Session, typed: str | None) -> str:
+    client = session.client
+    if typed is None:
+        latest = client.decisions(decided_by=DecidedBy.USER, undone=False, limit=1).items
+        if not latest:
+            raise NotFound(f"No person's decision stands in the workspace {session.workspace}.")
+        return latest[0].batch_id or latest[0].id
+    if typed.startswith(("prop_", "mem_")):
+        (whole,) = lookup.proposal_ids(client, [typed], "pending", "unreviewed", "dismissed")
+        if standing := client.proposal(whole).decision_id:
+            return standing
+        raise NotFound("No decision stands on that proposal.")
+    return lookup.completed(
+        typed,
+        lambda: lookup.all_of(client.decisions(undone=False, limit=lookup.SEARCHED)),
+        "decision",
+    )
+
+
+def _row(decision: MemoryDecision) -> tuple[Part, ...]:
+    what = decision.decision.lower() + " (undone)" * bool(decision.undone_at)
+    subject = subject_of(decision)
+    why = f"  ({decision.reason})" if decision.reason not in (None, subject) else ""
+    when = times.local(decision.timestamp)
+    return Styled(decision.id, "dim"), when, what, decision.actor, subject + why

@@ -6,14 +6,13 @@ import typer
 
 from memwarden.errors import InvalidInput
 from memwarden.model.erasure import Erasure
-from memwarden_services.cli.session import Session, with_session
+from memwarden_services.cli.session import Commands, Session
 from memwarden_services.cli.terminal import Styled, at_terminal, plain, say, warn
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
-@with_session
 def erase(
     session: Session,
     target: Annotated[
@@ -28,7 +27,7 @@ def erase(
     """Destroy something, and every copy in the data folder. This cannot be undone."""
     if everything == (target is not None):
         raise InvalidInput("Give the id of what to erase, or --everything for the workspace.")
-    client, name = session.reviewer, target or f"the workspace {session.workspace}"
+    client, name = session.client, target or f"the workspace {session.workspace}"
     if at_terminal() and not (yes or session.json):
         typer.confirm(f"Erase {plain(name)} for good?", abort=True)
     erasure = client.erase(target) if target else client.erase_workspace(session.workspace)

@@ -2,20 +2,25 @@
 
 import json
 from typing import Annotated, Any
-from urllib.parse import quote
 
 import typer
 
 from memwarden.errors import InvalidInput
-from memwarden.model.graph import Dependencies, Edge, Entity, GraphWrite, Subgraph, Validation
-from memwarden_services.cli import graph_views as views
-from memwarden_services.cli.session import Session, with_session
-from memwarden_services.cli.standing import session_token
-from memwarden_services.cli.terminal import at_terminal, warn
+from memwarden.model.base import Page
+from memwarden.model.graph import (
+    Dependencies,
+    Edge,
+    Entity,
+    GraphWrite,
+    Subgraph,
+    Value,
+    Violation,
+)
+from memwarden_services.cli.session import Commands, Cursor, Session
+from memwarden_services.cli.terminal import Styled, say, say_table, warn
 
-app = typer.Typer()
-graph = typer.Typer(help="Create, query, relate and traverse entities.", no_args_is_help=True)
-app.add_typer(graph, name="graph")
+app = Commands()
+graph = app.group("graph", "Create, query, relate and traverse entities.")
 
 Reference = Annotated[str, typer.Argument(help='An id, a name, an alias, or "me".')]
 Relation = Annotated[str | None, typer.Option("--relation", "-r", metavar="NAME")]
@@ -26,9 +31,17 @@ Values = Annotated[
 ]
 Limit = Annotated[int, typer.Option(min=1, max=1000, help="The most entities to show.")]
 
+_OUTCOMES = {
+    "committed": Styled("Committed: ", "green"),
+    "unchanged": Styled("Already so: ", "dim"),
+    "waiting": Styled("Waits for review: ", "yellow"),
+    "processing": Styled("Still being checked: ", "yellow"),
+    "refused": Styled("Refused: ", "red"),
+    "failed": Styled("Could not be checked: ", "red"),
+}
+
 
 @graph.command()
-@with_session
 def create(
     session: Session,
     type_name: Annotated[str, typer.Argument(metavar="TYPE")],
@@ -37,12 +50,10 @@ def create(
     aliases: Aliases = None,
 ) -> None:
     """Create an entity: `create Task "Paint the shed" status=open`."""
-    body = {"type": type_name, "name": name, "properties": _parse(values), "aliases": aliases or []}
-    _write(session, "POST", "entities", body)
+    _written(session, session.connection.create_entity(type_name, name, _parse(values), aliases))
 
 
 @graph.command()
-@with_session
 def update(
     session: Session,
     entity: Reference,
@@ -52,12 +63,13 @@ def update(
     aliases: Aliases = None,
 ) -> None:
     """Change an entity. `KEY=` removes a property."""
-    body = {"type": type_name, "name": name, "properties": _parse(values), "aliases": aliases or []}
-    _write(session, "PATCH", _path_of(entity), body)
+    write = session.client.update_entity(
+        entity, _parse(values), entity_type=type_name, name=name, aliases=aliases
+    )
+    _written(session, write)
 
 
 @graph.command()
-@with_session
 def relate(
     session: Session,
     source: Reference,
@@ -67,59 +79,53 @@ def relate(
     replace: Annotated[bool, typer.Option("--replace", help="End edges in its way.")] = False,
 ) -> None:
     """Link two entities: by default, with the relation that suits their types."""
-    ends = {"source": source, "target": target, "relation": relation}
-    _write(session, "POST", "relate", ends | {"create": create, "replace": replace})
+    write = session.connection.relate(source, target, relation, create=create, replace=replace)
+    _written(session, write)
 
 
 @graph.command()
-@with_session
 def unrelate(
     session: Session, source: Reference, target: Reference, relation: Relation = None
 ) -> None:
     """Take away one relation between two entities, or all."""
-    _write(session, "POST", "unrelate", {"source": source, "target": target, "relation": relation})
+    _written(session, session.client.unrelate(source, target, relation))
 
 
 @graph.command()
-@with_session
 def merge(session: Session, source: Reference, into: Reference) -> None:
     """Make two entities one. It can be undone."""
-    body = {"source": source, "into": into}
-    answer = session.reviewer.request("POST", "/api/graph/merge", json=body)
-    session.show(answer, lambda _: views.write(GraphWrite(**answer), session))
+    _written(session, session.client.merge_entities(source, into))
 
 
 @graph.command()
-@with_session
 def query(
     session: Session,
     values: Values = None,
     type_name: Annotated[str | None, typer.Option("--type", help="Only of this type.")] = None,
     name: Annotated[str | None, typer.Option(help="Part of a name or alias.")] = None,
     limit: Limit = 100,
+    cursor: Cursor = None,
 ) -> None:
     """List entities: `query --type Task status=open`."""
-    where = json.dumps(_parse(values))
-    _list(session, _read(session, "entities", type=type_name, q=name, where=where, limit=limit))
+    page = session.client.entities(
+        entity_type=type_name, name=name, where=_parse(values), limit=limit, cursor=cursor
+    )
+    _list(session, page)
 
 
 @graph.command()
-@with_session
 def show(session: Session, entity: Reference) -> None:
     """Show an entity, with its properties and relations."""
-    answer = _read(session, _path_of(entity))
+    found = session.client.entity(entity)
 
     def as_text(_: object) -> None:
-        found, edges = Entity(**answer["entity"]), [Edge(**edge) for edge in answer["edges"]]
-        around = Subgraph(**_read(session, "neighbours", entity=found.id, limit=1000))
-        views.entity(found)
-        views.edges(edges, around)
+        _say_entity(found.entity)
+        _say_edges(found.edges, session.client.neighbours(found.entity.id, limit=1000))
 
-    session.show(answer, as_text)
+    session.show(found, as_text)
 
 
 @graph.command()
-@with_session
 def neighbours(
     session: Session,
     entity: Annotated[str | None, typer.Argument(help="By default, the whole graph.")] = None,
@@ -128,84 +134,46 @@ def neighbours(
     limit: Limit = 200,
 ) -> None:
     """List the relations around an entity."""
-    answer = _read(
-        session, "neighbours", entity=entity, depth=depth, relation=relation, limit=limit
-    )
-    around = Subgraph(**answer)
-    session.show(answer, lambda _: views.edges(around.edges, around))
+    around = session.client.neighbours(entity, depth=depth, relation=relation, limit=limit)
+    session.show(around, lambda _: _say_edges(around.edges, around))
 
 
 @graph.command()
-@with_session
 def tasks(
     session: Session,
     project: Reference,
     status: Annotated[str | None, typer.Option(help="Only with this status.")] = None,
     limit: Limit = 100,
+    cursor: Cursor = None,
 ) -> None:
     """List a project's tasks."""
-    _list(session, _read(session, "tasks", project=project, status=status, limit=limit))
+    _list(session, session.client.tasks(project, status=status, limit=limit, cursor=cursor))
 
 
 @graph.command()
-@with_session
 def dependencies(
     session: Session,
     entity: Reference,
     reverse: Annotated[bool, typer.Option("--reverse", help="What waits for it.")] = False,
 ) -> None:
     """Show the chains of what an entity depends on or is blocked by."""
-    direction = "needed_by" if reverse else "needs"
-    answer = _read(session, "dependencies", entity=entity, direction=direction)
-    session.show(answer, lambda _: views.chains(Dependencies(**answer), reverse=reverse))
+    found = session.client.dependencies(entity, "needed_by" if reverse else "needs")
+    session.show(found, lambda _: _say_chains(found, reverse=reverse))
 
 
 @graph.command()
-@with_session
 def validate(session: Session) -> None:
     """List the rules that the graph breaks, and exit with 1 if there are any."""
-    result = Validation(**_read(session, "validate"))
-
-    def as_text(_: object) -> None:
-        ids = {each for violation in result.violations for each in violation.entity_ids}
-        names = {each: _read(session, _path_of(each))["entity"]["name"] for each in ids}
-        views.violations(result.violations, names)
-
-    session.show(result, as_text)
+    result = session.client.validate_graph()
+    session.show(result, lambda _: _say_violations(session, result.violations))
     if not result.valid:
         raise typer.Exit(1)
 
 
 @graph.command()
-@with_session
 def schema(session: Session) -> None:
     """Show the types and relations that are allowed."""
-    session.show(_read(session, "schema"), views.schema)
-
-
-def _read(session: Session, path: str, **params: object) -> Any:
-    return session.client.request("GET", f"/api/graph/{path}", params=params)
-
-
-def _write(session: Session, method: str, path: str, body: object) -> None:
-    """A reviewer's write commits at once. So where no person is typing, it goes as an agent's."""
-    from memwarden import Client
-
-    client = session.client
-    if not (session.given_token or at_terminal()):
-        client = Client(session.url, session_token(session, "agent"), workspace=session.workspace)
-    answer = client.request(method, f"/api/graph/{path}", json=body)
-    session.show(answer, lambda _: views.write(GraphWrite(**answer), session))
-
-
-def _list(session: Session, page: Any) -> None:
-    session.show(page, lambda _: views.entities([Entity(**item) for item in page["items"]]))
-    if page["next_cursor"] and not session.json:
-        warn("There are more; narrow the query or raise --limit.")
-
-
-def _path_of(entity: str) -> str:
-    return f"entities/{quote(entity, safe='', errors='replace').replace('.', '%2E')}"
+    session.show(session.client.graph_schema(), _say_schema)
 
 
 def _parse(pairs: list[str] | None) -> dict[str, object]:
@@ -221,3 +189,98 @@ def _parse(pairs: list[str] | None) -> dict[str, object]:
         except ValueError:
             raise InvalidInput(f"What follows := in property {place} is not JSON.") from None
     return values
+
+
+def _written(session: Session, result: GraphWrite) -> None:
+    session.show(result, lambda _: _say_write(session, result))
+
+
+def _say_write(session: Session, result: GraphWrite) -> None:
+    say(_OUTCOMES[result.status], result.text)
+    for reason in result.reasons:
+        say(Styled(f"  {reason}", "dim"))
+    if result.violations:
+        warn(f"That breaks a rule of the schema: see `{session.spelled('graph validate')}`.")
+    if result.decision_id:
+        say(Styled(f"To take it back: {session.spelled(f'undo {result.decision_id}')}", "dim"))
+    elif result.status == "waiting":
+        say(Styled(f"To commit it: {session.spelled(f'approve {result.proposal_id}')}", "dim"))
+
+
+def _list(session: Session, page: Page[Entity]) -> None:
+    session.show_page(
+        page,
+        ("id", "type", "name", "properties"),
+        lambda each: (Styled(each.id, "dim"), each.type, each.name, _properties(each)),
+    )
+
+
+def _say_entity(found: Entity) -> None:
+    say(Styled(found.name, "bold"), f"  {found.type}  ", Styled(found.id, "dim"))
+    aliases = {"also called": ", ".join(found.aliases)} if found.aliases else {}
+    for name, value in (aliases | found.properties).items():
+        say(Styled(f"  {name}: ", "dim"), _value(value))
+
+
+def _say_edges(found: list[Edge], around: Subgraph) -> None:
+    names = {node.id: node.name for node in around.nodes}
+    if not found:
+        say("No relations.")
+    say_table(
+        (names.get(e.source, e.source), Styled(e.relation, "cyan"), names.get(e.target, e.target))
+        for e in found
+    )
+    _mention_cut(around)
+
+
+def _say_chains(found: Dependencies, *, reverse: bool) -> None:
+    names = {node.id: node.name for node in found.nodes}
+    if not found.chains:
+        say("Nothing waits for it." if reverse else "It waits for nothing.")
+    for chain in found.chains:
+        say((" < " if reverse else " > ").join(names[each] for each in chain))
+    _mention_cut(found)
+
+
+def _say_violations(session: Session, found: list[Violation]) -> None:
+    if not found:
+        say("The graph keeps every rule of its schema.")
+    for violation in found:
+        say(Styled(f"{violation.rule}: ", "red"), violation.message)
+        for entity_id in violation.entity_ids:
+            say(Styled(f"  {entity_id}  ", "dim"), session.client.entity(entity_id).entity.name)
+
+
+def _say_schema(document: Any) -> None:
+    say_table(
+        (
+            (name, ", ".join(k + "*" * p["required"] for k, p in each["properties"].items()))
+            for name, each in document["types"].items()
+        ),
+        ("type", "properties (* required)"),
+    )
+    say()
+    say_table(
+        (
+            (
+                name,
+                each["cardinality"] + ", no cycles" * each["acyclic"],
+                " > ".join("|".join(each[end] or ["any"]) for end in ("from", "to")),
+            )
+            for name, each in document["relations"].items()
+        ),
+        ("relation", "shape", "from > to"),
+    )
+
+
+def _mention_cut(shown: Subgraph) -> None:
+    if shown.truncated:
+        warn("There is more than is shown.")
+
+
+def _properties(found: Entity) -> str:
+    return "  ".join(f"{name}={_value(value)}" for name, value in found.properties.items())
+
+
+def _value(value: Value) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,33 +1,71 @@
-"""Import chats and notes, and look after imports that were made before."""
+"""Import chats and notes, look after earlier imports, and export a workspace."""
 
-from collections.abc import Mapping
+import os
+import shutil
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from datetime import timedelta
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-from urllib.parse import quote
+from typing import IO, Annotated, Any
 
 import typer
 
-from memwarden_services.cli.session import Session, with_session
-from memwarden_services.cli.terminal import Styled, at_terminal, say, say_json, say_table
+from memwarden import Client
+from memwarden.client.imports import Filters
+from memwarden.errors import Conflict, InvalidInput
+from memwarden.model.imports import (
+    Caution,
+    ExportFormat,
+    Import,
+    ImportItem,
+    ImportStatus,
+    ItemPage,
+    Phase,
+    Progress,
+)
+from memwarden_services.cli.phrases import counted, tallied
+from memwarden_services.cli.session import Commands, Cursor, Limit, Session
+from memwarden_services.cli.terminal import (
+    Styled,
+    say,
+    say_json,
+    say_lines,
+    say_table,
+    warn,
+)
 
-if TYPE_CHECKING:
-    from memwarden.model.imports import Import
-
-app = typer.Typer()
-group = typer.Typer(help="List, commit, undo and sync imports.", no_args_is_help=True)
-app.add_typer(group, name="imports")
+app = Commands()
+group = app.group("imports", "List, commit, undo and sync imports.")
 
 ImportId = Annotated[str, typer.Argument(metavar="IMPORT")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Commit what is selected, without asking.")]
 Everything = Annotated[bool, typer.Option("--all", help="Commit unselected items too.")]
 
-Wanted = Mapping[str, object]
 
 _SAMPLE = 15
 
 
+_BY_SUFFIX: dict[str, ExportFormat] = {".md": "markdown", ".markdown": "markdown", ".csv": "csv"}
+
+
+_CAUTIONS = {
+    Caution.PRIVATE: "private",
+    Caution.LOW_CONFIDENCE: "passing or uncertain",
+    Caution.CONFLICT: "in conflict",
+    Caution.HISTORY: "replaced by a newer item",
+    Caution.INSTRUCTION: "reads as an instruction",
+    Caution.ATTACHMENT: "from an attached document",
+    Caution.UNCHECKED: "unchecked",
+    Caution.RESEMBLES_REJECTED: "like one you rejected",
+}
+_SHOWN = 5
+
+
 @app.command("import")
-@with_session
 def import_(
     session: Session,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, folders, or -.")],
@@ -39,12 +77,11 @@ def import_(
     wait: Annotated[bool, typer.Option(help="Stay until the preview is ready.")] = True,
 ) -> None:
     """Preview an export or a folder of notes. Nothing becomes memory until you commit it."""
-    from memwarden_services.cli import importing
-
     if yes:
         session.require_person()
-    by_path = session.is_local and not upload and _is_reviewer(session)
-    found = importing.send(session.client, paths, source, by_path=by_path)
+    client = session.connection
+    in_place = session.is_local and not upload and client.whoami().reviews_everything
+    found = _send(client, paths, source, in_place=in_place)
     if wait or yes:
         _preview(session, found, yes=yes, everything=everything)
     else:
@@ -52,112 +89,109 @@ def import_(
 
 
 @group.command("list")
-@with_session
-def list_imports(session: Session) -> None:
+def list_imports(session: Session, limit: Limit = 100, cursor: Cursor = None) -> None:
     """List the imports, newest first."""
-    page = session.client.request("GET", "/api/harvest/imports")
-    counts = ("item_count", "committed_count")
-    rows = [
-        (i["id"], i["status"], *(f"{i[count]:,}" for count in counts), i["name"])
-        for i in page["items"]
-    ]
-    session.show(page, lambda _: say_table(rows, ("id", "status", "items", "committed", "name")))
+    session.show_page(
+        session.client.imports(limit=limit, cursor=cursor),
+        ("id", "status", "items", "committed", "name"),
+        lambda i: (i.id, i.status, f"{i.item_count:,}", f"{i.committed_count:,}", i.name),
+    )
 
 
 @group.command()
-@with_session
 def show(
     session: Session,
     import_id: ImportId,
     *,
     search: Annotated[str | None, typer.Option(help="Only items with these words.")] = None,
     category: Annotated[str | None, typer.Option(help="Only this category.")] = None,
+    caution: Annotated[Caution | None, typer.Option(help="Only those left out for this.")] = None,
     left_out: Annotated[bool, typer.Option("--left-out", help="Only unselected items.")] = False,
     limit: Annotated[int, typer.Option(min=1, max=1_000)] = 100,
     offset: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Show an import and its items."""
-    from memwarden_services.cli import importing
-
-    found = _ask(session, "GET", import_id)
-    wanted = {"q": search, "category": category and category.title(), "offset": offset}
+    found = session.client.import_outcome(import_id, wait=0)
+    wanted: Any = {"q": search, "category": category and category.title(), "caution": caution}
     wanted |= {"selected": False, "state": "open"} if left_out else {}
+    page = session.client.import_items(import_id, limit=limit, offset=offset, **wanted)
     if session.json:
-        say_json({"import": found, **_items(session, found, limit, wanted)})
+        say_json({"import": found, **dict(page)})
     else:
-        importing.tell(found)
-        _list_items(session, found, limit, wanted)
+        _say_import(found)
+        _say_items(page)
 
 
 @group.command()
-@with_session
 def commit(
     session: Session,
     import_id: ImportId,
     item_ids: Annotated[list[str] | None, typer.Argument(metavar="[ITEM]...")] = None,
     *,
     everything: Everything = False,
+    caution: Annotated[
+        Caution | None, typer.Option(help="Commit the group that was left out for this.")
+    ] = None,
 ) -> None:
     """Commit the items named, or else those that are selected."""
-    _report(session, _commit(session, import_id, item_ids, everything=everything))
+    if sum(map(bool, (item_ids, everything, caution))) > 1:
+        raise InvalidInput("Give only one of items, --all and --caution.")
+    where: Filters | None = {"caution": caution} if caution else {} if everything else None
+    found = session.client.commit_import(import_id, ids=item_ids or None, where=where, wait=0)
+    _report(session, found)
 
 
 @group.command()
-@with_session
 def reject(
     session: Session,
     import_id: ImportId,
     item_ids: Annotated[list[str], typer.Argument(metavar="ITEM...")],
 ) -> None:
     """Reject items, so that their source is not asked about them again."""
-    session.require_person()
-    _report(session, _ask(session, "POST", import_id, "/reject", json={"ids": item_ids}))
+    _report(session, session.client.reject_import_items(import_id, item_ids))
 
 
 @group.command()
-@with_session
 def undo(session: Session, import_id: ImportId) -> None:
     """Return all that an import committed to its preview."""
-    session.require_person()
-    _report(session, _ask(session, "POST", import_id, "/undo", params={"wait": 0}))
+    _report(session, session.client.undo_import(import_id, wait=0))
 
 
 @group.command()
-@with_session
 def cancel(session: Session, import_id: ImportId) -> None:
     """Stop an import. What it has found so far stays as a preview."""
-    _report(session, _ask(session, "POST", import_id, "/cancel"))
+    _report(session, session.client.cancel_import(import_id))
 
 
 @group.command()
-@with_session
 def retry(session: Session, import_id: ImportId) -> None:
     """Try again what failed, or was cancelled."""
-    _preview(session, _ask(session, "POST", import_id, "/retry"), yes=False, everything=False)
+    _preview(session, session.client.retry_import(import_id))
 
 
 @group.command()
-@with_session
 def discard(session: Session, import_id: ImportId) -> None:
     """Delete all of an import that is neither committed nor rejected."""
-    session.reviewer.request("DELETE", f"/api/harvest/imports/{quote(import_id, safe='')}")
+    session.client.discard_import(import_id)
     session.show({"discarded": import_id}, lambda _: say("Discarded."))
 
 
 @group.command()
-@with_session
-def sources(session: Session) -> None:
+def sources(session: Session, limit: Limit = 100, cursor: Cursor = None) -> None:
     """List the files and folders that have been imported."""
-    page = session.client.request("GET", "/api/harvest/sources")
-    rows = [
-        (s["id"], s["source"] or "", s["last_read_at"][:10], s["path"] or f"{s['name']} (upload)")
-        for s in page["items"]
-    ]
-    session.show(page, lambda _: say_table(rows, ("id", "format", "last read", "path")))
+    session.show_page(
+        session.client.sources(limit=limit, cursor=cursor),
+        ("id", "format", "last read", "path"),
+        lambda s: (
+            s.id,
+            s.source or "",
+            str(s.last_read_at.date()),
+            s.path or f"{s.name} (upload)",
+        ),
+    )
 
 
 @group.command()
-@with_session
 def sync(
     session: Session,
     source_id: Annotated[str, typer.Argument(metavar="SOURCE")],
@@ -165,89 +199,188 @@ def sync(
     yes: Yes = False,
 ) -> None:
     """Read a known source again, and preview only what is new."""
-    from memwarden_services.cli import importing
-
-    client = session.reviewer if yes else session.client
-    found = importing.ask(client, "POST", f"/sources/{quote(source_id, safe='')}/sync")
-    _preview(session, found, yes=yes, everything=False)
+    _preview(session, session.client.sync_source(source_id), yes=yes)
 
 
-def _preview(session: Session, found: "Import", *, yes: bool, everything: bool) -> None:
-    from memwarden_services.cli import importing
-
+def _preview(
+    session: Session, found: Import, *, yes: bool = False, everything: bool = False
+) -> None:
     found = _followed(session, found)
     size = found.open_count if everything else found.selected_count
     if not yes and not session.json and found.open_count:
-        importing.tell(found)
-        if _is_reviewer(session):
-            _list_items(session, found, _SAMPLE, {"state": "open"})
-        yes = bool(size) and at_terminal() and typer.confirm(f"Commit {size:,} of them?")
+        _say_import(found)
+        if session.client.whoami().is_reviewer:
+            _say_items(session.client.import_items(found.id, limit=_SAMPLE, state="open"))
+        yes = bool(size) and session.may_ask and typer.confirm(f"Commit {size:,} of them?")
         if not yes:
-            flag = "" if session.workspace == "default" else f" -w {session.workspace}"
-            say(f"Nothing is committed yet. See `memwarden imports show {found.id}{flag}`,")
-            say(f"then `memwarden imports commit {found.id}{flag}`; or use `memwarden open`.")
+            say(f"Nothing is committed yet. See `{session.spelled(f'imports show {found.id}')}`,")
+            say(f"then `{session.spelled(f'imports commit {found.id}')}`; or use `memwarden open`.")
             return
     if yes and size:
-        found = _commit(session, found.id, None, everything=everything)
+        found = session.client.commit_import(found.id, where={} if everything else None, wait=0)
     _report(session, found)
     if found.status == "error":
         raise typer.Exit(1)
 
 
-def _commit(
-    session: Session, import_id: str, item_ids: list[str] | None, *, everything: bool
-) -> "Import":
-    from memwarden_services.cli import importing
-
-    body: dict[str, object] = {"import_id": import_id}
-    if item_ids:
-        body["selected_ids"] = item_ids
-    elif everything:
-        body["filter"] = {}
-    return importing.ask(session.reviewer, "POST", "/commit", json=body, params={"wait": 0})
-
-
-def _report(session: Session, found: "Import") -> None:
-    from memwarden_services.cli import importing
-
+def _report(session: Session, found: Import) -> None:
     found = _followed(session, found)
-    session.show({"import": found}, lambda _: importing.tell(found))
+    session.show({"import": found}, lambda _: _say_import(found))
 
 
-def _followed(session: Session, found: "Import") -> "Import":
-    from memwarden_services.cli import importing
-
+def _followed(session: Session, found: Import) -> Import:
     try:
-        return importing.follow(session.client, found, quietly=session.json)
+        return _follow(session.client, found, quietly=session.json)
     except KeyboardInterrupt:
-        say(f"It goes on. To stop it: `memwarden imports cancel {found.id}`.")
+        say(f"It goes on. To stop it: `{session.spelled(f'imports cancel {found.id}')}`.")
         raise typer.Exit(130) from None
 
 
-def _ask(
-    session: Session, method: str, import_id: str, action: str = "", **options: object
-) -> "Import":
-    from memwarden_services.cli import importing
+@app.command()
+def export(
+    session: Session,
+    path: Annotated[Path | None, typer.Argument(help="Leave it out for standard output.")] = None,
+    *,
+    chosen: Annotated[
+        ExportFormat | None,
+        typer.Option("--format", "-f", help="By default from the file's name, or else jsonl."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file.")] = False,
+) -> None:
+    """Export the memories. `jsonl` is complete: importing it restores sources and history too."""
+    chosen = chosen or _BY_SUFFIX.get(path.suffix.lower() if path else "", "jsonl")
+    path = None if str(path) == "-" else path
+    if path and path.is_file() and not force:
+        raise Conflict(f"{path} exists. Choose another name, or pass --force.")
+    # An export that breaks off must not look whole, so it is passed on only once it has all come.
+    with tempfile.TemporaryFile() as draft:
+        session.client.export(draft, chosen)
+        size = draft.tell()
+        draft.seek(0)
+        if path:
+            with open(path, "wb", opener=partial(os.open, mode=0o600)) as file:
+                shutil.copyfileobj(draft, file)
+            result = {"path": str(path), "format": chosen, "bytes": size}
+            session.show(result, lambda _: say(f"Wrote {path}: {chosen}, {size:,} bytes."))
+        elif sys.stdout.isatty():
+            say_lines(draft.read().decode("utf-8-sig"))
+        else:
+            shutil.copyfileobj(draft, sys.stdout.buffer)
 
-    path = f"/imports/{quote(import_id, safe='')}{action}"
-    return importing.ask(session.client, method, path, **options)
+
+def _send(client: Client, paths: list[Path], source: str | None, *, in_place: bool) -> Import:
+    """A path that the server reads for itself becomes a source that can be synced."""
+    for path in paths:
+        if str(path) != "-" and not path.exists():
+            raise InvalidInput(f"There is no file or folder {path}.")
+    if in_place and len(paths) == 1 and (paths[0].is_file() or paths[0].is_dir()):
+        return client.preview_path(str(paths[0].resolve()), source=source)
+    with ExitStack() as stack:
+        files = [stack.enter_context(_opened(path)) for path in paths]
+        return client.preview_files(files, source=source)
 
 
-def _items(session: Session, found: "Import", limit: int, wanted: Wanted) -> dict[str, Any]:
-    path = f"/api/harvest/imports/{found.id}/items"
-    return dict(session.client.request("GET", path, params={"limit": limit, **wanted}))
+def _follow(client: Client, found: Import, *, quietly: bool) -> Import:
+    """Wait until the import is idle, with a bar where someone can see it."""
+    if found.status is not ImportStatus.PROCESSING:
+        return found
+    from rich.console import Console
+    from rich.progress import BarColumn, TextColumn
+    from rich.progress import Progress as Bar
+
+    columns = (TextColumn("{task.description:<10}"), BarColumn(), TextColumn("{task.fields[note]}"))
+    hidden = quietly or not sys.stderr.isatty()
+    with Bar(*columns, console=Console(stderr=True), transient=True, disable=hidden) as bar:
+        task = bar.add_task(found.progress.phase, total=1, note="")
+        for now in client.progress(found.id):
+            if now.phase is Phase.IDLE:
+                break
+            bar.update(task, description=now.phase, completed=now.share, note=_pace(now))
+    return client.import_outcome(found.id, wait=0)
 
 
-def _list_items(session: Session, found: "Import", limit: int, wanted: Wanted) -> None:
-    from memwarden.model.imports import ItemPage
-    from memwarden_services.cli import importing
+def _say_import(found: Import) -> None:
+    read = f"{counted(found.conversations, 'conversation')} read"
+    say(Styled(found.name, "bold"), f": {found.status}, {read}", Styled(f"  {found.id}", "dim"))
+    for error in found.errors[:_SHOWN]:
+        place = ", ".join(filter(None, (error.origin, error.conversation)))
+        warn(Styled("Failed: ", "red"), f"{place}: {error.cause}")
+    if found.error_count > _SHOWN:
+        warn(f"And {found.error_count - _SHOWN:,} more; --json lists the first hundred.")
+    if found.item_count:
+        say(f"{counted(found.item_count, 'item')}: {tallied(found.types)}")
+        states = {
+            "committed": found.committed_count,
+            "rejected": found.rejected_count,
+            "selected": found.selected_count,
+            "left out": found.open_count - found.selected_count,
+        }
+        say(tallied(states))
+    if found.cautions:
+        cautions = {_CAUTIONS[name]: size for name, size in found.cautions.items()}
+        say(Styled(f"Not preselected: {tallied(cautions)}", "dim"))
+    if Caution.PRIVATE in found.cautions:
+        say(Styled("To take the private ones too: `imports commit` with --caution private.", "dim"))
+    if found.skipped:
+        say(Styled(f"Passed over: {tallied(found.skipped)}", "dim"))
+    if found.known:
+        earlier = f", in {', '.join(found.earlier_import_ids)}" if found.earlier_import_ids else ""
+        say(f"Already known: {counted(found.known, 'message')}{earlier}.")
 
-    page = ItemPage(**_items(session, found, limit, wanted))
-    if page.items:
-        importing.list_items(page.items)
-    if page.total > len(page.items):
-        say(Styled(f"{len(page.items):,} of {page.total:,} are shown.", "dim"))
+
+def _say_items(page: ItemPage) -> None:
+    rows = [
+        (_mark(item), Styled(item.id, "dim"), item.category, item.band, _described(item))
+        for item in page.items
+    ]
+    if rows:
+        say_table(rows, ("", "id", "category", "confidence", "claim"))
+    if page.total > len(rows):
+        say(Styled(f"{len(rows):,} of {page.total:,} are shown.", "dim"))
 
 
-def _is_reviewer(session: Session) -> bool:
-    return not session.given_token or session.client.whoami().is_reviewer
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    if path.is_dir():
+        with tempfile.TemporaryFile() as packed:
+            _pack(path, packed)
+            packed.flush()
+            yield f"{path.resolve().name}.zip", packed
+    elif path.is_file():
+        with path.open("rb") as file:
+            yield path.name, file
+    else:
+        # A pipe does not tell its length, and an upload must.
+        opened = nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb")
+        with opened as source, tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(source, copy)
+            copy.flush()
+            yield "pasted", copy
+
+
+def _pack(folder: Path, packed: IO[bytes]) -> None:
+    """Hidden files and links would be passed over on the other side, so they are not sent."""
+    with zipfile.ZipFile(packed, "w", strict_timestamps=False) as archive:
+        for parent, folders, names in os.walk(folder):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            for path in (Path(parent, name) for name in names if not name.startswith(".")):
+                if path.is_file() and not path.is_symlink():
+                    archive.write(path, path.relative_to(folder))
+
+
+def _pace(now: Progress) -> str:
+    count = f"{now.done:,}" if now.total is None else f"{now.done:,} of {now.total:,}"
+    if now.seconds_left is None:
+        return count
+    return f"{count}, {timedelta(seconds=round(now.seconds_left))} left"
+
+
+def _mark(item: ImportItem) -> str:
+    return ("[x]" if item.selected else "[ ]") if item.state == "open" else item.state
+
+
+def _described(item: ImportItem) -> str:
+    notes = [_CAUTIONS[caution] for caution in item.cautions]
+    notes += ["repeats a known claim"] if item.duplicate_of else []
+    notes += [f"was {item.restores_as}"] if item.restores_as not in (None, "live") else []
+    return f"{item.claim_text}  ({'; '.join(notes)})" if notes else item.claim_text

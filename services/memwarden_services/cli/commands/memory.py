@@ -1,66 +1,206 @@
-"""Look at memories, and change them."""
+"""Recall memories, look at them, change them and forget them."""
 
+import inspect
+import re
+from collections.abc import Callable
 from datetime import datetime
-from typing import Annotated, Any, Unpack
+from functools import wraps
+from typing import Annotated, Any, Concatenate, Literal, Unpack
 
 import typer
 
 from memwarden.client.memories import Edit, Filters
-from memwarden.errors import InvalidInput
-from memwarden.model.base import Page
-from memwarden.model.memory import Memory, MemoryChanged, ReviewStatus, Store
-from memwarden.model.proposal import Subtype
-from memwarden_services.cli import memory_lines, times
-from memwarden_services.cli.memory_options import Id, whole_id, with_filters
-from memwarden_services.cli.phrases import note_more
-from memwarden_services.cli.session import Cursor, Limit, Reason, Session, with_session
-from memwarden_services.cli.terminal import say, say_table
+from memwarden.errors import InvalidInput, NotFound
+from memwarden.model.memory import ConfidenceLevel, MemoryChanged, ReviewStatus, Store
+from memwarden.model.proposal import SourceKind, Subtype
+from memwarden.model.recall import DEFAULT_BUDGET, SearchResults
+from memwarden_services.cli import lookup, memory_lines, times
+from memwarden_services.cli.phrases import counted
+from memwarden_services.cli.session import Commands, Cursor, Limit, Reason, Session
+from memwarden_services.cli.terminal import Part, Styled, say, say_lines, say_table, warn
 
-app = typer.Typer()
-group = typer.Typer(help="List, inspect and change memories.", no_args_is_help=True)
-app.add_typer(group, name="memory")
+State = Literal["live", "superseded", "archived", "withdrawn", "any"]
+Id = Annotated[str, typer.Argument(metavar="ID", help="A memory's id, or the start of it.")]
+
+app = Commands()
+
+_ID = re.compile(r"mem_[0-9a-f]+|(?=.*\d)[0-9a-f]{6,20}")
+_CHOICES = 5
+group = app.group("memory", "List, inspect and change memories.")
 
 End = Annotated[str | None, typer.Option(metavar="TIME", help="As 30d, a date, or never.")]
 Terms = Annotated[list[str] | None, typer.Option(metavar="TEXT", help="Repeatable.")]
 
 
+def _filters(
+    *,
+    review_status: Annotated[ReviewStatus | None, typer.Option(help="Only those.")] = None,
+    min_confidence: Annotated[
+        float | None, typer.Option(min=0, max=1, metavar="0..1", help="At least so reliable.")
+    ] = None,
+    confidence_level: Annotated[ConfidenceLevel | None, typer.Option(help="Only those.")] = None,
+    source_kind: Annotated[SourceKind | None, typer.Option(help="Who said it.")] = None,
+    agent_id: Annotated[str | None, typer.Option(metavar="NAME", help="Which agent.")] = None,
+    entity_id: Annotated[str | None, typer.Option(metavar="ID", help="About whom.")] = None,
+    perspective_id: Annotated[str | None, typer.Option(metavar="ID", help="Whose view.")] = None,
+    tag: Annotated[str | None, typer.Option(metavar="TEXT", help="With this tag.")] = None,
+    store: Annotated[Store | None, typer.Option(help="In this store.")] = None,
+    state: Annotated[State | None, typer.Option(help="By default, what is current.")] = None,
+    as_of: Annotated[
+        str | None, typer.Option(metavar="TIME", help="What was true then: 3d, or a date.")
+    ] = None,
+) -> None: ...
+
+
+def with_filters(
+    command: Callable[Concatenate[Session, Filters, ...], None],
+) -> Callable[Concatenate[Session, ...], None]:
+    """Give a command the filter options, gathered in its second parameter."""
+    options = inspect.signature(_filters).parameters
+
+    @wraps(command)
+    def run(session: Session, /, **arguments: Any) -> None:
+        chosen: Any = {name: arguments.pop(name) for name in options}
+        chosen["as_of"] = times.behind(chosen["as_of"]) if chosen["as_of"] else None
+        command(session, chosen, **arguments)
+
+    session, _, *own = inspect.signature(command).parameters.values()
+    run.__signature__ = inspect.Signature([session, *own, *options.values()])  # type: ignore[attr-defined]
+    return run
+
+
+@app.command()
+@with_filters
+def recall(
+    session: Session,
+    filters: Filters,
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="Words, or a question.")],
+    explain: Annotated[bool, typer.Option("--explain", help="Show what each score is.")] = False,
+    limit: Limit = 10,
+    cursor: Cursor = None,
+) -> None:
+    """Search memory, by words and by meaning."""
+    filters |= {"limit": limit, "cursor": cursor}
+    found = session.client.recall(" ".join(query), explain=explain, **filters)
+    session.show(found, lambda _: _say_hits(session, found))
+
+
+@app.command()
+def context(
+    session: Session,
+    budget: Annotated[
+        int, typer.Option(min=1, metavar="TOKENS", help="The most that it may take.")
+    ] = DEFAULT_BUDGET,
+) -> None:
+    """Print core memory for a prompt: what was pinned, reviewed or trusted."""
+    rendered = session.client.context(budget)
+    session.show(rendered, lambda _: say_lines(rendered.text))
+    if session.json:
+        return
+    if rendered.omitted:
+        warn(
+            Styled(f"The budget left out {counted(rendered.omitted, 'memory', 'memories')}.", "dim")
+        )
+    elif not rendered.text:
+        warn(Styled("Core memory is empty.", "dim"))
+    memory_lines.note_backlog(session, rendered)
+
+
+@app.command()
+def forget(
+    session: Session,
+    what: Annotated[
+        list[str], typer.Argument(metavar="ID|WORDS", help="A memory's id, or words to find it by.")
+    ],
+    reason: Reason = None,
+) -> None:
+    """Archive a memory: it leaves recall, and can be restored.
+
+    With a token that is not a reviewer's, this asks a reviewer to do so. To destroy a memory,
+    use `memwarden erase`.
+    """
+    client, typed = session.client, " ".join(what)
+    memory_id = lookup.memory_id(client, typed) if _ID.fullmatch(typed) else _chosen(session, typed)
+    if client.whoami().is_reviewer:
+        changed = client.archive(memory_id, reason=reason)
+        session.show(changed, lambda _: memory_lines.say_changed(session, "Archived", changed))
+    else:
+        request = client.ask_to_forget(memory_id, reason=reason)
+        session.show(
+            {"request": request}, lambda _: say("Asked a reviewer to forget: ", request.text)
+        )
+
+
+def _chosen(session: Session, words: str) -> str:
+    """A search is a guess, so nothing is archived on its word alone."""
+    hits = session.client.recall(words, limit=_CHOICES).items
+    if not hits:
+        raise NotFound("No memory matches those words.")
+    if not session.may_ask:
+        for hit in hits:
+            warn(f"{hit.id}  {memory_lines.spoken(hit)}")
+        raise InvalidInput("Those are the closest memories. Give the id of the one to forget.")
+    say_table((str(place), memory_lines.spoken(hit)) for place, hit in enumerate(hits, 1))
+    choices = {str(place): hit.id for place, hit in enumerate(hits, 1)}
+    answer = typer.prompt("Forget which? (Enter for none)", default="", show_default=False)
+    if answer.strip() not in choices:
+        say("Nothing was forgotten.")
+        raise typer.Exit
+    return choices[answer.strip()]
+
+
+def _say_hits(session: Session, found: SearchResults) -> None:
+    rows: list[tuple[Part, ...]] = []
+    for hit in found.items:
+        rows.append(memory_lines.row(hit))
+        if hit.explanation:
+            why = Styled(memory_lines.explained(hit.score, hit.explanation), "dim")
+            rows.append((*[""] * (len(memory_lines.HEADINGS) - 1), why))
+    if rows:
+        say_table(rows, memory_lines.HEADINGS)
+    else:
+        say("Nothing that is remembered matches.")
+    if found.degraded:
+        warn(
+            Styled(
+                "Some memories could be searched by words only. See `memwarden doctor`.", "yellow"
+            )
+        )
+    memory_lines.note_backlog(session, found)
+
+
 @group.command("list")
-@with_session
 @with_filters
 def list_memories(
     session: Session, filters: Filters, limit: Limit = 50, cursor: Cursor = None
 ) -> None:
     """List current memories, newest first."""
     filters |= {"limit": limit, "cursor": cursor}
-    session.show(session.client.memories(**filters), _list)
+    session.show_page(session.client.memories(**filters), memory_lines.HEADINGS, memory_lines.row)
 
 
 @group.command()
-@with_session
 def stale(session: Session, limit: Limit = 50, cursor: Cursor = None) -> None:
     """List what has expired. Confirm each, or forget it."""
     page = session.client.memories(review_status=ReviewStatus.STALE, limit=limit, cursor=cursor)
-    session.show(page, _list)
+    session.show_page(page, memory_lines.HEADINGS, memory_lines.row)
 
 
 @group.command()
-@with_session
 def show(session: Session, typed: Id) -> None:
     """Show a memory, with its sources."""
-    memory = session.client.memory(whole_id(session.client, typed))
+    memory = session.client.memory(lookup.memory_id(session.client, typed))
     session.show({"memory": memory}, lambda _: memory_lines.say_whole(memory))
 
 
 @group.command()
-@with_session
 def history(session: Session, typed: Id) -> None:
     """Show all that happened to a memory."""
-    steps = session.client.history(whole_id(session.client, typed))
+    steps = session.client.history(lookup.memory_id(session.client, typed))
     session.show({"items": steps}, lambda _: memory_lines.say_story(steps))
 
 
 @group.command()
-@with_session
 def edit(
     session: Session,
     typed: Id,
@@ -90,57 +230,47 @@ def edit(
 
 
 @group.command()
-@with_session
 def pin(session: Session, typed: Id) -> None:
     """Keep a memory in the vault: first in every context, and never faded."""
     _change(session, "Pinned", typed, pinned=True)
 
 
 @group.command()
-@with_session
 def unpin(session: Session, typed: Id) -> None:
     """Take a memory out of the vault."""
     _change(session, "Unpinned", typed, pinned=False)
 
 
 @group.command()
-@with_session
 def store(session: Session, typed: Id, store: Annotated[Store, typer.Argument()]) -> None:
     """Move a memory to another store."""
     _change(session, f"Moved to {store}", typed, store=store)
 
 
 @group.command()
-@with_session
 def restore(session: Session, typed: Id, reason: Reason = None) -> None:
     """Bring back a memory that was forgotten or superseded."""
-    client = session.reviewer
-    _report(session, "Restored", client.restore(whole_id(client, typed), reason=reason))
+    client = session.client
+    _report(session, "Restored", client.restore(lookup.memory_id(client, typed), reason=reason))
 
 
 @group.command()
-@with_session
 def confirm(session: Session, typed: Id, expires: End = None, reason: Reason = None) -> None:
     """Say that a stale or unreviewed memory holds."""
-    client, until = session.reviewer, _end(expires) if expires else None
-    changed = client.confirm_memory(whole_id(client, typed), expires_at=until, reason=reason)
+    client, until = session.client, _end(expires) if expires else None
+    changed = client.confirm_memory(
+        lookup.memory_id(client, typed), expires_at=until, reason=reason
+    )
     _report(session, "Confirmed", changed)
 
 
 def _change(session: Session, verb: str, typed: str, **changes: Unpack[Edit]) -> None:
-    client = session.reviewer
-    _report(session, verb, client.edit_memory(whole_id(client, typed), **changes))
+    client = session.client
+    _report(session, verb, client.edit_memory(lookup.memory_id(client, typed), **changes))
 
 
 def _report(session: Session, verb: str, changed: MemoryChanged) -> None:
     session.show(changed, lambda _: memory_lines.say_changed(session, verb, changed))
-
-
-def _list(page: Page[Memory]) -> None:
-    if not page.items:
-        return say("There are none.")
-    say_table(map(memory_lines.row, page.items), memory_lines.HEADINGS)
-    return note_more(page.next_cursor)
 
 
 def _end(typed: str) -> datetime | None:

@@ -1,6 +1,5 @@
 """The Markdown mirror of a workspace."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -8,30 +7,21 @@ import typer
 
 from memwarden.errors import MemwardenError
 from memwarden.model.mirror import Mirror
-from memwarden_services.cli.session import Session, is_bare, with_session
+from memwarden_services.cli.session import Commands, Session
 from memwarden_services.cli.terminal import Styled, say
 
-app = typer.Typer()
-group = typer.Typer(help="Keep a workspace as Markdown files, for Obsidian and git.")
-app.add_typer(group, name="mirror")
+app = Commands()
+group = app.group("mirror", "Keep a workspace as Markdown files, for Obsidian and git.")
 
 
 @group.command()
-@with_session
+@group.default
 def status(session: Session) -> None:
     """Show where the mirror is, and which files were edited. The default."""
     _report(session, session.client.mirror())
 
 
-@group.callback(invoke_without_command=True)
-@with_session
-def _by_default(session: Session, context: typer.Context) -> None:
-    if is_bare(context):
-        status(**asdict(session))
-
-
 @group.command()
-@with_session
 def on(
     session: Session,
     folder: Annotated[
@@ -41,14 +31,13 @@ def on(
 ) -> None:
     """Write the files, and keep them up to date."""
     path = str(folder.absolute()) if folder else None
-    _report(session, session.reviewer.start_mirror(path, git=git))
+    _report(session, session.connection.start_mirror(path, git=git))
 
 
 @group.command()
-@with_session
 def off(session: Session) -> None:
     """Stop. The files stay."""
-    _report(session, session.reviewer.stop_mirror())
+    _report(session, session.client.stop_mirror())
 
 
 def _report(session: Session, mirror: Mirror) -> None:

@@ -1,24 +1,31 @@
-"""Look at what waits."""
+"""Look at what waits: proposals, contradictions and the rules on offer."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from memwarden.client.review import View
 from memwarden.errors import InvalidInput
+from memwarden.model.base import Page
+from memwarden.model.decision import Contradiction, Keep, Rule, Side
 from memwarden.model.proposal import Clusters, MemoryProposal, ProposalStatus, RiskLevel
 from memwarden_services.cli import lookup, times
-from memwarden_services.cli.phrases import counted, note_more, risk
+from memwarden_services.cli.phrases import counted, risk
 from memwarden_services.cli.review import layout
 from memwarden_services.cli.review.cards import Card
-from memwarden_services.cli.session import Cursor, Limit, Session, with_session
-from memwarden_services.cli.terminal import Part, Styled, say, say_json, say_table
+from memwarden_services.cli.review.layout import marked
+from memwarden_services.cli.session import Commands, Cursor, Limit, Reason, Session
+from memwarden_services.cli.terminal import Part, Styled, note_more, say, say_json, say_table
 
-app = typer.Typer()
+app = Commands()
+
+_KEPT = {"new": "the new side", "existing": "the existing side", "both": "both sides"}
+rules = app.group("rules", "List, accept and revoke rules that commit without asking.")
+
+RuleId = Annotated[str, typer.Argument(metavar="ID", help="A rule's id, or the start of it.")]
 
 
 @app.command()
-@with_session
 def pending(
     session: Session,
     view: Annotated[
@@ -47,14 +54,12 @@ def pending(
 
 
 @app.command()
-@with_session
 def clusters(session: Session) -> None:
     """List what waits in groups of similar claims."""
     session.show(session.client.clusters(), _groups)
 
 
 @app.command()
-@with_session
 def show(
     session: Session,
     typed: Annotated[str, typer.Argument(metavar="ID", help="Or the start of it.")],
@@ -95,3 +100,107 @@ def _groups(found: Clusters) -> None:
         say_table(("", Styled(each.id, "dim"), each.claim_text) for each in cluster.members)
     alone = len(found.items) - len(groups)
     say(f"{counted(len(groups), 'group')}, and {counted(alone, 'proposal')} in none.")
+
+
+@app.command()
+def review(
+    session: Session,
+    view: Annotated[
+        Literal["pending", "deferred", "low-confidence", "unreviewed"],
+        typer.Option(help="Or what was put off, or what was committed without asking."),
+    ] = "pending",
+) -> None:
+    """Go through what waits, one card and one key at a time.
+
+    With --json, prints the cards and decides nothing.
+    """
+    if session.json:
+        client = session.client
+        return say_json(client.clusters() if view == "pending" else client.pending(view))
+    if not session.may_ask:
+        raise InvalidInput(
+            "Reviewing needs a terminal. In a script, use `pending --json`, `approve` and `reject`."
+        )
+    from memwarden_services.cli.review.session import review_queue
+
+    return review_queue(session.client, view)
+
+
+@app.command()
+def contradictions(
+    session: Session,
+    resolved: Annotated[bool, typer.Option("--resolved", help="Those already resolved.")] = False,
+    limit: Limit = 50,
+    cursor: Cursor = None,
+) -> None:
+    """List the conflicts that are on record."""
+    page = session.client.contradictions(
+        status="resolved" if resolved else "open", limit=limit, cursor=cursor
+    )
+    session.show(page, _say_contradictions)
+    if page.items and not (resolved or session.json):
+        say(Styled(f"Settle one: `{session.spelled('resolve ID new|existing|both')}`.", "dim"))
+
+
+@app.command()
+def resolve(
+    session: Session,
+    typed: Annotated[str, typer.Argument(metavar="ID", help="A contradiction.")],
+    keep: Annotated[Keep, typer.Argument(metavar="KEEP", help="The side that is true.")],
+    reason: Reason = None,
+) -> None:
+    """Resolve a contradiction: keep one side, or both.
+
+    The other side is superseded if it was a memory, and rejected if not.
+    """
+    client = session.client
+    whole = lookup.completed(typed, lambda: client.every(client.contradictions), "contradiction")
+    decision = client.resolve(whole, keep, reason=reason)
+    session.show({"decision": decision}, lambda _: say(f"Resolved: kept {_KEPT[keep]}."))
+
+
+def _say_contradictions(page: Page[Contradiction]) -> None:
+    if not page.items:
+        say("There are none.")
+    for record in page.items:
+        existing, new = marked(record.existing.text, record.new.text)
+        say(Styled(record.id, "bold"), f"  kept {_KEPT[record.kept]}" if record.kept else "")
+        say("  existing  ", *existing, _about(record.existing))
+        say("  new       ", *new, _about(record.new))
+    note_more(page.next_cursor)
+
+
+def _about(side: Side) -> Styled:
+    said = f", said {times.ago(side.said_at)}" if side.said_at else ""
+    return Styled(f"  ({'a memory' if side.is_memory else 'not committed'}{said})", "dim")
+
+
+@rules.command("list")
+@rules.default
+def list_rules(session: Session) -> None:
+    """List the rules that were offered, accepted or revoked. The default."""
+    found = session.client.rules()
+    session.show({"items": found}, lambda _: _say_rules(found))
+
+
+@rules.command()
+def accept(session: Session, typed: RuleId) -> None:
+    """Let a kind of harmless claim be committed without asking, from now on."""
+    client = session.client
+    rule = client.accept_rule(lookup.completed(typed, client.rules, "rule"))
+    session.show({"rule": rule}, lambda _: say(Styled("Accepted: ", "green"), rule.description))
+
+
+@rules.command()
+def revoke(session: Session, typed: RuleId) -> None:
+    """Revoke a rule, or decline an offer for good."""
+    client = session.client
+    rule = client.revoke_rule(lookup.completed(typed, client.rules, "rule"))
+    session.show({"rule": rule}, lambda _: say(Styled("Revoked: ", "yellow"), rule.description))
+
+
+def _say_rules(found: list[Rule]) -> None:
+    if not found:
+        return say("There are none. One is offered after a run of approvals of one harmless kind.")
+    rows = ((Styled(rule.id, "dim"), rule.status, rule.description) for rule in found)
+    return say_table(rows, ("id", "status", "rule"))

@@ -1,4 +1,4 @@
-"""Hygiene, reflection, and the health of a workspace's memory."""
+"""Look after memory: its health, hygiene, reflection and palaces."""
 
 from typing import Annotated
 
@@ -6,19 +6,24 @@ import typer
 
 from memwarden.errors import MemwardenError
 from memwarden.model.base import Page
+from memwarden.model.palace import Palace, PalaceChanged, Walk
 from memwarden.model.upkeep import Chore, Health, Report, UpkeepFinding
-from memwarden_services.cli import times
-from memwarden_services.cli.phrases import note_more, shortened
-from memwarden_services.cli.session import Cursor, Limit, Session, with_session
-from memwarden_services.cli.terminal import Styled, say, say_table, warn
+from memwarden_services.cli import lookup, times
+from memwarden_services.cli.phrases import shortened
+from memwarden_services.cli.session import Commands, Cursor, Limit, Session
+from memwarden_services.cli.terminal import Styled, note_more, say, say_table, warn
 
-app = typer.Typer()
+app = Commands()
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and stop there.")]
+group = app.group("palace", "Arrange memories in rooms, and walk through them.")
+
+Name = Annotated[str, typer.Argument(metavar="PALACE", help="Its name.")]
+RoomName = Annotated[str, typer.Argument(metavar="ROOM")]
+Rooms = Annotated[list[str], typer.Argument(metavar="ROOM...")]
 
 
 @app.command()
-@with_session
 def health(session: Session) -> None:
     """Show what memory holds, and how far it has faded."""
     found = session.client.health()
@@ -26,21 +31,18 @@ def health(session: Session) -> None:
 
 
 @app.command()
-@with_session
 def hygiene(session: Session, dry_run: DryRun = False) -> None:
     """Archive faded trivia, merge repeats, and list what needs you."""
-    _finish(session, (session.client if dry_run else session.reviewer).hygiene(dry_run=dry_run))
+    _finish(session, session.client.hygiene(dry_run=dry_run))
 
 
 @app.command()
-@with_session
 def reflect(session: Session, dry_run: DryRun = False) -> None:
     """Propose patterns, consolidations and changes to core memory."""
     _finish(session, session.client.reflect(dry_run=dry_run))
 
 
 @app.command()
-@with_session
 def runs(
     session: Session,
     kind: Annotated[Chore | None, typer.Option(help="Only runs of this kind.")] = None,
@@ -53,8 +55,7 @@ def runs(
 
 def _finish(session: Session, report: Report) -> None:
     while report.status == "due":
-        path = f"/api/upkeep/runs/{report.id}"
-        report = Report(**session.client.request("GET", path, params={"wait": 60})["report"])
+        report = session.client.upkeep_run(report.id)
     if report.error:
         raise MemwardenError(report.summary)
     session.show({"report": report}, lambda _: _say_report(session, report))
@@ -113,3 +114,101 @@ def _say_health(found: Health) -> None:
         **{f"last {name}": times.ago(at) if at else "never" for name, at in last.items()},
     }
     say_table((Styled(name, "dim"), value) for name, value in rows.items())
+
+
+@group.command("list")
+def list_palaces(session: Session) -> None:
+    """List the palaces, with their rooms and paths."""
+    found = session.client.palaces()
+    session.show({"items": found}, lambda _: _say_plans(found))
+
+
+@group.command()
+def build(session: Session, name: Name, rooms: Rooms) -> None:
+    """Build a palace with these rooms, in this order."""
+    plan = {"name": name, "rooms": [{"name": room} for room in rooms]}
+    _changed(session, session.connection.build_palace(plan))
+
+
+@group.command()
+def room(
+    session: Session,
+    name: Name,
+    room: RoomName,
+    theme: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Draw in the memories that match this.")
+    ] = None,
+) -> None:
+    """Add a room, or change its theme."""
+    _amend(session, name, "rooms", {"name": room, "theme": theme})
+
+
+@group.command()
+def path(
+    session: Session, name: Name, path: Annotated[str, typer.Argument(metavar="PATH")], rooms: Rooms
+) -> None:
+    """Name a path that leads through these rooms."""
+    _amend(session, name, "paths", {"name": path, "rooms": rooms})
+
+
+@group.command()
+def place(
+    session: Session,
+    name: Name,
+    typed: Annotated[str, typer.Argument(metavar="ID", help="A memory's id, or the start of it.")],
+    room: Annotated[str | None, typer.Argument(metavar="[ROOM]")] = None,
+) -> None:
+    """Put a memory into a room. With no room, take it out of the palace."""
+    _changed(session, session.client.place(name, lookup.memory_id(session.client, typed), room))
+
+
+@group.command()
+def walk(
+    session: Session,
+    name: Name,
+    path: Annotated[str | None, typer.Argument(metavar="[PATH]")] = None,
+) -> None:
+    """Recall the memories room by room: along a path, or through every room."""
+    session.show(session.client.walk(name, path), _say_walk)
+
+
+@group.command()
+def remove(session: Session, name: Name) -> None:
+    """Remove a palace. Its memories stay."""
+    decision = session.client.remove_palace(name)
+    undo = session.spelled(f"undo {decision.id}")
+    session.show({"decision": decision}, lambda _: say(f"Removed. To take it back: {undo}"))
+
+
+def _amend(session: Session, name: str, part: str, new: dict[str, object]) -> None:
+    """Add a room or a path, or change the one of that name."""
+    client = session.client
+    plan = client.palace(name).model_dump(exclude={"id"})
+    parts = {each["name"].casefold(): each for each in plan[part]}
+    parts.setdefault(str(new["name"]).casefold(), {}).update(new)
+    _changed(session, client.rebuild_palace(name, plan | {part: list(parts.values())}))
+
+
+def _changed(session: Session, changed: PalaceChanged) -> None:
+    session.show(changed, lambda _: _say_plans([changed.palace]))
+    if not session.json:
+        warn(Styled(f"To take it back: {session.spelled(f'undo {changed.decision.id}')}", "dim"))
+
+
+def _say_plans(palaces: list[Palace]) -> None:
+    if not palaces:
+        say("There are none. Make one with `memwarden palace build`.")
+    for palace in palaces:
+        say(Styled(palace.name, "bold"))
+        rooms = [
+            ("  room", r.name, f"{len(r.memory_ids)} placed{f'; theme: {r.theme}' * bool(r.theme)}")
+            for r in palace.rooms
+        ]
+        say_table([*rooms, *(("  path", p.name, " → ".join(p.rooms)) for p in palace.paths)])
+
+
+def _say_walk(walk: Walk) -> None:
+    for number, stop in enumerate(walk.stops, 1):
+        say(Styled(f"{number}. {stop.room}", "bold"))
+        for memory in stop.memories:
+            say("   ", memory.text, Styled(f"  {memory.review_status}  {memory.id}", "dim"))

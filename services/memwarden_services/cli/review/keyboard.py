@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from memwarden_services.cli.review.wrapping import columns
+from memwarden_services.cli.review.layout import columns
 from memwarden_services.cli.terminal import Part, Styled, plain, say, width
 
 ESCAPE = "\x1b"

@@ -1,6 +1,8 @@
-"""A card on the screen."""
+"""A card on the screen, fitted to the terminal's width."""
 
 import re
+import shutil
+from collections.abc import Iterable
 from datetime import datetime
 from difflib import SequenceMatcher
 
@@ -8,8 +10,7 @@ from memwarden.model.proposal import Clusters, ConflictingClaim, Source, SourceK
 from memwarden_services.cli import times
 from memwarden_services.cli.phrases import counted, risk, shortened
 from memwarden_services.cli.review.cards import Card
-from memwarden_services.cli.review.wrapping import columns, say_wrapped
-from memwarden_services.cli.terminal import Part, Styled, say, styled, width
+from memwarden_services.cli.terminal import Part, Styled, plain, say, styled, width
 
 _CONTEXT_CHARS = 70
 _SPAN_CHARS = 300
@@ -21,6 +22,9 @@ _DEGRADED = (
 
 # Scripts that are written without spaces are compared by the character.
 _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|\s+|.", re.DOTALL)
+
+_WIDEST = 110
+_NARROWEST = 30
 
 
 def draw(card: Card, position: str) -> None:
@@ -155,3 +159,25 @@ def marked(old: str, new: str) -> tuple[list[Styled], list[Styled]]:
             Styled("".join(after[new_start:new_end]), "" if same else "green underline")
         )
     return old_parts, new_parts
+
+
+def columns() -> int:
+    return max(min(shutil.get_terminal_size().columns - 1, _WIDEST), _NARROWEST)
+
+
+def say_wrapped(label: Part, *parts: Part) -> None:
+    """Print `parts` after `label`, with further lines indented as far."""
+    indent = width(styled(label).text)
+    for place, line in enumerate(wrapped(parts, columns() - indent)):
+        say(" " * indent if place else label, *line)
+
+
+def wrapped(parts: Iterable[Part], room: int) -> list[list[Styled]]:
+    from rich.console import Console
+    from rich.text import Text
+
+    whole = Text.assemble(*((plain(text), style or "none") for text, style in map(styled, parts)))
+    return [
+        [Styled(line.plain[start:end], str(style)) for start, end, style in line.spans]
+        for line in whole.wrap(Console(), room)
+    ]

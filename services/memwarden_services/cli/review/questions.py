@@ -1,19 +1,37 @@
-"""What a key may go on to ask. Each returns None, or the card unchanged, if it is called off."""
+"""What the reviewer is asked: a card's keys, what they ask next, and rules and requests.
+
+A question that is called off returns None, or the card unchanged.
+"""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from memwarden.errors import InvalidInput
+from memwarden import Client
+from memwarden.client.review import Options
+from memwarden.errors import Conflict, InvalidInput, NotFound
 from memwarden.model.base import MAX_CLAIM_CHARS
 from memwarden.model.proposal import MAX_TITLE_CHARS, Subtype
 from memwarden_services.cli import times
 from memwarden_services.cli.phrases import shortened
 from memwarden_services.cli.review.cards import Card
 from memwarden_services.cli.review.keyboard import ESCAPE, Key, choose, edit_line
-from memwarden_services.cli.terminal import Styled, say
+from memwarden_services.cli.review.layout import rule, say_wrapped
+from memwarden_services.cli.terminal import Styled, say, say_table
 
-if TYPE_CHECKING:
-    from memwarden.client.review import Options
+_HELP = (
+    ("a", "approve", "Commit it as shown. In a conflict, both sides stay."),
+    ("e", "edit", "Change its words; then approve or supersede."),
+    ("m", "metadata", "Change its subtype, title, keywords, themes, tags, repo or confidence."),
+    ("r", "reject", "It is wrong. Claims like it are no longer committed without asking."),
+    ("d", "defer", "Put it off, until a time if you like."),
+    ("s", "supersede", "Commit it in place of a memory, which stays in the history."),
+    ("c", "contradict", "Commit nothing, and put the conflict on record for later."),
+    ("x", "dismiss", "It is noise or obsolete. `memwarden reopen` brings it back."),
+    ("p", "split", "Make a proposal of each claim in it; or take a cluster apart."),
+    ("k", "skip", "Leave it in the queue for next time."),
+    ("u", "undo", "Drop your edits; else reverse your last decision, and the one before."),
+    ("q", "quit", "Stop. Every decision is already saved."),
+)
+_SUGGESTED = {action: letter for letter, action, _ in _HELP}
 
 _BACK = Key("q", "back")
 _FIELDS = {
@@ -26,6 +44,58 @@ _FIELDS = {
     "c": "confidence",
 }
 _WAKE_UPS = {"d": "with no date", "t": "tomorrow", "w": "in a week", "o": "until…"}
+
+# Not the keys of a card: someone who is approving quickly must not accept a rule by habit.
+_ON_A_RULE = (Key("y", "accept the rule"), Key("n", "never offer it"), Key("k", "not now"))
+_ON_A_REQUEST = (Key("y", "forget it"), Key("n", "keep it"), Key("k", "not now"))
+_QUIT = Key("q", "quit")
+
+
+def decisions(card: Card) -> list[Key]:
+    labels = _after_the_fact(card) if card.is_memory else _waiting(card)
+    suggested = _SUGGESTED[card.suggestion.action] if card.suggestion else None
+    keys = [Key(letter, label, letter == suggested) for letter, label in labels.items() if label]
+    return sorted(keys, key=lambda key: not key.suggested)
+
+
+def moves(card: Card, undoable: str | None) -> list[Key]:
+    undo = "drop the edits" if card.is_edited else undoable and f"undo {undoable}"
+    labels = {"e": "edit", "m": "metadata", "k": "skip", "u": undo, "?": "help", "q": "quit"}
+    return [Key(letter, label) for letter, label in labels.items() if label]
+
+
+def show_help() -> None:
+    say()
+    say_table(("", Styled(letter, "bold cyan"), action, what) for letter, action, what in _HELP)
+
+
+def _waiting(card: Card) -> dict[str, str | None]:
+    approve = f"approve the {len(card.members)} as one" if card.is_cluster else "approve"
+    approve += " as edited" * card.is_edited + ", keep both" * bool(card.conflicts)
+    each = " all" * card.is_cluster
+    parts = len(card.suggestion.parts) if card.suggestion and not card.new_text else 0
+    split = f"split in {parts}" if parts else "split…"
+    return {
+        "a": approve,
+        "s": _replacing(card),
+        "c": "record the conflict" if card.conflicts else "contradict…" if card.similar else None,
+        "r": f"reject{each}",
+        "x": f"dismiss{each}",
+        "d": f"defer{each}…",
+        "p": "review one by one" if card.is_cluster else split,
+    }
+
+
+def _after_the_fact(card: Card) -> dict[str, str | None]:
+    confirm = "confirm" + " as edited" * card.is_edited
+    return {"a": confirm, "s": _replacing(card), "r": "withdraw as wrong", "x": "dismiss"}
+
+
+def _replacing(card: Card) -> str | None:
+    if not card.rivals:
+        return "replace a similar memory…" if card.similar else None
+    first, *others = card.rivals
+    return f"replace “{shortened(first.text, 36)}”" + f" and {len(others)} more" * bool(others)
 
 
 def wording(card: Card) -> Card:
@@ -50,7 +120,7 @@ def metadata(card: Card) -> Card:
     return replace(card, new_metadata=card.new_metadata | {field: value})
 
 
-def wake_up() -> "Options | None":
+def wake_up() -> Options | None:
     letter = _pick(_WAKE_UPS)
     if letter == "d":
         return {}
@@ -113,3 +183,49 @@ def _confidence(card: Card) -> Card:
     except ValueError:
         pass
     raise InvalidInput("Confidence is a number from 0 to 1.")
+
+
+def offer_rules(client: Client, asked: set[str]) -> None:
+    for offer in client.rules():
+        if offer.status != "offered" or offer.id in asked:
+            continue
+        asked.add(offer.id)
+        rule(Styled("A rule, if you want it", "bold"))
+        say_wrapped("  ", f"You approved {offer.approvals} of this kind in a row. From now on:")
+        say_wrapped("  ", Styled(offer.description, "bold"))
+        answer = _ask(*_ON_A_RULE)
+        if answer == "y":
+            client.accept_rule(offer.id)
+            say(
+                Styled("Accepted.", "green"), f" To take it back: memwarden rules revoke {offer.id}"
+            )
+        elif answer == "n":
+            client.revoke_rule(offer.id)
+            say("Declined.")
+
+
+def offer_requests(client: Client) -> None:
+    for request in list(client.every(client.forget_requests)):
+        rule(Styled(f"{request.requested_by} asks to forget", "bold"))
+        say_wrapped("  ", Styled(request.text, "bold"))
+        say_wrapped(
+            "  ", f"{request.reason or 'No reason given.'} ({times.ago(request.created_at)})"
+        )
+        answer = _ask(*_ON_A_REQUEST)
+        if answer == "k":
+            continue
+        try:
+            decision = client.answer_forget_request(request.id, forget=answer == "y")
+        except (Conflict, NotFound) as error:
+            say(Styled(str(error), "yellow"))
+        else:
+            done = "Archived." if answer == "y" else "Kept."
+            say(Styled(done, "green"), f" To take it back: memwarden undo {decision.id}")
+
+
+def _ask(*keys: Key) -> str:
+    say()
+    answer = choose([*keys, _QUIT])
+    if answer == _QUIT.letter:
+        raise EOFError
+    return answer

@@ -1,4 +1,4 @@
-"""One sitting: show a card, take a key, send the decision, and go on."""
+"""One review: show a card, take a key, send the decision, and go on."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,11 +11,10 @@ from memwarden.errors import Conflict, InvalidInput, NotFound, Overloaded, TooLa
 from memwarden.model.decision import Action, MemoryDecision
 from memwarden.model.proposal import MemoryProposal
 from memwarden_services.cli.phrases import counted, say_decided, say_undone, tallied
-from memwarden_services.cli.review import layout, menu, offers, questions
-from memwarden_services.cli.review.cards import Card
-from memwarden_services.cli.review.deck import Deck
+from memwarden_services.cli.review import layout, questions
+from memwarden_services.cli.review.cards import Card, Deck
 from memwarden_services.cli.review.keyboard import Key, choose, single_keys
-from memwarden_services.cli.review.wrapping import say_wrapped
+from memwarden_services.cli.review.layout import say_wrapped
 from memwarden_services.cli.terminal import Styled, say, say_table
 
 _PROMOTING = (Action.APPROVE, Action.EDIT, Action.SUPERSEDE)
@@ -35,7 +34,7 @@ class Step:
         return self.decision.decision if self.decision else None
 
 
-def show(steps: Sequence[Step]) -> None:
+def _summarise(steps: Sequence[Step]) -> None:
     def members(*actions: Action | None) -> int:
         return sum(len(step.card.members) for step in steps if step.action in actions)
 
@@ -60,25 +59,25 @@ def show(steps: Sequence[Step]) -> None:
 
 
 def review_queue(client: Client, view: View) -> None:
-    sitting = Sitting(client, Deck(client, view))
+    review = Review(client, Deck(client, view))
     try:
         with single_keys(), suppress(EOFError, KeyboardInterrupt):
             if view == "pending":
-                offers.offer_requests(client)
-            sitting.go_through_all()
+                questions.offer_requests(client)
+            review.go_through_all()
     finally:
-        if sitting.steps:
-            show(sitting.steps)
+        if review.steps:
+            _summarise(review.steps)
     _say_what_is_left(client)
 
 
 def review_now(client: Client, proposals: list[MemoryProposal]) -> None:
     """Just these proposals, with no opening and no summary."""
     with single_keys(), suppress(EOFError, KeyboardInterrupt):
-        Sitting(client, Deck(client, None, map(Card.of, proposals))).go_through()
+        Review(client, Deck(client, None, map(Card.of, proposals))).go_through()
 
 
-class Sitting:
+class Review:
     """Quitting raises EOFError, as the end of input does."""
 
     def __init__(self, client: Client, deck: Deck) -> None:
@@ -88,7 +87,7 @@ class Sitting:
         self.steps: list[Step] = []
 
     def go_through_all(self) -> None:
-        offers.offer_rules(self._client, self._rules_asked)
+        questions.offer_rules(self._client, self._rules_asked)
         while True:
             if self._deck.refill():
                 self._introduce()
@@ -99,7 +98,7 @@ class Sitting:
     def go_through(self) -> None:
         while (card := self._deck.draw()) is not None:
             taken = len(self.steps)
-            self._settle(card)
+            self._ask_about(card)
             if len(self.steps) > taken and (decision := self.steps[-1].decision):
                 self._follow_up(decision)
 
@@ -126,7 +125,7 @@ class Sitting:
             say_wrapped("", Styled(str(error), "red"))
         return True
 
-    def _settle(self, card: Card) -> None:
+    def _ask_about(self, card: Card) -> None:
         """Ask until the card has been decided, skipped or put back."""
         asked: Card | None = card
         drawn = None
@@ -135,7 +134,7 @@ class Sitting:
             if card is not drawn:
                 layout.draw(drawn := card, f"{place} of {place + len(self._deck)}")
             say()
-            letter = choose(menu.decisions(card), menu.moves(card, self._undoable))
+            letter = choose(questions.decisions(card), questions.moves(card, self._undoable))
             try:
                 asked = self._press(letter, card)
             except _MENDABLE as error:
@@ -158,7 +157,7 @@ class Sitting:
             case "p" if card.is_cluster:
                 self._deck.put_back(*card.apart())
             case "?":
-                menu.show_help()
+                questions.show_help()
                 return card
             case "q":
                 raise EOFError
@@ -204,7 +203,7 @@ class Sitting:
     def _follow_up(self, decision: MemoryDecision) -> None:
         self._deck.put_back(*(Card.of(self._client.proposal(part)) for part in decision.part_ids))
         if decision.decision is Action.APPROVE:
-            offers.offer_rules(self._client, self._rules_asked)
+            questions.offer_rules(self._client, self._rules_asked)
 
     @property
     def _undoable(self) -> str | None:

@@ -1,12 +1,27 @@
-"""A workspace for each git repository, so that two projects' facts do not collide."""
+"""What an agent gets when it is given nothing: a shared token, and its project's workspace."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from memwarden.model.ids import digest
+from memwarden.runtime.folder import DataFolder, hold_lock, write_private
 
 _NAME_CHARS = 40
 _HASH_CHARS = 8
+
+
+def shared_token(data_dir: Path, role: str, issue: Callable[[str, str], str]) -> str:
+    """The data folder's one token of a role, so an agent cannot form a quorum by starting twice.
+
+    `issue` takes a name and a role. A revoked token is not replaced while its file exists.
+    """
+    path = DataFolder(data_dir).shared_token(role)
+    if not path.exists():
+        with hold_lock(path.with_suffix(".lock"), str(path), patience=30):
+            if not path.exists():
+                write_private(path, f"{issue('local', role)}\n")
+    return path.read_text(encoding="utf-8").strip()
 
 
 def workspace_of(folder: Path) -> str | None:

@@ -1,19 +1,26 @@
-"""Tokens for the HTTP API, and credentials for NATS."""
+"""Who may do what, and where: tokens, workspaces and signing in to the web app."""
 
 from typing import Annotated
+from urllib.parse import urlencode
 
 import typer
 
 from memwarden.errors import Conflict, Unavailable
-from memwarden.model.access import IssuedToken, Role, Token
+from memwarden.model.access import IssuedToken, Policy, Role, Token, Workspace, is_issued
 from memwarden.runtime.folder import DataFolder
 from memwarden_services.cli import lookup, times
-from memwarden_services.cli.session import Session, is_bare, with_session
+from memwarden_services.cli.session import Commands, Session, is_bare, with_session
 from memwarden_services.cli.terminal import Part, Styled, say, say_lines, say_table, warn
 
-app = typer.Typer()
-token = typer.Typer()
+app = Commands()
+token = Commands()
 app.add_typer(token, name="token")
+
+_MEANINGS = {
+    Policy.CAREFUL: "only passing, harmless claims are committed without asking",
+    Policy.FLOW: "your own harmless claims are committed without asking, lasting ones too",
+    Policy.STRICT: "nothing is committed without asking",
+}
 
 
 @token.callback(invoke_without_command=True)
@@ -37,7 +44,6 @@ def _token(
 
 
 @token.command()
-@with_session
 def create(
     session: Session,
     name: Annotated[str, typer.Argument(metavar="NAME", help="Who will hold it.")],
@@ -52,26 +58,24 @@ def create(
     A --workspace other than the default limits the token, as --only does.
     """
     implied = None if session.workspace == Session.workspace else [session.workspace]
-    session.show(session.reviewer.create_token(name, role, workspaces=only or implied), _issued)
+    session.show(session.connection.create_token(name, role, workspaces=only or implied), _issued)
 
 
 @token.command("list")
-@with_session
 def list_tokens(session: Session) -> None:
     """List the tokens, without their secrets."""
-    found = session.reviewer.tokens()
+    found = session.connection.tokens()
     headings = ("id", "role", "workspaces", "state", "name")
     session.show({"items": found}, lambda _: say_table(map(_row, found), headings))
 
 
 @token.command()
-@with_session
 def revoke(
     session: Session,
     typed: Annotated[str, typer.Argument(metavar="ID", help="A token's id, or its name.")],
 ) -> None:
     """Stop a token from working, at once."""
-    client = session.reviewer
+    client = session.connection
     valid = [each for each in client.tokens() if not each.revoked_at]
     named = [each.id for each in valid if each.name == typed]
     if len(named) > 1:
@@ -86,6 +90,7 @@ def _producer_url(session: Session) -> str:
     from memwarden.hosting.nats_server import producer_url
     from memwarden_services.launcher.instance import Instance
 
+    session.require_owner()
     root = session.settings.data_dir
     if not session.settings.nats_url and session.is_local:
         state = Instance(root).state()
@@ -110,3 +115,58 @@ def _row(each: Token) -> tuple[Part, ...]:
 
 def _where(each: Token) -> str:
     return ", ".join(each.workspaces or ["all workspaces"])
+
+
+@app.command()
+def workspaces(session: Session) -> None:
+    """List the workspaces, with what waits in each."""
+    session.show({"items": session.connection.workspaces()}, lambda found: _list(found["items"]))
+
+
+@app.command()
+def policy(
+    session: Session,
+    new: Annotated[
+        Policy | None, typer.Argument(metavar="POLICY", help="Leave it out to see the policy.")
+    ] = None,
+) -> None:
+    """Show or set what a workspace commits without asking."""
+    if new:
+        current = session.connection.set_policy(session.workspace, new).policy
+    else:
+        session.client.counts()  # refused if the token may not enter
+        current = {each.name: each.policy for each in session.client.workspaces()}[
+            session.workspace
+        ]
+    session.show(
+        {"workspace": session.workspace, "policy": current},
+        lambda _: say(f"{session.workspace} is {current}: {_MEANINGS[current]}."),
+    )
+
+
+def _list(found: list[Workspace]) -> None:
+    rows = [(w.name, w.policy, str(w.memories), str(w.pending)) for w in found]
+    say_table(rows, ("workspace", "policy", "memories", "waiting"))
+
+
+@app.command("open")
+def open_web_app(
+    session: Session,
+    browser: Annotated[bool, typer.Option(help="Start a browser, or only print the link.")] = True,
+) -> None:
+    """Open the web app in a browser, signed in."""
+    import webbrowser
+
+    # The link carries a token, so it goes only to a person, and only if it works.
+    session.require_person()
+    session.connection.whoami()
+    token = session.given_token or session.stored_token()
+    query = {} if session.workspace == Session.workspace else {"workspace": session.workspace}
+    site = session.url.rstrip("/")
+    link = f"{site}/?{urlencode({'token': token} | query)}"
+    opened = browser and not session.json and webbrowser.open(link)
+    if session.given_token or not is_issued(token):
+        link = f"{site}/?{urlencode(query)}".rstrip("?")
+    session.show(
+        {"url": link}, lambda _: say(f"Opened {site} in your browser." if opened else link)
+    )

@@ -1,1 +1,0 @@
-"""Setting up the programs that people run their agents in."""
