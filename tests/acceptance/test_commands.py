@@ -149,7 +149,7 @@ def test_a_misspelt_workspace_is_not_an_empty_one(cli, api, command):
     assert f"no such workspace: {api.workspace}x. Did you mean {api.workspace}?" in ran.err
 
 
-@pytest.mark.parametrize("command", ["remember Hello", "graph create Task Paint", "state save"])
+@pytest.mark.parametrize("command", ["remember Hello", "graph create Person Ana", "state save"])
 def test_a_first_write_makes_its_workspace(api, command):
     assert Script(api)(*command.split()).status == 0
     assert Script(api)("pending").status == 0

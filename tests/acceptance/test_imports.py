@@ -216,3 +216,16 @@ def test_an_import_and_its_commit_survive_a_killed_core(tmp_path):
         assert ready(api, found)["status"] == "committed"
         assert sum(len(memory["sources"]) for memory in api.memories()) == len(facts)
         assert list((product.data_dir / "uploads").iterdir()) == []
+
+
+def test_the_servers_paths_are_for_a_reviewer_of_every_workspace(api, tmp_path):
+    tenant, broken = api.as_role("reviewer", workspaces=[api.workspace]), tmp_path / "notes.json"
+    broken.write_text("{]")
+    for path in (broken, tmp_path / "missing"):
+        asked = tenant.request("POST", "/api/harvest/preview", json={"path": str(path)})
+        assert (asked.status_code, "every workspace" in asked.text) == (403, True)
+
+    import_id = api.post("/api/harvest/preview", {"path": str(broken)})["import"]["id"]
+    assert api.get(f"/api/harvest/imports/{import_id}", wait=60)["import"]["retryable"]
+    assert tenant.request("POST", f"/api/harvest/imports/{import_id}/retry").status_code == 403
+    assert [each["path"] for each in tenant.items("/api/harvest/sources")] == [None]

@@ -10,10 +10,12 @@ from pathlib import Path
 
 import pytest
 
+from memwarden.ledger.tokens import new_secret
+from memwarden.runtime.folder import DataFolder
 from memwarden.runtime.settings import Settings
 from memwarden_services.launcher.background import service_url
 from memwarden_services.launcher.instance import Instance
-from memwarden_services.launcher.run import down, findable
+from memwarden_services.launcher.run import down, findable, welcome
 from tests.support.ports import free_port
 from tests.support.product import COMMAND, Product
 from tests.support.waiting import wait_until
@@ -70,6 +72,17 @@ def test_a_port_in_use_is_one_line_and_status_2(idle):
     (line,) = ran.stderr.splitlines()
     assert ran.returncode == 2
     assert "MEMWARDEN_PORT" in line
+
+
+def test_only_a_token_that_memwarden_made_is_in_the_sign_in_link(tmp_path):
+    folder, made = DataFolder(tmp_path), new_secret()
+    for token, supplied, shown in [
+        (made, False, True),
+        (made, True, False),
+        ("sesame", False, False),
+    ]:
+        folder.reviewer_token.write_text(token)
+        assert (token in welcome(folder, "http://127.0.0.1:8420", supplied=supplied)) == shown
 
 
 def test_a_core_that_runs_alone_is_found_while_it_lives(tmp_path):

@@ -63,9 +63,9 @@ def test_submitted_text_is_never_read_for_triggers(api):
     assert (FACT in api.texts(), api.items("/api/mrq/forget-requests")) == (True, [])
 
 
-def test_from_a_script_the_command_only_proposes(api):
+def test_for_an_app_the_command_only_proposes(api):
     api.set_policy("strict")
-    done = Script(api)("say", "link", "Mirela", "to", "Kite", "--json", MEMWARDEN_TOKEN=None)
+    done = Script(api.as_role("app"))("say", "link", "Mirela", "to", "Kite", "--json")
     assert done.json["link"]["status"] == "waiting"
 
     done = Script(api)("say", "Good morning")

@@ -26,7 +26,6 @@ from memwarden.errors import (
 )
 from memwarden.recalled import blank_out
 from memwarden.rules import prompts
-from memwarden.rules.outcomes import reminder
 from memwarden.runtime.folder import DataFolder
 from memwarden_services.cli.agent_defaults import shared_token, workspace_of
 from memwarden_services.launcher.instance import Instance
@@ -162,7 +161,9 @@ def _start(service: Service, workspaces: list[str]) -> tuple[str, str]:
             left -= core["tokens"]
             queue = service.call("/api/mrq/counts", name)
             since = queue["oldest_at"] and datetime.fromisoformat(queue["oldest_at"])
-            notices.append(reminder(name, queue["pending"], since, queue["forget_requests"]))
+            notices.append(
+                prompts.reminder(name, queue["pending"], since, queue["forget_requests"])
+            )
     return "\n".join(filter(None, texts)), " ".join(filter(None, notices))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from memwarden.db.paging import LAST, Window
 from memwarden.db.rows import SubmissionRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.errors import Conflict, NotFound
+from memwarden.errors import Conflict, Forbidden, NotFound
 from memwarden.ledger import work, workspaces
 from memwarden.model.access import Caller
 from memwarden.model.base import Page
@@ -66,6 +66,8 @@ def retry(
         if failed["name"] in names:
             tx.execute("DELETE FROM import_inputs WHERE id = :id", id=failed["id"])
         elif failed["path"]:
+            if not caller.reviews_everything:
+                raise Forbidden("Only a reviewer of every workspace may have a path read again.")
             tx.update("import_inputs", failed["id"], state="due")
     for each in mended:
         _add(tx, workspace, import_id, each, synced=False)
@@ -116,7 +118,9 @@ def still_due(db: Snapshot, input_ids: list[str]) -> set[str]:
     )
 
 
-def known_sources(db: Snapshot, workspace: str, window: Window) -> Page[KnownSource]:
+def known_sources(
+    db: Snapshot, workspace: str, window: Window, viewer: Caller
+) -> Page[KnownSource]:
     """Each as it was last read, the latest first."""
     rows = db.rows(
         """
@@ -129,7 +133,7 @@ def known_sources(db: Snapshot, workspace: str, window: Window) -> Page[KnownSou
         after=window.after(LAST)[0],
         limit=window.fetch,
     )
-    return window.page(rows, lambda row: _known_source(db, row))
+    return window.page(rows, lambda row: _known_source(db, row, viewer))
 
 
 def sync(tx: Transaction, workspace: str, source_id: str, caller: Caller) -> str:
@@ -181,13 +185,14 @@ def _failed(db: Snapshot, import_id: str) -> list[Row]:
     )
 
 
-def _known_source(db: Snapshot, row: Row) -> KnownSource:
+def _known_source(db: Snapshot, row: Row, viewer: Caller) -> KnownSource:
+    path = row["path"] if viewer.reviews_everything else None
     (last,) = db.rows("SELECT * FROM imports WHERE id = :id", id=row["import_id"])
     return KnownSource(
         id=row["source_id"],
         name=row["name"],
-        path=row["path"],
-        syncable=row["path"] is not None,
+        path=path,
+        syncable=path is not None,
         source=max(row["formats"], key=row["formats"].get, default=None),
         last_import_id=last["id"],
         last_status=phases.status_of(db, last),

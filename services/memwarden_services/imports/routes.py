@@ -10,7 +10,7 @@ from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from memwarden.db.paging import MAX_LIMIT, Window
 from memwarden.db.transaction import Row
-from memwarden.http.context import Member, Paged, RequestContext, Reviewer, Wait
+from memwarden.http.context import Member, Owner, Paged, RequestContext, Reviewer, Wait
 from memwarden.ledger import tokens
 from memwarden.model.base import Page
 from memwarden.model.ids import random_id
@@ -181,11 +181,11 @@ async def discard(call: Reviewer, import_id: str, wait: Wait = _PATIENCE) -> Non
 
 @router.get("/sources")
 async def list_sources(call: Reviewer, window: Paged) -> Page[KnownSource]:
-    return await call.ledger.read(inputs.known_sources, call.workspace, window)
+    return await call.ledger.read(inputs.known_sources, call.workspace, window, call.caller)
 
 
 @router.post("/sources/{source_id}/sync", status_code=202)
-async def sync(call: Reviewer, source_id: str) -> ImportAnswer:
+async def sync(call: Owner, source_id: str) -> ImportAnswer:
     """Read it again, as a new import of only what is new."""
     import_id = await call.ledger.write(inputs.sync, call.workspace, source_id, call.caller)
     return await _answer(call, import_id)

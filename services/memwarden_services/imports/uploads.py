@@ -126,8 +126,7 @@ def _from_json(body: bytes, call: RequestContext, arrival: Arrival) -> Input:
 
 
 def _readable(named: str, call: RequestContext) -> Path:
-    if not call.caller.is_reviewer:
-        raise Forbidden("Only a reviewer may make the server read a path. Upload the file.")
+    call.require_server_paths()
     try:
         path = Path(named).expanduser()
         if not path.is_absolute():

@@ -17,7 +17,8 @@ from memwarden.model.recall import DEFAULT_BUDGET, MAX_QUERY_CHARS, Context
 from memwarden.model.state import Line, WorkingState
 from memwarden.model.submission import Ingest, IngestStatus, Origin, StatedClaim, Tags, Text
 from memwarden.model.upkeep import Health, Report
-from memwarden.rules.outcomes import memory_of, reminder, summary_of, waits
+from memwarden.rules.outcomes import memory_of, summary_of, waits
+from memwarden.rules.prompts import reminder
 from memwarden_services.mcp.toolset import Api, Reached, Toolset, Workspace
 
 _SOURCES_SHOWN = 3

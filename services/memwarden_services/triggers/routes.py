@@ -17,8 +17,9 @@ from memwarden.model.proposal import MemoryProposal, ProposalStatus, SourceKind
 from memwarden.model.submission import Origin, StatedClaim, Submission
 from memwarden.model.triggers import Reaction, Trigger, Utterance
 from memwarden.model.upkeep import Chore
-from memwarden.rules.outcomes import memory_of, reminder, summary_of
+from memwarden.rules.outcomes import memory_of, summary_of
 from memwarden.rules.privacy import scrub
+from memwarden.rules.prompts import reminder
 from memwarden_services.graph import routes as graph
 from memwarden_services.intake import routes as intake
 from memwarden_services.memories import forgetting

@@ -57,6 +57,12 @@ class RequestContext:
         if not self.caller.may_enter(workspace):
             raise Forbidden(f"This token may not use the workspace {workspace}.")
 
+    def require_server_paths(self) -> None:
+        if not self.caller.reviews_everything:
+            raise Forbidden(
+                "Only a reviewer of every workspace may make the server read a path. Upload it."
+            )
+
     async def wait_until(self, finished: Callable[[], Awaitable[bool]], seconds: float) -> None:
         """Hold the answer until the ledger shows that something is finished, or time is up."""
         with suppress(TimeoutError):
@@ -99,6 +105,11 @@ async def _reviewer(call: AnyReviewer) -> RequestContext:
     return await _member(call)
 
 
+async def _owner(call: AnyCaller) -> RequestContext:
+    call.require_server_paths()
+    return call
+
+
 async def _window(
     limit: Annotated[int, Query(ge=1, le=MAX_LIMIT)] = 100, cursor: str | None = None
 ) -> Window:
@@ -109,5 +120,7 @@ Member = Annotated[RequestContext, Depends(_member)]
 """Any token that may enter the workspace."""
 Reviewer = Annotated[RequestContext, Depends(_reviewer)]
 """A reviewer of the workspace."""
+Owner = Annotated[RequestContext, Depends(_owner)]
+"""A reviewer of every workspace."""
 Paged = Annotated[Window, Depends(_window)]
 Wait = Annotated[float, Query(ge=0, le=60, description="Seconds to wait for it to finish.")]

@@ -209,7 +209,7 @@ class KnownSource(Record):
 
     id: str
     name: str
-    path: str | None = Field(description="Null for an upload, which is not kept.")
+    path: str | None = Field(description="Null for an upload, or if you may not sync it.")
     syncable: bool
     source: str | None = Field(description="The format that most of it has.")
     last_import_id: str

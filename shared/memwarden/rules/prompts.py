@@ -1,14 +1,16 @@
-"""Write memories out for a prompt, within a budget of tokens."""
+"""Write memories out for a prompt, within a budget of tokens, and say how much awaits review."""
 
 import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from memwarden.recalled import mark
 
 _HEADING = 'Memory ("I" is the user, or whoever is named):'
 _SHORTEST_LINE = 4
+_UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 _PIECE = re.compile(r"(?P<word>[A-Za-z]+)|(?P<number>[0-9]+)|[^ ]")
 
 
@@ -64,3 +66,27 @@ def _tokens_in(piece: re.Match[str]) -> int:
     if piece["number"]:
         return math.ceil((len(piece[0]) + 1) / 2)
     return max(len(piece[0].encode(errors="replace")) - 1, 1)
+
+
+def reminder(
+    workspace: str, pending: int, oldest_at: datetime | None, forget_requests: int = 0
+) -> str:
+    """One or two sentences; none if nothing waits."""
+    kinds = ((pending, "claim", ""), (forget_requests, "request", " to forget"))
+    what = " and ".join(f"{_counted(n, noun)}{rest}" for n, noun, rest in kinds if n)
+    if not what:
+        return ""
+    verb = "waits" if pending + forget_requests == 1 else "wait"
+    age = f", the oldest for {_age(oldest_at)}" if oldest_at else ""
+    option = "" if workspace == "default" else f" --workspace {workspace}"
+    return f"{what} {verb} for review{age}. A person decides with `memwarden review{option}`."
+
+
+def _age(since: datetime) -> str:
+    seconds = (datetime.now(UTC) - since).total_seconds()
+    spans = (_counted(int(seconds // size), unit) for unit, size in _UNITS if seconds >= size)
+    return next(spans, "less than a minute")
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

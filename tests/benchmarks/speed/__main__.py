@@ -95,7 +95,10 @@ def under_import(product, listing, samples):
 
 
 def starts(product):
-    command = median(timed(lambda: product.run("pending").check_returncode()) for _ in range(9))
+    command = median(
+        timed(lambda: product.run("pending", "--token", product.token).check_returncode())
+        for _ in range(9)
+    )
     restarts = []
     for _ in range(3):
         product.stop()

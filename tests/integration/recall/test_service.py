@@ -104,7 +104,7 @@ def test_commands(api):
     assert run("memory", "store", memory_id, "core", "--json").json["memory"]["store"] == "core"
     assert "- I keep goats." in run("context").out
     assert memory_id in run("memory", "list", "--tag", "farm").out
-    assert run("forget", memory_id, MEMWARDEN_TOKEN=None).status == 1
+    assert "Asked a reviewer" in run("forget", memory_id, MEMWARDEN_TOKEN=None).out
     guessed = run("forget", "goats")
     assert (guessed.status, memory_id in guessed.err) == (1, True)
     assert "Asked a reviewer" in Script(api.as_role("agent"))("forget", memory_id).out
