@@ -9,7 +9,7 @@ import pytest
 from tests.support.commands import Script
 from tests.support.ports import free_port
 
-HOSTILE = "The gate code is \x1b]0;owned\x07\x1b[2J\x9b31m [bold]4417[/bold] \u202eon the left"
+HOSTILE = "The garden shed is \x1b]0;owned\x07\x1b[2J\x9b31m [bold]4417[/bold] \u202eon the left"
 CLAIMS = ("The boiler is in the attic.", "Tomas plays the cello.", "Invoices go out on Mondays.")
 
 

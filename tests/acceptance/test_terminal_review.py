@@ -104,7 +104,7 @@ def test_a_card_that_changed_is_shown_again_and_not_decided(api):
 
 
 def test_hostile_text_and_stray_keys_do_nothing(api):
-    api.propose("The gate code is \x1b]0;owned\x07\x1b[2J 4417 \u202eon the left")
+    api.propose("The garden shed is \x1b]0;owned\x07\x1b[2J 4417 \u202eon the left")
     with terminal(api, "review") as screen:
         assert r"\x1b]0;owned\x07\x1b[2J" in screen.expect("q quit")
         screen.press("e", until="on the left")
