@@ -1,6 +1,10 @@
 """What people say becomes the right claims, through the running product."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
+
+from memwarden import Client
 
 
 def said(role, content, **fields):
@@ -92,3 +96,37 @@ def test_a_one_off_is_no_rule_but_a_standing_preference_is(api):
     ingest = api.ingest("Skip the tests just this once.")
     assert (texts(ingest), ingest["skipped"]) == ([], {"one_off": 1})
     assert texts(api.ingest("Always answer in French.")) == ["Always answer in French"]
+
+
+@pytest.mark.parametrize(
+    ("said_at", "day"),
+    [
+        ("2024-05-02T01:30:00Z", "2024-05-02"),
+        ("2024-05-02T10:30:00+09:00", "2024-05-03"),
+        ("2024-05-02", "2024-05-03"),
+    ],
+)
+def test_tomorrow_is_read_in_the_workspaces_time_zone(api, said_at, day):
+    api.call("PATCH", f"/api/workspaces/{api.workspace}", {"time_zone": "America/Chicago"})
+    api.set_policy("strict")
+    proposal = api.propose("The plumber comes tomorrow", said_at=said_at)
+    assert proposal["temporal_context"]["start"] == day
+
+
+def test_a_time_zone_is_checked_and_can_be_unset(api):
+    path = f"/api/workspaces/{api.workspace}"
+    refusal = api.request("PATCH", path, json={"time_zone": "America"})
+    assert (refusal.status_code, "not a time zone" in refusal.text) == (422, True)
+    with Client(api.product.url, token=api.token) as client:
+        assert client.set_time_zone(api.workspace, "Asia/Tokyo").time_zone == "Asia/Tokyo"
+        assert client.set_time_zone(api.workspace, None).time_zone is None
+
+
+def test_a_state_goes_stale_after_its_length_and_a_habit_does_not(api):
+    long_ago = (datetime.now(UTC) - timedelta(days=120)).isoformat()
+    ids = [
+        api.believe(text, said_at=long_ago)
+        for text in ("I'm on crutches for six weeks.", "I work Monday through Friday.")
+    ]
+    states = [api.get(f"/api/memories/{each}")["memory"]["review_status"] for each in ids]
+    assert states == ["stale", "approved"]

@@ -20,7 +20,7 @@ from memwarden.ledger import (
     workspaces,
 )
 from memwarden.ledger.journal import Author
-from memwarden.model.access import TokenRequest
+from memwarden.model.access import TokenRequest, WorkspaceChange
 from memwarden.model.claims import Claim, Extraction, Finding, Traits
 from memwarden.model.decision import Action, DecisionOptions
 from memwarden.model.submission import Submission
@@ -77,7 +77,9 @@ class Desk:
         return await self.ledger.write(tokens.issue, TokenRequest(name=role, role=role), OWNER)
 
     async def set_policy(self, policy):
-        await self.ledger.write(workspaces.set_policy, self.workspace, policy, OWNER)
+        await self.ledger.write(
+            workspaces.configure, self.workspace, WorkspaceChange(policy=policy), OWNER
+        )
 
     async def submit(self, text, confidence=0.9, *, by=OWNER, message_id=None, claim=None, **body):
         stated = {"text": text, "confidence": confidence, **(claim or {})}

@@ -10,18 +10,14 @@ from memwarden.model.access import (
     WORKSPACE_PATTERN,
     Caller,
     IssuedToken,
-    Policy,
     Token,
     TokenRequest,
     Workspace,
+    WorkspaceChange,
 )
-from memwarden.model.base import Page, Record, Request
+from memwarden.model.base import Page, Record
 
 router = APIRouter(prefix="/api", tags=["access"])
-
-
-class PolicyChange(Request):
-    policy: Policy
 
 
 class WorkspaceAnswer(Record):
@@ -55,11 +51,13 @@ async def list_workspaces(call: AnyCaller) -> Page[Workspace]:
 
 
 @router.patch("/workspaces/{name}")
-async def set_policy(
-    call: AnyReviewer, name: Annotated[str, Path(pattern=WORKSPACE_PATTERN)], change: PolicyChange
+async def change_workspace(
+    call: AnyReviewer,
+    name: Annotated[str, Path(pattern=WORKSPACE_PATTERN)],
+    change: WorkspaceChange,
 ) -> WorkspaceAnswer:
     call.require_access(name)
-    changed = await call.ledger.write(workspaces.set_policy, name, change.policy, call.caller)
+    changed = await call.ledger.write(workspaces.configure, name, change, call.caller)
     return WorkspaceAnswer(workspace=changed)
 
 

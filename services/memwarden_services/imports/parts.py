@@ -139,7 +139,7 @@ def _is_new(db: Snapshot, row: Row, file: Row, passage: Passage, tally: _Tally) 
         return False
     holders = db.rows(
         """
-        SELECT s.import_id, max(t.said_at IS :said_at) AS same_time
+        SELECT s.import_id, max(julianday(t.said_at) IS julianday(:said_at)) AS same_time
         FROM turns AS t JOIN submissions AS s ON s.id = t.submission_id
         WHERE t.fingerprint = :fingerprint AND (
             s.import_id = :import_id OR NOT (

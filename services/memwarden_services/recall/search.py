@@ -2,6 +2,7 @@
 
 from memwarden.db.paging import Window
 from memwarden.db.transaction import Snapshot
+from memwarden.ledger import workspaces
 from memwarden.ledger.graph import entities
 from memwarden.model.access import Caller
 from memwarden.model.memory import MemoryFilter
@@ -34,7 +35,11 @@ def search(
         past=queries.reaches_the_past(wanted),
         narrowed=wanted != queries.EVERYTHING_CURRENT,
     )
-    query = parse(text, db.now.astimezone().date(), lambda term: _has_spoken(db, workspace, term))
+    query = parse(
+        text,
+        workspaces.local_time(db, workspace, db.now).date(),
+        lambda term: _has_spoken(db, workspace, term),
+    )
     finder = Finder(db, scope, query, meaning_of(query.reworded, model) if model else None)
     ranked = ranking.rank(finder.sought, *finder.gather(max(_LEAST_DEPTH, window.limit + 10)))
     end = start + window.limit

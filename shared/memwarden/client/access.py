@@ -60,6 +60,12 @@ class AccessOperations:
         return Call("PATCH", path, Workspace, "workspace", body={"policy": policy})
 
     @Operation
+    def set_time_zone(self, workspace: str, zone: str | None) -> Call[Workspace]:
+        """Name the zone in which a workspace reads "tomorrow". None is the service's own."""
+        path = f"/api/workspaces/{segment(workspace)}"
+        return Call("PATCH", path, Workspace, "workspace", body={"time_zone": zone})
+
+    @Operation
     def erase(self, target_id: str) -> Call[Erasure]:
         """Destroy a memory, a proposal, a submission or an import. This cannot be undone."""
         return Call("POST", _erase_path(target_id), Erasure, "erasure")

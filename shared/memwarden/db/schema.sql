@@ -15,7 +15,8 @@ CREATE TABLE workspaces (
     name TEXT PRIMARY KEY,
     policy TEXT NOT NULL,
     reminded_at TEXT,
-    created_at TEXT NOT NULL
+    created_at TEXT NOT NULL,
+    time_zone TEXT  -- null follows the machine
 );
 
 CREATE TABLE tokens (

@@ -1,6 +1,7 @@
 """A small grammar of English dates: "last May", "two weeks ago", "on the 3rd of June"."""
 
 import calendar
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -81,27 +82,9 @@ _MONTH = (
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _WHICH = r"(?:(?P<which>last|past|next|coming|this) )"
-_AMOUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?P<unit>day|week|month|year)s?"
-_AFTER_PREPOSITION = "(?:{})".format(
-    "|".join(
-        rf"(?<=\b{word}[ -])"
-        for word in [
-            "in",
-            "since",
-            "until",
-            "till",
-            "through",
-            "from",
-            "to",
-            "by",
-            "before",
-            "of",
-            "early",
-            "mid",
-            "late",
-        ]
-    )
-)
+AMOUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?:more )?(?P<unit>day|week|month|year)s?"
+_PREPOSITIONS = word_list("in since until till through from to by before of early mid late")
+_AFTER_PREPOSITION = "(?:{})".format("|".join(rf"(?<=\b{word}[ -])" for word in _PREPOSITIONS))
 
 
 def find_periods(text: str, today: date | None, tense: Tense) -> list[Period]:
@@ -156,11 +139,20 @@ def _count(match: re.Match[str]) -> int:
     return int(count) if count.isdigit() else _COUNTS[count]
 
 
+def length_of(match: re.Match[str]) -> timedelta:
+    """Of a match of AMOUNT. Months and years are rounded up."""
+    days = {"day": 1, "week": 7, "month": 30.5, "year": 365.25}[match["unit"].lower()]
+    return timedelta(days=math.ceil(days * _count(match)))
+
+
 def _calendar_day(match: re.Match[str], clock: _Clock) -> Period:
     month, day = _month_number(match), int(match["day"])
     if match["year"]:
         return _day(date(int(match["year"]), month, day))
-    return clock.choose(None, [_day(date(year, month, day)) for year in clock.years()])
+    years = list(clock.years())
+    if (month, day) == (2, 29):
+        years = list(filter(calendar.isleap, range(years[0] - 8, years[-1] + 8)))
+    return clock.choose(None, [_day(date(year, month, day)) for year in years])
 
 
 def _calendar_month(match: re.Match[str], clock: _Clock) -> Period:
@@ -194,7 +186,7 @@ def _near_day(match: re.Match[str], clock: _Clock) -> Period:
 
 
 def _near_unit(match: re.Match[str], clock: _Clock) -> Period:
-    steps = {"last": -1, "past": -1, "this": 0}.get(match["which"].lower(), 1)
+    steps = {"last": -1, "past": -1, "this": 0, "the": 0}.get(match["which"].lower(), 1)
     return _shifted(clock.today, match["unit"], steps)
 
 
@@ -232,14 +224,16 @@ _RULES: tuple[tuple[str, Callable[[re.Match[str], _Clock], Period]], ...] = (
     (rf"{_SEASON} (?:of )?{_YEAR}", _season),
     (rf"{_WHICH}{_MONTH}(?<!this may)", _calendar_month),
     (rf"{_AFTER_PREPOSITION}{_MONTH}(?<!to march)(?!['’]s)", _calendar_month),
+    (rf"{_MONTH}(?= (?:through|until|till) )", _calendar_month),
     (rf"{_WHICH}{_SEASON}", _season),
     (rf"(?:(?<=since )|(?<=until )|(?<=since the )|(?<=until the )){_SEASON}", _season),
     (rf"{_NOT_A_HABIT}{_WHICH}?(?P<weekday>{'|'.join(_WEEKDAYS)}|weekend)", _weekday),
     (rf"{'|'.join(_DAYS_AWAY)}|today|tonight|this (?:morning|afternoon|evening)", _near_day),
     (rf"{_WHICH}(?P<unit>week|month|year)", _near_unit),
-    (rf"{_AMOUNT} (?:ago|back)", _ago),
-    (rf"in {_AMOUNT}", _ahead),
-    (rf"for (?:about |over |almost |nearly |the (?:last|past) )?{_AMOUNT}", _so_far),
+    (r"(?:(?<=end of )|(?<=rest of ))(?P<which>the) (?P<unit>week|month|year)", _near_unit),
+    (rf"{AMOUNT} (?:ago|back)", _ago),
+    (rf"in {AMOUNT}", _ahead),
+    (rf"for (?:about |over |almost |nearly |the (?:last|past) )?{AMOUNT}", _so_far),
     (rf"{_AFTER_PREPOSITION}{_YEAR}(?![ .,]?\d| (?:ms|mb|px|rows|words|euros|dollars)\b)", _year),
 )
 _GRAMMAR = [(re.compile(rf"\b(?:{words})\b", re.IGNORECASE), rule) for words, rule in _RULES]

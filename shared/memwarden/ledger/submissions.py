@@ -1,6 +1,7 @@
 """Write down what was submitted, and queue its extraction in the same transaction."""
 
 from collections.abc import Iterator
+from datetime import MAXYEAR, MINYEAR, datetime, time
 
 from memwarden.db.rows import SubmissionRow
 from memwarden.db.transaction import Snapshot, Transaction
@@ -121,11 +122,18 @@ def _add_turns(tx: Transaction, workspace: str, submission_id: str, intake: Inta
                 keep=intake.keep or decay.asks_to_keep(passage.content),
                 # A file says where a passage was found, but is no part of its fingerprint.
                 ref=passage.ref or intake.origin.ref,
-                said_at=passage.said_at.isoformat() if passage.said_at else None,
+                said_at=passage.said_at and _as_spoken(tx, workspace, passage.said_at).isoformat(),
                 **passage.model_dump(exclude={"ref", "said_at"}),
             )
         work.add(tx, job_id, "extract", lane, submission_id)
     return bool(kept)
+
+
+def _as_spoken(db: Snapshot, workspace: str, said_at: datetime) -> datetime:
+    """An offset tells the speaker's calendar, and UTC does not. A bare date keeps its day."""
+    if said_at.utcoffset() or said_at.time() == time() or not MINYEAR < said_at.year < MAXYEAR:
+        return said_at
+    return workspaces.local_time(db, workspace, said_at)
 
 
 def _id_for(workspace: str, caller: Caller, message_id: str | None) -> str:

@@ -1,7 +1,17 @@
 """Workspaces, their policies, and how much waits in each."""
 
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 from memwarden.db.transaction import Snapshot, Transaction
-from memwarden.model.access import DEFAULT_WORKSPACE, Caller, Policy, QueueCounts, Workspace
+from memwarden.model.access import (
+    DEFAULT_WORKSPACE,
+    Caller,
+    Policy,
+    QueueCounts,
+    Workspace,
+    WorkspaceChange,
+)
 from memwarden.model.events import EventType
 from memwarden.model.proposal import ProposalStatus, RiskLevel
 
@@ -19,13 +29,32 @@ def policy_of(db: Snapshot, name: str) -> Policy:
     return Policy(stored or db.default_policy)
 
 
-def set_policy(tx: Transaction, name: str, policy: Policy, caller: Caller) -> Workspace:
-    """The policy applies to claims from now on. What already waits keeps waiting."""
+def local_time(db: Snapshot, name: str, moment: datetime) -> datetime:
+    """A moment on the workspace's own calendar, against which "tomorrow" is read."""
+    zone = _zone_of(db, name)
+    return moment.astimezone(ZoneInfo(zone) if zone else None)
+
+
+def _zone_of(db: Snapshot, name: str) -> str | None:
+    zone: str | None = db.value("SELECT time_zone FROM workspaces WHERE name = :name", name=name)
+    return zone
+
+
+def configure(tx: Transaction, name: str, change: WorkspaceChange, caller: Caller) -> Workspace:
+    """A change applies to claims from now on. What already waits keeps waiting."""
     ensure(tx, name)
+    settings = {
+        "policy": change.policy or policy_of(tx, name),
+        "time_zone": change.time_zone
+        if "time_zone" in change.model_fields_set
+        else _zone_of(tx, name),
+    }
     tx.execute(
-        "UPDATE workspaces SET policy = :policy WHERE name = :name", name=name, policy=policy
+        "UPDATE workspaces SET policy = :policy, time_zone = :time_zone WHERE name = :name",
+        name=name,
+        **settings,
     )
-    tx.emit(name, EventType.POLICY_CHANGED, caller.actor, policy=policy)
+    tx.emit(name, EventType.POLICY_CHANGED, caller.actor, **settings)
     return describe(tx, name)
 
 
@@ -39,7 +68,13 @@ def describe(db: Snapshot, name: str) -> Workspace:
         "SELECT count(*) FROM memories WHERE workspace = :name AND state = 'live'", name=name
     )
     waiting = queue_counts(db, name).model_dump()
-    return Workspace(name=name, policy=policy_of(db, name), memories=memories, **waiting)
+    return Workspace(
+        name=name,
+        policy=policy_of(db, name),
+        time_zone=_zone_of(db, name),
+        memories=memories,
+        **waiting,
+    )
 
 
 def queue_counts(db: Snapshot, name: str) -> QueueCounts:

@@ -3,8 +3,9 @@
 import re
 from enum import StrEnum
 from typing import Annotated
+from zoneinfo import available_timezones
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from memwarden.model.base import VERBATIM, Label, Moment, Record, Request
 
@@ -87,9 +88,23 @@ class QueueCounts(Record):
     oldest_at: Moment | None = None
 
 
+def _known_zone(name: str) -> str:
+    if name not in available_timezones():
+        raise ValueError("is not a time zone such as Europe/Lisbon")
+    return name
+
+
+class WorkspaceChange(Request):
+    policy: Policy | None = None
+    time_zone: Annotated[Annotated[str, AfterValidator(_known_zone)] | None, VERBATIM] = Field(
+        default=None, description="An IANA name. A null goes back to the machine's zone."
+    )
+
+
 class Workspace(QueueCounts):
     name: str
     policy: Policy
+    time_zone: str | None = Field(default=None, description="Null for the machine's.")
     memories: int = 0
 
 

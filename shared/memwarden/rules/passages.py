@@ -37,7 +37,7 @@ def prepare(submission: Submission, caller: Caller, now: datetime) -> Intake:
     fingerprint = digest(origin, perspective_id, *passages)
     # An import without dates was not said today; a guess would put its events in the wrong year.
     if origin.kind is not SourceKind.IMPORT:
-        today = {"said_at": now.astimezone()}
+        today = {"said_at": now}
         passages = [p if p.said_at else p.model_copy(update=today) for p in passages]
     pieces = [piece for passage in passages for piece in cut(passage)]
     return Intake(pieces, origin, perspective_id, fingerprint, scrubber.skipped, submission.keep)

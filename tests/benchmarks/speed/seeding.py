@@ -16,6 +16,7 @@ from memwarden.ledger import (
     work,
     workspaces,
 )
+from memwarden.model.access import WorkspaceChange
 from memwarden.model.claims import Traits
 from memwarden.model.ids import digest
 from memwarden.model.submission import Submission
@@ -53,10 +54,14 @@ async def _grow(path, vectors, model):
     async with open_ledger(path) as ledger:
         await ledger.maintain(lambda connection: connection.execute("PRAGMA synchronous = OFF"))
         await ledger.write(tokens.install_owner, "seeding")
-        await ledger.write(workspaces.set_policy, "default", "flow", tokens.OWNER)
+        await ledger.write(
+            workspaces.configure, "default", WorkspaceChange(policy="flow"), tokens.OWNER
+        )
         for start in range(0, len(texts), _CHUNK):
             await ledger.write(_commit, texts[start : start + _CHUNK], vectors, model)
-        await ledger.write(workspaces.set_policy, "default", "careful", tokens.OWNER)
+        await ledger.write(
+            workspaces.configure, "default", WorkspaceChange(policy="careful"), tokens.OWNER
+        )
         await ledger.write(lambda tx: events.mark_seen(tx, "nats", events.latest_id(tx)))
 
 

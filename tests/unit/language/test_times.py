@@ -34,6 +34,8 @@ def placed(text, said_at=WEDNESDAY):
         ("I was born on the 3rd of June 1990", "1990-06-03..1990-06-03 day"),
         ("It arrived on 3/22", "2023-03-22..2023-03-22 day"),
         ("The launch is on Sept 5", "2023-09-05..2023-09-05 day"),
+        ("The party is on February 29", "2024-02-29..2024-02-29 day"),
+        ("We married on 29 February", "2020-02-29..2020-02-29 day"),
         ("I have lived here since 2020", "2020-01-01.. year"),
         ("I've been rowing for six years", "2017-01-01.. year"),
         ("I'm in Rome until Friday", "..2023-08-18 day"),
@@ -52,6 +54,7 @@ def test_dates_are_placed_against_the_day_they_were_said(text, expected):
         "We raised the limit to 2048 MB",
         "I swim on Fridays",
         "I swim every Friday",
+        "I work Monday through Friday",
         "I built it in three days",
         "It was due on 31 February",
         "It arrived on 3/4",
@@ -78,7 +81,53 @@ def test_only_a_state_that_will_end_expires():
     assert valid_until("I'm in Rome until Friday", None) is None
 
 
-WORDS = "last next in since until on for have ago 999 31 0 2020 May feb friday winter weeks years"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I work Monday through Friday.",
+        "I always wait until Friday to deploy.",
+        "My hay fever lasts from April through June every year.",
+        "The lido is open May through September",
+        "The kids are with me until Wednesday every week",
+        "We usually keep the heating off until October",
+        "The shop is closed from Sunday through Tuesday",
+        "Backups are kept for six weeks",
+        "Tokens are valid for 30 days",
+        "I'm in Spain for two weeks every summer",
+        "I'm in the office for three days a week",
+        "I'm a nurse, and we keep records for ten years",
+        "I've been on crutches for six weeks",
+        "I was on crutches for six weeks",
+        "I'm going to Japan for two weeks",
+        "I'm teaching chess for 5 year olds",
+    ],
+)
+def test_a_habit_or_a_rule_has_no_end(text):
+    assert valid_until(text, WEDNESDAY) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "last_day"),
+    [
+        ("I'm on crutches for six weeks.", "2023-09-27"),
+        ("I can't drive for a month", "2023-09-16"),
+        ("Ana is staying with us for ten days", "2023-08-26"),
+        ("The office is closed for two weeks", "2023-08-30"),
+        ("I work from home for the next three weeks", "2023-09-06"),
+        ("I take iron for two more weeks", "2023-08-30"),
+        ("I'm in Rome for a week from Monday", "2023-08-28"),
+        ("I'm off for the rest of the week", "2023-08-20"),
+        ("I take antibiotics every morning until Friday", "2023-08-18"),
+        ("I swim every week until October", "2023-10-31"),
+        ("I'm away Thursday through Saturday", "2023-08-19"),
+        ("My lease runs from March 2023 through June 2024", "2024-06-30"),
+    ],
+)
+def test_a_passing_state_ends(text, last_day):
+    assert str((valid_until(text, WEDNESDAY) - timedelta(seconds=1)).date()) == last_day
+
+
+WORDS = "last next in since until on for have ago 999 29 0 2020 May feb friday winter weeks I'm"
 
 
 @given(st.lists(st.sampled_from(WORDS.split())), st.datetimes(timezones=st.just(UTC)))

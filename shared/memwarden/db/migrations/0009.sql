@@ -62,3 +62,4 @@ WHEN new.text_hash != old.text_hash BEGIN
 END;
 
 ALTER TABLE turns ADD COLUMN keep INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE workspaces ADD COLUMN time_zone TEXT;
