@@ -137,7 +137,7 @@ def _destroy(tx: Transaction, workspace: str, erased: list[Row], actor: str) -> 
     removal.clear_labels(tx, [claim["submission_id"] for claim in erased])
     revived = _revive_replaced(tx, workspace, erased, actor)
     removal.delete_claims(tx, [claim["id"] for claim in erased])
-    revived.update_dependants()
+    revived.finish()
     for claim in erased:
         if not claim["preview"]:
             ids = {"proposal_id": claim["id"], "claim_id": claim["memory_id"]}

@@ -94,4 +94,4 @@ def mark_stale(tx: Transaction) -> None:
         changes.apply("memories", memory["id"], {"stale": True})
         ids = {"proposal_id": proposal_id_of(memory["id"]), "claim_id": memory["id"]}
         tx.emit(memory["workspace"], EventType.CLAIM_EXPIRED, **ids)
-    changes.update_dependants()
+    changes.finish()

@@ -1,17 +1,18 @@
 """Record a decision with every value that it changes, so that it can be shown and undone."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from memwarden.db.rows import ClaimRow, DecisionRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.errors import Conflict
 from memwarden.ledger import claims, conflicts, risk, work
 from memwarden.model.access import Caller
 from memwarden.model.decision import Action, DecidedBy, MemoryDecision
 from memwarden.model.events import SYSTEM_ACTOR, EventType
 from memwarden.model.ids import proposal_id_of, random_id
-from memwarden.model.lifecycle import CURRENT, ClaimState
+from memwarden.model.lifecycle import CURRENT, ClaimState, may_move
 from memwarden.rules.advice import RESEMBLANCE
 
 _VERSIONED = ("proposals", "memories")
@@ -33,10 +34,11 @@ class Author:
 
 
 class Changes:
-    """Applies changes, and afterwards brings whatever depends on the changed claims up to date."""
+    """Applies changes. `finish` checks each claim's move, and updates what depends on it."""
 
-    def __init__(self, tx: Transaction) -> None:
+    def __init__(self, tx: Transaction, allowed: Callable[[str, str], bool] = may_move) -> None:
         self.tx = tx
+        self._allowed = allowed
         self.before: dict[str, ClaimRow] = {}
 
     def apply(self, table: str, row_id: str, values: Row) -> None:
@@ -48,9 +50,13 @@ class Changes:
         if values:
             self.tx.update(table, row_id, **values)
 
-    def update_dependants(self) -> None:
+    def finish(self) -> None:
         for proposal_id, before in self.before.items():
             after = claims.get(self.tx, proposal_id)
+            if not self._allowed(before["state"], after["state"]):
+                raise Conflict(
+                    f"{proposal_id} cannot go from {before['state']} to {after['state']}."
+                )
             risk.reassess(self.tx, proposal_id)
             if after["state"] == ClaimState.LIVE:
                 # So the commit is the first access, and what was restored does not fade at once.
@@ -128,6 +134,7 @@ def deciding(
     proposal_id: str | None = None,
     reason: str | None = None,
 ) -> Iterator[Entry]:
+    """Open a decision. All that the block changes through its entry is undone as one."""
     number = tx.insert(
         "decisions",
         id=author.decision_id,
@@ -150,7 +157,7 @@ def deciding(
         decision=action,
         decided_by=author.decided_by,
     )
-    entry.changes.update_dependants()
+    entry.changes.finish()
 
 
 def already_made(db: Snapshot, author: Author) -> MemoryDecision | None:

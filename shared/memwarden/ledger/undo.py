@@ -7,7 +7,7 @@ from memwarden.ledger import claims, learning, risk, work
 from memwarden.ledger.journal import Changes, as_decision, dependant_of, recorded
 from memwarden.model.decision import MemoryDecision
 from memwarden.model.events import EventType
-from memwarden.model.lifecycle import ClaimState
+from memwarden.model.lifecycle import ClaimState, may_undo
 
 
 def undo(tx: Transaction, workspace: str, decision_id: str, actor: str) -> list[MemoryDecision]:
@@ -34,7 +34,7 @@ def undo(tx: Transaction, workspace: str, decision_id: str, actor: str) -> list[
 
 def reverse(tx: Transaction, decision: DecisionRow, actor: str) -> MemoryDecision:
     _refuse_if_depended_on(tx, decision)
-    changes = Changes(tx)
+    changes = Changes(tx, may_undo)
     effects = tx.select(
         EffectRow,
         "SELECT * FROM effects WHERE decision = :number ORDER BY number DESC",
@@ -55,7 +55,7 @@ def reverse(tx: Transaction, decision: DecisionRow, actor: str) -> MemoryDecisio
     )
     for before in changes.before.values():
         _emit_update(tx, before, actor)
-    changes.update_dependants()
+    changes.finish()
     return recorded(tx, decision["id"])
 
 

@@ -1,5 +1,6 @@
 import json
 import random
+from collections import Counter
 
 import pytest
 
@@ -181,8 +182,12 @@ def test_mutated_input_always_gets_a_storable_result_and_a_named_cause(read):
     dice = random.Random(7)
     cases = [("a.json", [with_odd_values(one, dice)]) for one in RECORDS for _ in range(80)]
     cases += [(name, with_odd_bytes(FILES[name], dice)) for name in FILES for _ in range(80)]
+    gave_text = Counter()
     for name, content in cases:
         outcome = read(content, name)
+        gave_text[name] += bool(outcome.texts)
         assert all(result.model_dump_json() for result in outcome.results), content
         assert all(text.strip() for text in outcome.texts), content
         assert not [one for one in outcome.failures if "unexpected" in one.cause], content
+    assert gave_text.total() > len(cases) / 2
+    assert all(gave_text[name] for name in FILES), "the damage must leave some of each readable"
