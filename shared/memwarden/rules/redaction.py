@@ -29,6 +29,7 @@ _VENDOR_TOKENS = (
     r"pypi-AgE[\w-]{30,}+|dckr_pat_[\w-]{20,}+|hv[sbr]\.[\w-]{24,}+|tskey-[\w-]{20,}+",
     r"SG\.[\w-]{16,64}+\.[\w-]{16,}+",  # SendGrid
     r"(?:SK|key-|dapi|shp(?:at|ca|pa|ss)_)[0-9a-f]{32}\b",  # Twilio, Mailgun, Databricks, Shopify
+    r"[0-9a-f]{32}-us\d{1,2}\b",  # Mailchimp
     r"AGE-SECRET-KEY-1[A-Z0-9]{58}",
     r"\d{8,10}:AA[\w-]{33}",  # Telegram
     r"(?<![_-])eyJ[\w-]{8,}+(?:\.[\w-]*+(?=\.))++\.[\w-]*+",  # JWT, signed or encrypted
@@ -60,7 +61,7 @@ _SHAPES = tuple(
 
 _QUOTED = r"\"(?:[^\"\\\n]|\\.){1,512}+\"|'[^'\n]{1,512}+'|`[^`\n]{1,512}+`|“[^”\n]{1,512}+”"
 _ASSIGNMENT = re.compile(
-    r"(?i)(?P<noun>pass(?:word|wd|phrase|code)?|pwd|secret|token|key(?:_base)?|credentials?"
+    r"(?i)(?P<noun>pass(?:word|wd|phrase|code)?|pwd|(?<=_)pw|secret|token|key(?:_base)?|credentials?"
     r"|authorization|auth|sig(?:nature)?)(?:_?\d{1,2})?(?:\\?[\"'])?\]?"
     r"(?P<sign>[ \t]*+(?:=>|:=|=(?!=)|:(?!:))[ \t]*+|(?<=--password) |(?<=--token) )"
 )
@@ -256,9 +257,10 @@ def _stated_values(text: str) -> Iterator[_Span]:
 def _is_code(digits: str, name: re.Match[str]) -> bool:
     """Not a version or a count, as in "we pin 3.11", nor the year of a passport."""
     count = sum(map(str.isdigit, digits))
-    if re.fullmatch(r"\d+\.\d+(?:\.\d+)?", digits) or name[0].lower().startswith("passport "):
-        return count > 5 and "." not in digits
-    return count >= 3 or count == 0
+    if re.fullmatch(r"\d\.\d\d?(?:\.\d+)?", digits):
+        return False
+    is_short = name["code"] or re.match(r"(?i)pin|puk|otp|cv", name[0])
+    return count == 0 or count >= (3 if is_short else 5)
 
 
 def _names_lookup_key(name: re.Match[str]) -> bool:
