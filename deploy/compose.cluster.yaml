@@ -20,6 +20,7 @@ x-nats-environment: &nats-environment
   NATS_CA: '"/run/secrets/ca"'
   NATS_CERT: '"/run/secrets/node-cert"'
   NATS_KEY: '"/run/secrets/node-key"'
+  NATS_STORE_KEY: ${NATS_STORE_KEY:?run deploy/make-secrets.sh}
   NATS_CORE_PASSWORD: ${NATS_CORE_PASSWORD:?run deploy/make-secrets.sh}
   NATS_WORKER_PASSWORD: ${NATS_WORKER_PASSWORD:?run deploy/make-secrets.sh}
   NATS_PRODUCER_PASSWORD: ${NATS_PRODUCER_PASSWORD:?run deploy/make-secrets.sh}

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Write the cluster's passwords (.env) and certificates (tls/) into a folder, by default this one.
+# Write the cluster's passwords and key (.env) and certificates (tls/) into a folder, by default this one.
 # Usage: make-secrets.sh [FOLDER [SUBJECT_ALT_NAMES]]
 set -eu
 cd "${1:-$(dirname "$0")}"
@@ -14,6 +14,7 @@ umask 077
 for user in CORE WORKER PRODUCER; do
     echo "NATS_${user}_PASSWORD=p$(openssl rand -hex 24)"
 done > .env
+echo "NATS_STORE_KEY=k$(openssl rand -hex 32)" >> .env
 
 mkdir tls
 cd tls

@@ -82,6 +82,18 @@ async def test_only_the_core_can_send_a_decision_and_no_producer_a_verdict(runni
     wait_until(lambda: api.proposal(proposal["id"])["status"] == "APPROVED", "the true decision")
 
 
+async def test_no_node_has_a_producers_text_in_its_raft_log(running):
+    cluster, product = running
+    api, producer = product.api(), await cluster.connect("producer")
+    await publish(producer, api.workspace, 77)
+    await producer.close()
+    wait_until(lambda: api.items("/api/ingests", status="done"), "the message")
+
+    files = [f for node in cluster.nodes for f in (cluster.folder / node).rglob("*") if f.is_file()]
+    assert any("_js_" in file.parts and file.suffix == ".blk" for file in files)
+    assert [file for file in files if b"Crate 77" in file.read_bytes()] == []
+
+
 async def test_nothing_is_lost_when_the_leading_node_dies_under_load(running):
     cluster, product = running
     observer = await cluster.connect("core")

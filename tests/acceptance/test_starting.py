@@ -127,3 +127,38 @@ def test_the_installed_wheel_remembers_and_stops(idle, tmp_path):
     children = list(idle.pids.values())
     assert "has stopped" in memwarden("down")
     assert not living(children)
+
+
+def test_an_emptied_ledger_is_refused_and_a_restore_keeps_what_was_made_safe(idle, tmp_path):
+    idle.start()
+    api = idle.api("default")
+    owner = {"MEMWARDEN_TOKEN": api.token}
+    agent, secret = api.as_role("agent"), api.believe("My locker word is quillfern")
+    api.believe("Our van is a blue Transit")
+    backup = json.loads(idle.run("backup", str(tmp_path), "--json", **owner).stdout)["path"]
+    api.call("DELETE", f"/api/tokens/{agent.get('/api/whoami')['id']}")
+    api.set_policy("strict")
+    shown = idle.run("erase", secret, "--dry-run", **owner).stdout
+    assert (shown, len(api.texts())) == ("This goes:\n  My locker word is quillfern\n", 2)
+    api.post(f"/api/memories/{secret}/erase")
+    last_event_id = api.events()[-1]["id"]
+    wait_until(
+        lambda: any("safeguards" in name for name in idle.files_holding(secret)),
+        "the safeguards to be on file",
+    )
+    idle.stop()
+    (idle.data_dir / "ledger.db").write_bytes(b"")
+
+    refused = idle.run("up")
+    assert (refused.returncode != 0, "memwarden restore" in refused.stderr) == (True, True)
+    assert "stays erased: 1 erase" in idle.run("restore", backup, **owner).stdout
+    idle.start()
+
+    assert agent.request("GET", "/api/whoami").status_code == 401
+    assert (api.texts(), idle.files_holding("quillfern")) == (["Our van is a blue Transit"], [])
+    assert api.propose("I had tea today", confidence=0.3)["status"] == "PENDING"
+    with api.stream(**{"Last-Event-ID": str(last_event_id)}) as events:
+        kinds = (event["type"] for event in events if event["type"] != "QUEUE_UPDATED")
+        assert next(kinds) == "LEDGER_RESTORED"
+        assert "INGEST_ACCEPTED" in kinds
+    idle.stop()

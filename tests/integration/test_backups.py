@@ -4,15 +4,17 @@ from contextlib import closing
 
 import pytest
 
-from memwarden.errors import InvalidInput, StartupError
+from memwarden.errors import Conflict, InvalidInput, StartupError
+from memwarden.ledger import tokens
 from memwarden.model.erasure import Erasable
 from memwarden.runtime.folder import DataFolder
 from memwarden.runtime.settings import Settings
 from memwarden_services.backups import archive, integrity
 from memwarden_services.cli import diagnosis
-from memwarden_services.erasure import erase
+from memwarden_services.erasure import plan, purging
 from memwarden_services.launcher.core import open_ledger
-from tests.support.desk import Clock, Desk
+from tests.support.desk import OWNER, Clock, Desk
+from tests.support.erasing import SECRET, erase, holding
 from tests.support.ports import free_port
 
 
@@ -47,7 +49,7 @@ async def test_a_backup_taken_amid_writes_holds_one_sound_moment(folder, tmp_pat
 
     made = await at_the_desk(folder, back_up_while_writing)
     elsewhere = DataFolder(tmp_path / "elsewhere")
-    restored = archive.restore(elsewhere, made.path)
+    restored = await restore(elsewhere, made.path)
 
     assert made.path.stat().st_mode & 0o777 == 0o600
     assert sorted(path.name for path in tmp_path.iterdir()) == ["b.db", "data", "elsewhere"]
@@ -59,19 +61,90 @@ async def test_a_backup_taken_amid_writes_holds_one_sound_moment(folder, tmp_pat
     assert (elsewhere.root / "graph-schema.yaml").read_text() == "# mine\n"
 
 
-async def test_a_restore_keeps_what_it_replaces_and_tells_of_erases_that_it_undoes(folder, backup):
-    async def move_on(desk):
-        await desk.ledger.write(erase.erase, "default", Erasable.WORKSPACE, "default", "owner")
-        await desk.believe("The van is blue")
+def restore(folder, source):
+    return asyncio.to_thread(archive.restore, folder, source)
 
-    await at_the_desk(folder, move_on)
 
-    restored = archive.restore(folder, backup)
-    assert restored.erasures_undone == 1
+async def test_a_restore_keeps_what_it_replaces_and_no_erase_takes_that_unasked(folder, backup):
+    await at_the_desk(folder, lambda desk: desk.believe("The van is blue"))
+    replaced = (await restore(folder, backup)).replaced
     assert await at_the_desk(folder, Desk.believed) == ["I keep bees"]
+    (mine := folder.backups / "mine.db").write_bytes(replaced.read_bytes())
 
-    archive.restore(folder, restored.replaced)
-    assert await at_the_desk(folder, Desk.believed) == ["The van is blue"]
+    async def erase_something(desk):
+        memory = await desk.believe(SECRET)
+        ledgers = purging.replaced_ledgers(folder.database)
+        with pytest.raises(Conflict, match=replaced.name):
+            await erase(desk, "memory", memory.claim_id, replaced_ledgers=ledgers)
+        planned = await desk.ledger.read(plan.of, "default", Erasable.MEMORY, memory.claim_id)
+        consent = planned.confirmation(ledgers)
+        await erase(desk, "memory", memory.claim_id, replaced_ledgers=ledgers, confirm=consent)
+
+    await at_the_desk(folder, erase_something)
+    assert list(folder.backups.iterdir()) == [mine]
+    await restore(folder, mine)
+    assert await at_the_desk(folder, Desk.believed) == ["I keep bees", "The van is blue"]
+
+
+@pytest.mark.parametrize("kind", ["memory", "submission", "workspace"])
+async def test_a_restore_keeps_later_revocations_erasures_policies_and_ids(folder, tmp_path, kind):
+    async def before(desk):
+        await desk.believe("I keep bees")
+        return await desk.token("agent"), await desk.believe(SECRET)
+
+    async def after(desk):
+        await desk.ledger.write(tokens.revoke, agent.id, OWNER)
+        await desk.set_policy("strict")
+        targets = {"memory": secret.claim_id, "submission": secret.submission_id}
+        await erase(desk, kind, targets.get(kind, "default"))
+        await desk.believe("The van is blue")
+        return (await desk.events())[-1].id
+
+    async def check(desk):
+        assert not await desk.ledger.read(tokens.is_valid, agent)
+        assert await desk.believed() == ([] if kind == "workspace" else ["I keep bees"])
+        assert (await desk.say("I had tea", 0.3)).status == "PENDING"
+        later = [event.type for event in await desk.events() if event.id > last_event_id]
+        assert later.index("LEDGER_RESTORED") < later.index("INGEST_ACCEPTED")
+        assert await holding(desk, "quillfern") == []
+
+    agent, secret = await at_the_desk(folder, before)
+    backup = archive.back_up(folder, tmp_path / "backup.db").path
+    last_event_id = await at_the_desk(folder, after)
+
+    restored = await restore(folder, backup)
+
+    assert (restored.erasures_kept, integrity.faults_in(folder.database)) == (1, [])
+    await at_the_desk(folder, check)
+
+
+async def test_what_another_ledger_erased_is_not_erased_from_a_backup(backup, tmp_path):
+    other = DataFolder(tmp_path / "other")
+    other.create()
+
+    async def empty_it(desk):
+        await desk.believe("The van is blue")
+        await erase(desk, "workspace", "default")
+
+    await at_the_desk(other, empty_it)
+    await restore(other, backup)
+    assert await at_the_desk(other, Desk.believed) == ["I keep bees"]
+
+
+@pytest.mark.parametrize("end", [0, 1, 4096, -4096, -100])
+async def test_an_emptied_or_cut_ledger_is_refused_untouched(folder, backup, end):
+    folder.reviewer_token.write_text("secret")
+    cut = folder.database.read_bytes()[:end]
+    folder.database.write_bytes(cut)
+
+    with pytest.raises(StartupError, match="memwarden restore"):
+        await at_the_desk(folder, Desk.believed)
+
+    ((level, detail),) = ledger_findings(folder)
+    assert (level, "memwarden restore" in detail) == ("fault", True)
+    assert folder.database.read_bytes() == cut
+    await restore(folder, backup)
+    assert await at_the_desk(folder, Desk.believed) == ["I keep bees"]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +160,7 @@ async def test_a_bad_backup_changes_nothing(folder, backup, spoil):
 async def test_a_ledger_in_use_is_not_replaced(folder, backup):
     async with open_ledger(folder.database):
         with pytest.raises(StartupError, match="in use"):
-            await asyncio.to_thread(archive.restore, folder, backup)
+            await restore(folder, backup)
 
 
 def ledger_findings(folder):
@@ -108,6 +181,6 @@ async def test_the_doctor_finds_damage_and_a_restore_mends_it(folder, backup):
     ((level, detail),) = ledger_findings(folder)
     assert (level, "is damaged" in detail) == ("fault", True)
 
-    archive.restore(folder, backup)
+    await restore(folder, backup)
 
     assert [level for level, _ in ledger_findings(folder)] == ["ok"]

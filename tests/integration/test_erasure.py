@@ -1,6 +1,7 @@
 """Erasing, on a real ledger. The proof is always the same: no file holds the words."""
 
 import asyncio
+import random
 import sqlite3
 from contextlib import closing
 
@@ -20,7 +21,8 @@ from memwarden_services.erasure.purging import Purger
 from memwarden_services.erasure.removal import FREE_TEXT
 from memwarden_services.intake import routes
 from tests.support.desk import OWNER, Desk, whole_turns
-from tests.support.erasing import SECRET, erase, holding
+from tests.support.erasing import SECRET, erase, holding, preview
+from tests.support.shelf import Shelf
 
 # Every table must be listed here. For a new one, make sure that an erase reaches it.
 GO_WITH = {
@@ -276,7 +278,7 @@ async def test_the_purge_waits_for_a_reader_and_takes_the_automatic_backups(desk
         erasing = asyncio.create_task(erase(desk, "memory", memory.claim_id))
         await asyncio.wait([erasing], timeout=1)
         await desk.say("I keep bees")
-        assert len(await desk.ledger.read(purging.owed)) == 1
+        assert len(await desk.ledger.read(purging.pending_erasures)) == 1
     assert (await erasing).purged_at
     assert await holding(desk, "quillfern") == []
 
@@ -293,8 +295,93 @@ async def test_an_erase_stays_owed_until_every_service_has_done_its_part(desk):
 
     with pytest.raises(OSError, match="not now"):
         await Purger(desk.ledger, [stumbling]).purge()
-    assert await desk.ledger.read(purging.owed)
+    assert await desk.ledger.read(purging.pending_erasures)
     await Purger(desk.ledger, [stumbling]).purge()
 
     assert told == [[memory.claim_id]] * 2
-    assert await desk.ledger.read(purging.owed) == []
+    assert await desk.ledger.read(purging.pending_erasures) == []
+
+
+async def test_a_full_stop_inside_a_sentence_hides_no_restatement(desk):
+    await converse(desk, [{"role": "user", "content": "Would Dr. Aholainen be good as a dentist?"}])
+    memory = await desk.believe("My dentist is Dr. Aholainen")
+    await erase(desk, "memory", memory.claim_id)
+    assert await holding(desk, "aholainen") == []
+
+
+@pytest.mark.parametrize("kind", ["memory", "submission"])
+async def test_a_keyword_goes_from_a_neighbour_that_saved_it_as_its_own(desk, kind):
+    shelf = Shelf(desk)
+    tram = await shelf.keep("My daughter Mia goes to school by tram")
+    school = await desk.believe("My daughter Mia goes to Fenwhistle school")
+    borrowed = (await desk.memory(tram)).metadata.keywords
+    assert "Fenwhistle" in borrowed
+    await shelf.edit(tram, metadata={"keywords": [*borrowed, "commute"]})
+
+    await erase(desk, kind, school.claim_id if kind == "memory" else school.submission_id)
+
+    assert await holding(desk, "fenwhistle") == []
+    assert {"Mia", "commute"} <= {*(await desk.memory(tram)).metadata.keywords}
+
+
+async def test_erasing_a_workspace_keeps_its_policy(desk):
+    await desk.set_policy("strict")
+    await erase(desk, "workspace", desk.workspace)
+    assert (await desk.say("I had tea", 0.3)).status == "PENDING"
+
+
+CLAIMS = [
+    "My {thing} is Dr. {Name}",
+    "{Name} St. John fixed the {thing} at 5 p.m. on Monday",
+    "I keep the {thing} under the {name}",
+    "Our {thing} (model no. 7, i.e. {Name}) costs approx. 40 euros",
+    "The {thing} broke. {Name} mended it",
+    "我的{thing}在{name}旁边",
+]
+RESTATEMENTS = [
+    "{claim}",
+    "So, to be clear: {CLAIM}! Anything else?",
+    "Would Prof. {Name} know about the {thing}? {claim}.",
+    "You said:\n- {claim}\n- that is all",
+    "{shuffled}?",
+    '"{claim}," I told them.',
+]
+
+
+async def test_no_file_holds_the_erased_words_wherever_they_were_repeated(desk):
+    chance, shelf = random.Random(47), Shelf(desk)
+    names, kept = [], []
+    for number in range(36):
+        name = "".join(chance.choice("bdfgklmnprstvz") + chance.choice("aeiou") for _ in range(5))
+        words = {"name": name, "Name": name.title(), "thing": f"gadget{number}"}
+        claim = CLAIMS[number % len(CLAIMS)].format(**words)
+        parts = claim.split()
+        chance.shuffle(parts)
+        words |= {"claim": claim, "CLAIM": claim.upper(), "shuffled": " ".join(parts)}
+        forms = [form for form in RESTATEMENTS if claim.isascii() or "Prof" not in form]
+        echo, other, note = (form.format(**words) for form in chance.sample(forms, 3))
+        neighbour = f"The {words['thing']} is insured"
+        messages = [("user", f"{neighbour}. {claim}."), ("assistant", echo)]
+        cards = await converse(
+            desk, [{"role": r, "content": c} for r, c in messages], neighbour, claim
+        )
+        await converse(desk, [{"role": chance.choice(["user", "assistant"]), "content": other}])
+        kept.append((await desk.decide(cards[neighbour], "APPROVE", reason=note)).claim_id)
+        if action := chance.choice(["APPROVE", "REJECT", "DEFER", None]):
+            await desk.decide(cards[claim], action)
+        keywords = (await desk.memory(kept[-1])).metadata.keywords
+        await shelf.edit(kept[-1], metadata={"keywords": keywords})
+        await desk.drain()
+        shown = await preview(desk, "proposal", cards[claim].id)
+        assert ({each.text for each in shown.claims}, shown.kept) == ({claim}, [])
+        await desk.ledger.write(
+            erasure.erase, desk.workspace, Erasable.PROPOSAL, cards[claim].id, "owner"
+        )
+        names.append(name)
+
+    await Purger(desk.ledger).purge()
+
+    assert [name for name in names if await holding(desk, name)] == []
+    for memory_id in kept:
+        (source,) = (memory := await desk.memory(memory_id)).sources
+        assert source.excerpt[slice(*source.span)] == memory.text

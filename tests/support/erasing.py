@@ -6,6 +6,7 @@ import sys
 from memwarden.model.erasure import Erasable
 from memwarden_services.backups import integrity
 from memwarden_services.erasure import erase as erasure
+from memwarden_services.erasure import plan
 from memwarden_services.erasure.purging import Purger
 
 SECRET = "My locker word is quillfern"
@@ -31,9 +32,14 @@ async def holding(desk, word):
     return (await scan.communicate())[0].decode().split()
 
 
-async def erase(desk, kind, target_id):
+async def preview(desk, kind, target_id):
+    planned = await desk.ledger.read(plan.of, desk.workspace, Erasable(kind), target_id)
+    return planned.preview(kind, target_id, [])
+
+
+async def erase(desk, kind, target_id, **options):
     made = await desk.ledger.write(
-        erasure.erase, desk.workspace, Erasable(kind), target_id, "owner"
+        erasure.erase, desk.workspace, Erasable(kind), target_id, "owner", **options
     )
     await Purger(desk.ledger).purge()
     assert integrity.faults_in(desk.ledger.path) == []

@@ -26,6 +26,7 @@ async def test_search_pin_archive_undo_and_erase(api, browser):
     assert api.get(f"/api/memories/{memory_id}")["memory"]["store"] == "vault"
 
     await browser.button("Erase…").click()
+    await browser.shows("This goes:")
     assert await browser.faults() == []
     await browser.button("Erase for good").click()
     await browser.button("Done").click()

@@ -1,17 +1,20 @@
 """Back up a data folder into one SQLite file, and put such a file back."""
 
+import asyncio
 import shutil
 import sqlite3
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from memwarden.db import copies, schema
+from memwarden.db.database import Ledger
 from memwarden.errors import Conflict, InvalidInput, NotFound, Unavailable
 from memwarden.ledger.graph.schema import FILE_NAME as GRAPH_SCHEMA
 from memwarden.runtime.folder import DataFolder, hold_lock, write_private
-from memwarden_services.backups import integrity
+from memwarden_services.backups import integrity, safeguards
+from memwarden_services.backups.safeguards import Safeguards
+from memwarden_services.erasure import purging
 
 _OWNERS_FILES = (GRAPH_SCHEMA,)
 """What the owner wrote by hand. The rest of the folder is secret, or can be rebuilt."""
@@ -30,7 +33,8 @@ class Restored:
     contents: Contents
     replaced: Path | None
     """Where the ledger that was there has gone."""
-    erasures_undone: int
+    erasures_kept: int
+    """How many erases, made since the backup, were made in it too."""
 
 
 def back_up(folder: DataFolder, target: Path) -> Contents:
@@ -53,26 +57,39 @@ def back_up(folder: DataFolder, target: Path) -> Contents:
 def restore(folder: DataFolder, source: Path) -> Restored:
     """Nothing is touched until the backup has proved sound, and the present ledger is copied."""
     _check(source)
-    database, staged = folder.database, folder.database.with_suffix(".restoring")
+    database, staging = folder.database, folder.root / "restoring"
     if database.exists() and source.samefile(database):
         raise Conflict(f"{source} is the ledger itself.")
     folder.create()
     with hold_lock(database.with_suffix(".lock"), f"The ledger {database}"):
+        # Before it is read: SQLite drops the write-ahead log of a file that was emptied.
+        replaced = _set_aside(database)
         try:
+            shutil.rmtree(staging, ignore_errors=True)
+            staging.mkdir(mode=0o700)
+            staged = staging / database.name
             with copies.copying(source, staged) as draft:
                 files = _take_files(draft)
-            undone = _erasure_ids(database) - _erasure_ids(staged)
-            replaced = _set_aside(database) if database.exists() else None
+            erasures = asyncio.run(_make_safe(staged, *safeguards.for_backup(database, staged)))
+            # A copy is one plain file, whatever closing the staged ledger left in its log.
+            copies.copy(staged, ready := staging / "ready.db")
             for log in _logs_of(database):
                 log.unlink(missing_ok=True)
-            staged.replace(database)
-        except sqlite3.Error as error:
+            ready.replace(database)
+        except (sqlite3.Error, OSError) as error:
             raise Unavailable(f"Could not restore {source}: {error}.") from error
         finally:
-            staged.unlink(missing_ok=True)
+            shutil.rmtree(staging, ignore_errors=True)
         for name, text in files.items():
             write_private(folder.root / name, text)
-        return Restored(_contents(database), replaced, len(undone))
+        return Restored(_contents(database), replaced, erasures)
+
+
+async def _make_safe(staged: Path, kept: Safeguards | None, last_event_id: int | None) -> int:
+    async with Ledger.open(staged) as ledger:
+        if erasures := await ledger.write(safeguards.apply, kept, last_event_id):
+            await ledger.maintain(purging.rewrite)
+        return erasures
 
 
 def _check(source: Path) -> None:
@@ -92,23 +109,24 @@ def _take_files(draft: sqlite3.Connection) -> dict[str, str]:
     return {name: text for name, text in stored if name in _OWNERS_FILES}
 
 
-def _set_aside(database: Path) -> Path:
+def _set_aside(database: Path) -> Path | None:
     """Byte for byte, since a ledger that is being replaced may well be damaged."""
+    log = _logs_of(database)[0]
+    if not (database.exists() and (_has_content(database) or _has_content(log))):
+        return None
     kept = copies.automatic(database, f"replaced-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}")
     shutil.copy(database, kept)
-    if (log := _logs_of(database)[0]).exists() and log.stat().st_size:
+    if _has_content(log):
         shutil.copy(log, _logs_of(kept)[0])
     return kept
 
 
+def _has_content(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0
+
+
 def _logs_of(database: Path) -> list[Path]:
     return [database.with_name(f"{database.name}-{kind}") for kind in ("wal", "shm")]
-
-
-def _erasure_ids(path: Path) -> set[str]:
-    with suppress(sqlite3.Error), copies.reading(path) as connection:
-        return {erasure_id for (erasure_id,) in connection.execute("SELECT id FROM erasures")}
-    return set()
 
 
 def _contents(path: Path) -> Contents:

@@ -73,6 +73,7 @@ def _ledger(settings: Settings) -> Found:
     if not path.exists():
         yield "note", "There is none yet."
         return
+    schema.refuse_if_cut(path)
     if damage := integrity.damage_in(path):
         yield "fault", f"{path} is damaged: {damage[0]}. `memwarden restore` puts a backup back."
         return

@@ -1,11 +1,18 @@
 """Keyed hashes of what was erased, by which an import passes over it without storing it again."""
 
-from memwarden.db.transaction import Row, Snapshot, Transaction
+import re
+
+from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.language.sentences import sentence_spans
 from memwarden.ledger import extractions, submissions
 from memwarden.model.submission import Passage
 from memwarden.rules.words import hash_text
 from memwarden_services.erasure import masking
-from memwarden_services.erasure.removal import AMONG
+from memwarden_services.erasure.removal import AMONG, Versions
+from memwarden_services.mirror import edits, queries
+
+_FORMAT_8 = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
+"""How sentences were cut for the hashes of ledger format 8, which cannot be worked out anew."""
 
 
 def add(tx: Transaction, workspace: str, digest: str) -> None:
@@ -16,9 +23,12 @@ def add(tx: Transaction, workspace: str, digest: str) -> None:
     )
 
 
-def add_sources(tx: Transaction, workspace: str, erased: list[Row]) -> None:
+def add_sources(tx: Transaction, workspace: str, erased: list[Versions]) -> None:
     """Call while the claims' turns are still whole."""
+    mirrored = queries.latest(tx, workspace)
     for claim in erased:
+        for text in claim["wordings"] if mirrored else ():
+            add(tx, workspace, edits.line_digest(tx, workspace, text))
         (turn,) = tx.rows("SELECT * FROM turns WHERE id = :id", id=claim["turn_id"])
         if source := turn["fingerprint"]:
             for text in claim["wordings"]:
@@ -28,7 +38,7 @@ def add_sources(tx: Transaction, workspace: str, erased: list[Row]) -> None:
                 add(tx, workspace, _digest(tx, workspace, "sentence", sentence))
 
 
-def add_titles(tx: Transaction, workspace: str, erased: list[Row]) -> list[str]:
+def add_titles(tx: Transaction, workspace: str, erased: list[Versions]) -> list[str]:
     """Returns the titles of their conversations that share a word with them."""
     ids = [claim["submission_id"] for claim in erased]
     titles = tx.column(
@@ -58,16 +68,16 @@ def without_sentences(db: Snapshot, workspace: str, passage: Passage) -> Passage
     if passage.ref or submissions.is_forgotten(db, submissions.fingerprint(db, workspace, passage)):
         return passage
     text = passage.content
-    sentences = masking.sentence_spans(text)
+    sentences = {*sentence_spans(text), *(each.span() for each in _FORMAT_8.finditer(text))}
     erased = [span for span in sentences if _holds(db, workspace, "sentence", text[slice(*span)])]
     return passage.model_copy(update={"content": masking.blank(text, erased, filler=" ")})
 
 
-def _sentences_of(claim: Row, content: str) -> list[str]:
+def _sentences_of(claim: Versions, content: str) -> list[str]:
     """Not a bare answer such as "Yes.", which means something else each time."""
     sentences = (
         content[start:end]
-        for start, end in masking.sentence_spans(content)
+        for start, end in sentence_spans(content)
         if start < claim["span_end"] and claim["span_start"] < end
     )
     return [each for each in sentences if len(masking.vocabulary([each])) > 1 or not each.isascii()]

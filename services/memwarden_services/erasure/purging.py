@@ -1,7 +1,6 @@
 """Finish each erase: once its rows are gone, remove the copies that files still hold."""
 
 import asyncio
-import shutil
 import sqlite3
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
@@ -26,7 +25,7 @@ _RETRY_SECONDS = 15
 log = structlog.get_logger()
 
 
-def owed(db: Snapshot) -> list[Erasure]:
+def pending_erasures(db: Snapshot) -> list[Erasure]:
     rows = db.rows("SELECT * FROM erasures WHERE purged_at IS NULL ORDER BY number")
     return [Erasure(**row) for row in rows]
 
@@ -70,14 +69,15 @@ class Purger:
         async for _ in self._ledger.changes(at_least_every=5, pause=0.1):
             try:
                 await self.purge()
-            except Exception as error:  # noqa: BLE001 - it stays owed, and is tried again
+            except Exception as error:  # noqa: BLE001 - it stays pending, and is tried again
                 log.error("could not finish an erase", failure=describe_failure(error))
                 await asyncio.sleep(_RETRY_SECONDS)
 
     async def purge(self) -> None:
-        if not (pending := await self._ledger.read(owed)):
+        if not (pending := await self._ledger.read(pending_erasures)):
             return
         if self._rewritten_after != pending[-1].id:
+            await asyncio.to_thread(_delete_backups, self._ledger.path, pending)
             await self._clear_the_ledger()
             self._rewritten_after = pending[-1].id
         for erasure in pending:
@@ -87,7 +87,6 @@ class Purger:
         log.info("erased", erasure_ids=[erasure.id for erasure in pending])
 
     async def _clear_the_ledger(self) -> None:
-        await asyncio.to_thread(_delete, DataFolder(self._ledger.path.parent).backups)
         # Even if the rewrite then finds no room, this removes all but stray fragments.
         await self._ledger.maintain(empty_log)
         await self._ledger.maintain(rewrite)
@@ -96,9 +95,19 @@ class Purger:
             await asyncio.sleep(0.25)
 
 
-def _delete(folder: Path) -> None:
-    if folder.exists():
-        shutil.rmtree(folder)
+def replaced_ledgers(database: Path) -> list[str]:
+    """Those that a restore has set aside. Each is the only copy of what it holds."""
+    folder = DataFolder(database.parent.absolute()).backups
+    return sorted(map(str, folder.glob(f"{database.stem}-replaced-*.db")))
+
+
+def _delete_backups(database: Path, erasures: list[Erasure]) -> None:
+    """Those from before a migration, and the replaced ledgers that these erases have named."""
+    folder = DataFolder(database.parent).backups
+    named = [Path(path).name for erasure in erasures for path in erasure.replaced_ledgers]
+    for name in (f"{database.stem}-format-*.db", *named):
+        for path in folder.glob(f"{name}*"):
+            path.unlink()
 
 
 def attach(core: Core) -> None:

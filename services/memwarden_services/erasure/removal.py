@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.ledger import risk, work
 from memwarden.ledger.graph import entities
@@ -9,6 +10,11 @@ from memwarden.ledger.graph import entities
 AMONG = "IN (SELECT value FROM json_each(:ids))"
 
 _SHADOWS = ("data", "idx", "content", "docsize", "config")
+
+
+class Versions(ClaimRow):
+    wordings: set[str]
+    """All that the claim has ever said."""
 
 
 def delete_claims(tx: Transaction, proposal_ids: Sequence[str]) -> None:
@@ -153,6 +159,15 @@ FREE_TEXT = (
     ("effects", "after", _OF_PALACE),
 )
 """Columns that may quote any claim: the table, the column, and how to find a workspace's rows."""
+_OF_DECISION = f"decision IN (SELECT number FROM decisions WHERE {_OWN})"
+KEYWORDS = (
+    ("memories", "metadata", _OWN),
+    ("proposals", "metadata", _OWN),
+    ("links", "keywords", _OF_DECISION),
+    ("effects", "before", _OF_DECISION),
+    ("effects", "after", _OF_DECISION),
+)
+"""Likewise, the columns that hold other claims' keywords."""
 
 
 def clear_labels(tx: Transaction, submission_ids: list[str]) -> None:

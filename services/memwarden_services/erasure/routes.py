@@ -1,62 +1,126 @@
-"""Destroy for good. Nothing here can be undone."""
+"""Show what an erase would destroy, and destroy it for good."""
 
+from asyncio import to_thread
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Annotated
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter, Depends, Path, Query
 
+from memwarden.db.database import Ledger
 from memwarden.http.context import AnyReviewer, RequestContext, Reviewer
 from memwarden.model.access import WORKSPACE_PATTERN
 from memwarden.model.base import Record
-from memwarden.model.erasure import Erasable, Erasure
-from memwarden_services.erasure import erase
+from memwarden.model.erasure import Erasable, ErasePreview, Erasure
+from memwarden.rules.words import hash_text
+from memwarden_services.erasure import erase, plan, purging
+from memwarden_services.erasure.plan import Plan
+from memwarden_services.mirror import queries as mirrors
+from memwarden_services.mirror import service as mirror
 
 _PATIENCE = 25
+_TAKES = {
+    Erasable.MEMORY: "a memory with its versions, its duplicates and its words in every source",
+    Erasable.PROPOSAL: "a proposal in any state, and the memory that it became or was merged into",
+    Erasable.SUBMISSION: "a submission's text and every claim that came of it",
+    Erasable.IMPORT: "an import and every claim that came of it, committed or not",
+    Erasable.WORKSPACE: "all that a workspace holds, its audit log included",
+}
 
 router = APIRouter(prefix="/api", tags=["erase"])
+
+Target = tuple[RequestContext, str]
+
+
+class Previewed(Record):
+    preview: ErasePreview
 
 
 class Erased(Record):
     erasure: Erasure
 
 
-@router.post("/memories/{memory_id}/erase")
-async def erase_memory(call: Reviewer, memory_id: str) -> Erased:
-    """Destroy a memory with its versions, its duplicates and its words in every source."""
-    return await _erase(call, call.workspace, Erasable.MEMORY, memory_id)
+async def _memory(call: Reviewer, memory_id: str) -> Target:
+    return call, memory_id
 
 
-@router.post("/mrq/proposals/{proposal_id}/erase")
-async def erase_proposal(call: Reviewer, proposal_id: str) -> Erased:
-    """Destroy a proposal in any state, and the memory that it became or was merged into."""
-    return await _erase(call, call.workspace, Erasable.PROPOSAL, proposal_id)
+async def _proposal(call: Reviewer, proposal_id: str) -> Target:
+    return call, proposal_id
 
 
-@router.post("/ingests/{ingest_id}/erase")
-async def erase_submission(call: Reviewer, ingest_id: str) -> Erased:
-    """Destroy a submission's text and every claim that came of it."""
-    return await _erase(call, call.workspace, Erasable.SUBMISSION, ingest_id)
+async def _submission(call: Reviewer, ingest_id: str) -> Target:
+    return call, ingest_id
 
 
-@router.post("/harvest/imports/{import_id}/erase")
-async def erase_import(call: Reviewer, import_id: str) -> Erased:
-    """Destroy an import and every claim that came of it, committed or not."""
-    return await _erase(call, call.workspace, Erasable.IMPORT, import_id)
+async def _import(call: Reviewer, import_id: str) -> Target:
+    return call, import_id
 
 
-@router.post("/workspaces/{name}/erase")
-async def erase_workspace(
+async def _workspace(
     call: AnyReviewer, name: Annotated[str, Path(pattern=WORKSPACE_PATTERN)]
-) -> Erased:
-    """Destroy all that a workspace holds, its audit log included."""
+) -> Target:
     call.require_access(name)
-    return await _erase(call, name, Erasable.WORKSPACE, name)
+    return replace(call, workspace=name), name
 
 
-async def _erase(call: RequestContext, workspace: str, kind: Erasable, target_id: str) -> Erased:
-    made = await call.ledger.write(erase.erase, workspace, kind, target_id, call.caller.actor)
+def _add_routes(path: str, kind: Erasable, find: Callable[..., Awaitable[Target]]) -> None:
+    @router.get(
+        path,
+        name=f"preview_erase_{kind}",
+        description=f"Show all that would go with {_TAKES[kind]}.",
+    )
+    async def preview(target: Annotated[Target, Depends(find)]) -> Previewed:
+        call, target_id = target
+        which = (call.workspace, kind, target_id)
+        if (planned := await call.ledger.read(plan.of, *which)) is None:
+            await call.ledger.read(erase.earlier, *which)
+            return Previewed(preview=Plan([], set()).preview(kind, target_id, []))
+        shown = planned.preview(kind, target_id, await _replaced_ledgers(call))
+        remains = {"remains_in": await remains_of(call.ledger, call.workspace, planned)}
+        return Previewed(preview=shown.model_copy(update=remains))
+
+    @router.post(path, name=f"erase_{kind}", description=f"Destroy {_TAKES[kind]}.")
+    async def destroy(
+        target: Annotated[Target, Depends(find)],
+        confirm: Annotated[str | None, Query(description="The preview's, if it has one.")] = None,
+    ) -> Erased:
+        return Erased(erasure=await _erase(*target, kind, confirm))
+
+
+_add_routes("/memories/{memory_id}/erase", Erasable.MEMORY, _memory)
+_add_routes("/mrq/proposals/{proposal_id}/erase", Erasable.PROPOSAL, _proposal)
+_add_routes("/ingests/{ingest_id}/erase", Erasable.SUBMISSION, _submission)
+_add_routes("/harvest/imports/{import_id}/erase", Erasable.IMPORT, _import)
+_add_routes("/workspaces/{name}/erase", Erasable.WORKSPACE, _workspace)
+
+
+async def _erase(
+    call: RequestContext, target_id: str, kind: Erasable, confirm: str | None
+) -> Erasure:
+    which, ledgers = (call.workspace, kind, target_id), await _replaced_ledgers(call)
+    # Afterwards, nothing knows the words to look for.
+    mirrored = await call.ledger.read(mirrors.latest, call.workspace)
+    planned = await call.ledger.read(plan.of, *which) if mirrored else None
+    remains = await remains_of(call.ledger, call.workspace, planned) if planned else []
+    made = await call.ledger.write(
+        erase.erase, *which, call.caller.actor, replaced_ledgers=ledgers, confirm=confirm
+    )
 
     async def purged() -> bool:
         return (await call.ledger.read(erase.recorded, made.id)).purged_at is not None
 
     await call.wait_until(purged, _PATIENCE)
-    return Erased(erasure=await call.ledger.read(erase.recorded, made.id))
+    record = await call.ledger.read(erase.recorded, made.id)
+    return record.model_copy(update={"remains_in": remains})
+
+
+async def _replaced_ledgers(call: RequestContext) -> list[str]:
+    return await to_thread(purging.replaced_ledgers, call.ledger.path)
+
+
+async def remains_of(ledger: Ledger, workspace: str, planned: Plan) -> list[str]:
+    places = [p for p in await ledger.read(mirrors.everywhere) if p["mirrored"] == workspace]
+    if not places:
+        return []
+    gone = {claim["memory_id"] for claim in planned.erased} | {*map(hash_text, planned.wordings)}
+    return await to_thread(lambda: mirror.remains(places, gone, planned.quotes.found_in))

@@ -1,64 +1,94 @@
 """Remove erased claims' words from where they were said, and from where they were repeated."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import partial
 
-from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.ledger import claims
 from memwarden.model.base import Span
 from memwarden.model.ids import random_id
 from memwarden_services.erasure import forgotten, masking, removal
 from memwarden_services.erasure.masking import Quotes
-from memwarden_services.erasure.removal import AMONG, FREE_TEXT
+from memwarden_services.erasure.removal import AMONG, FREE_TEXT, KEYWORDS, Versions
 
+_SET_CONTENT = "UPDATE turns SET content = :text WHERE id = :id"
 _TURNS = """
     SELECT t.*, s.workspace, EXISTS (SELECT 1 FROM work WHERE id = t.job_id) AS unread
     FROM turns AS t JOIN submissions AS s ON s.id = t.submission_id
 """
 
 
-def clear_sources(tx: Transaction, erased: list[Row]) -> None:
+def clear_sources(tx: Transaction, erased: list[Versions]) -> None:
     """Call once the claims are deleted. What other claims rest on keeps its place."""
-    by_submission: dict[str, list[Row]] = defaultdict(list)
+    by_submission: dict[str, list[Versions]] = defaultdict(list)
     for claim in erased:
         by_submission[claim["submission_id"]].append(claim)
     for submission_id, own in by_submission.items():
         _clear_submission(tx, submission_id, own)
 
 
+def own_words(db: Snapshot, workspace: str, erased: list[Versions], words: set[str]) -> set[str]:
+    """Those of the words that no claim of the workspace has but the erased."""
+    query = f"""
+        SELECT text FROM claims
+        WHERE workspace = :workspace AND id NOT {AMONG} AND {_holds_a_clue("text")}
+    """
+
+    def is_shared(word: str) -> bool:
+        ids = [claim["id"] for claim in erased]
+        texts = db.execute(query, workspace=workspace, ids=ids, clues=_patterns([word]))
+        return any(word in masking.vocabulary(row) for row in texts)
+
+    return {word for word in words if not is_shared(word)}
+
+
 def clear_quotes(tx: Transaction, workspace: str, quotes: Quotes) -> None:
     """Such as an assistant's echo in another conversation, or a repeat that is still unread."""
+    clues = _patterns(quotes.clues)
     turns = f"{_TURNS} WHERE s.workspace = :workspace AND {_holds_a_clue('t.content')}"
-    for turn in tx.rows(turns, workspace=workspace, clues=_patterns(quotes)):
+    for turn in tx.rows(turns, workspace=workspace, clues=clues):
         _rewrite(tx, turn, list(quotes.spans(turn["content"])), set())
-    for table, column, scope in FREE_TEXT:
-        rows = tx.rows(
-            f"SELECT rowid AS place, {column} FROM {table} "
-            f"WHERE {scope} AND {_holds_a_clue(f'{table}.{column}')}",
-            workspace=workspace,
-            clues=_patterns(quotes),
-        )
-        for row in rows:
+    for place in FREE_TEXT:
+        _change(tx, place, partial(masking.rewritten, change=quotes.blanked), workspace, clues)
+
+
+def clear_keywords(tx: Transaction, workspace: str, words: set[str]) -> None:
+    """A memory borrows keywords from its neighbours, and an edit saves them as its own."""
+    for place in KEYWORDS if words else ():
+        _change(tx, place, partial(_without_keywords, words=words), workspace, _patterns(words))
+
+
+def clear_drafts(tx: Transaction, drafts: list[Versions], words: set[str]) -> None:
+    """A memory that was drawn from an erased claim stays, but its first wording may quote it."""
+
+    def blanked(text: str) -> str:
+        return masking.blank(text, masking.word_spans(text, words))
+
+    for claim in drafts:
+        if (text := blanked(claim["claim_text"])) != claim["claim_text"]:
+            tx.execute(_SET_CONTENT, text=text, id=claim["turn_id"])
+            metadata = claim["metadata"] | {"title": blanked(claim["metadata"]["title"])}
+            tx.update("proposals", claim["id"], claim_text=text, metadata=metadata)
+        for effect in tx.rows("SELECT * FROM effects WHERE target_id = :id", id=claim["memory_id"]):
+            for values in (effect["before"], effect["after"]):
+                for holder, name in ((values, "text"), (values.get("metadata", {}), "title")):
+                    if name in holder:
+                        holder[name] = blanked(holder[name])
             tx.execute(
-                f"UPDATE {table} SET {column} = :value WHERE rowid = :place",
-                value=quotes.blanked(row[column]),
-                place=row["place"],
+                "UPDATE effects SET before = :before, after = :after WHERE number = :number",
+                **effect,
             )
 
 
-def claims_quoting(db: Snapshot, workspace: str, quotes: Quotes) -> list[str]:
-    both = "c.text || ' ' || c.claim_text"
-    rows = db.select(
-        ClaimRow,
-        f"SELECT * FROM claims AS c WHERE workspace = :workspace AND {_holds_a_clue(both)}",
+def quoting_ids(db: Snapshot, workspace: str, quotes: Quotes) -> list[str]:
+    """The claims that may hold a quote, now or in an earlier version."""
+    versions = "SELECT group_concat(json_extract(after, '$.text')) FROM effects"
+    texts = f"c.claim_text || coalesce(({versions} WHERE target_id = c.memory_id), '')"
+    return db.column(
+        f"SELECT id FROM claims AS c WHERE workspace = :workspace AND {_holds_a_clue(texts)}",
         workspace=workspace,
-        clues=_patterns(quotes),
+        clues=_patterns(quotes.clues),
     )
-    return [
-        claims.public_id(row)
-        for row in rows
-        if quotes.found_in(row["text"]) or quotes.found_in(row["claim_text"])
-    ]
 
 
 def delete_turns(tx: Transaction, submission_ids: list[str]) -> None:
@@ -75,7 +105,32 @@ def delete_turns(tx: Transaction, submission_ids: list[str]) -> None:
     removal.delete(tx, "turns", f"submission_id {AMONG}", ids=submission_ids)
 
 
-def _clear_submission(tx: Transaction, submission_id: str, erased: list[Row]) -> None:
+def _change(
+    tx: Transaction,
+    place: tuple[str, str, str],
+    change: Callable[[object], object],
+    workspace: str,
+    clues: list[str],
+) -> None:
+    table, column, scope = place
+    found = f"FROM {table} WHERE {scope} AND {_holds_a_clue(f'{table}.{column}')}"
+    for rowid, old in tx.execute(
+        f"SELECT rowid, {column} {found}", workspace=workspace, clues=clues
+    ).fetchall():
+        if (new := change(old)) != old:
+            tx.execute(f"UPDATE {table} SET {column} = :new WHERE rowid = :id", new=new, id=rowid)
+
+
+def _without_keywords(value: object, words: set[str]) -> object:
+    if isinstance(value, dict):
+        inner = {name: value[name] for name in ("metadata", "keywords") if name in value}
+        return value | {name: _without_keywords(each, words) for name, each in inner.items()}
+    if isinstance(value, list):
+        return [keyword for keyword in value if words.isdisjoint(masking.vocabulary([keyword]))]
+    return value
+
+
+def _clear_submission(tx: Transaction, submission_id: str, erased: list[Versions]) -> None:
     turns = tx.rows(f"{_TURNS} WHERE s.id = :id", id=submission_id)
     kept = tx.rows(
         "SELECT text, claim_text FROM claims WHERE submission_id = :id", id=submission_id
@@ -107,7 +162,7 @@ def _rewrite(tx: Transaction, turn: Row, spans: list[Span], words: set[str]) -> 
     if masking.is_blank(content) and not in_use:
         removal.delete(tx, "turns", "id = :id", id=turn["id"])
     else:
-        tx.execute("UPDATE turns SET content = :text WHERE id = :id", text=content, id=turn["id"])
+        tx.execute(_SET_CONTENT, text=content, id=turn["id"])
     if turn["unread"]:
         _read_again(tx, job_id)
 
@@ -125,9 +180,9 @@ def _holds_a_clue(column: str) -> str:
     return f"EXISTS (SELECT 1 FROM json_each(:clues) AS clue WHERE {column} LIKE clue.value)"
 
 
-def _patterns(quotes: Quotes) -> list[str]:
+def _patterns(clues: Iterable[str]) -> list[str]:
     """LIKE ignores case only in ASCII, so any other letter that has a case matches anything."""
     return [
         "%" + "".join(c if c.isascii() or c.upper() == c else "%" for c in clue[:24]) + "%"
-        for clue in quotes.clues
+        for clue in clues
     ]

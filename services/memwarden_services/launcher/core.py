@@ -28,6 +28,7 @@ from memwarden.runtime.folder import DataFolder, write_private
 from memwarden.runtime.lazy_model import LazyModel
 from memwarden.runtime.settings import Settings
 from memwarden_services.approver import consumer as approver
+from memwarden_services.backups import safeguards
 from memwarden_services.decider import consumer as decider
 from memwarden_services.dispatcher import service as dispatcher
 from memwarden_services.erasure import purging
@@ -47,7 +48,19 @@ from memwarden_services.upkeep import consumer as upkeep
 
 CONSUMERS = (intake, dispatcher, approver, queuer, decider, imports, upkeep)
 """Each has a FastStream `router`."""
-SERVICES = (intake, dispatcher, purging, queuer, review, notifier, recall, imports, upkeep, mirror)
+SERVICES = (
+    intake,
+    dispatcher,
+    purging,
+    safeguards,
+    queuer,
+    review,
+    notifier,
+    recall,
+    imports,
+    upkeep,
+    mirror,
+)
 """Each has an `attach(core)`, which adds its background loops and what its handlers need."""
 
 

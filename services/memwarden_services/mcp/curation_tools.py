@@ -63,7 +63,9 @@ async def _may_forget(ctx: Context, api: Api, request_id: str, answer: str) -> Q
 
 
 async def _may_erase(ctx: Context, api: Api, claim_id: str) -> Question:
-    return ask(ctx, "Destroy this? It CANNOT be undone.", quoted(await text_of(api, claim_id)))
+    sections = (await api.preview_erase(claim_id)).sections().items()
+    lines = (line for heading, texts in sections for line in (f"{heading}:", *map(quoted, texts)))
+    return ask(ctx, "Destroy this? It CANNOT be undone.", *lines)
 
 
 @toolset.reads("List memories")
@@ -150,7 +152,7 @@ async def erase(
 ) -> Erasure:
     """Destroy a proposal or a memory, leaving no copy. A last resort: prefer `dismiss`."""
     insist_on(reply)
-    return await api.erase(claim_id)
+    return await api.erase(claim_id, confirm=(await api.preview_erase(claim_id)).confirm)
 
 
 @toolset.writes("Tidy memory")

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Snapshot, Transaction
-from memwarden.ledger import claims, commits, drafts
+from memwarden.ledger import claims, commits, drafts, submissions
 from memwarden.ledger.citations import MIRROR
 from memwarden.ledger.drafts import Draft
 from memwarden.model.access import Caller, Role
 from memwarden.model.ids import derived_id, proposal_id_of
 from memwarden.model.lifecycle import ClaimState
 from memwarden.model.memory import Store
+from memwarden.rules.words import hash_text
 from memwarden_services.memories import forgetting
 
 _EDITOR = Caller(id=MIRROR, name=MIRROR, role=Role.APP)
@@ -30,6 +31,20 @@ def take(
     """Returns the ids of what it led to. Taking the same edit again adds nothing."""
     made = (_take(tx, workspace, file, store, edit) for edit in edits)
     return [each for each in made if each]
+
+
+def line_digest(db: Snapshot, workspace: str, text: str) -> str:
+    """By which a line that was written by hand is known for erased."""
+    return submissions.keyed(db, "line", workspace, hash_text(text))
+
+
+def erased(db: Snapshot, workspace: str, lines: list[Edit]) -> set[Edit]:
+    return {
+        line
+        for line in lines
+        if (line.memory_id and not claims.find(db, proposal_id_of(line.memory_id)))
+        or submissions.is_forgotten(db, line_digest(db, workspace, line.text or ""))
+    }
 
 
 def any_waits(db: Snapshot, ids: list[str]) -> bool:

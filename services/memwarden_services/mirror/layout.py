@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from memwarden.db.transaction import Row
@@ -108,6 +109,11 @@ def state_page(states: list[WorkingState]) -> Page:
         for part, heading in _STATE_HEADINGS.items()
     }
     return Page("Working state", sections)
+
+
+def is_ours(file: str) -> bool:
+    """Whether the mirror writes a file of that name."""
+    return any(fnmatchcase(file, pattern) for pattern in (*PATTERNS, AUDIT_LOG, ".gitignore"))
 
 
 def entity_of(file: str) -> str | None:

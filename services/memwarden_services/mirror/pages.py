@@ -6,6 +6,7 @@ alone, and no crash can leave a record elsewhere that disagrees with it.
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import yaml
@@ -22,6 +23,10 @@ _FRONT = re.compile(r"\A---\n(.*?)^---$\n?", re.DOTALL | re.MULTILINE)
 _CHECKSUM = re.compile(r"\A---\nchecksum: \"(\w+)\"\n")
 _BULLET = re.compile(r"^\s*(?:[-*+>]|\d+[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?")
 _ANCHOR = re.compile(r"\s\^(mem|line)-([0-9a-f]+)\b")
+_MEMORY_ID = re.compile(r'(?:\s\^mem-|^  - \{"id": "mem_)([0-9a-f]+)\b')
+_ALIAS = re.compile(
+    r'^aliases: \[("(?:[^"\\\x00-\x1f]|\\["\\nrt]|\\u[0-9a-f]{4})*")\]$', re.MULTILINE
+)
 _NO_STATEMENT = re.compile(r"#+\s.*|\W*")
 
 
@@ -86,7 +91,7 @@ def edits_in(content: str) -> list[Edit]:
     edits, present = [], set()
     for line in content[front.end() if front else 0 :].split("\n"):
         anchor = _ANCHOR.search(line)
-        shown = _BULLET.sub("", _ANCHOR.sub("", line)).strip()
+        shown = _shown(line)
         if _NO_STATEMENT.fullmatch(shown) and not (anchor and shown):
             continue
         memory_id = f"mem_{anchor[2]}" if anchor and anchor[1] == "mem" else None
@@ -94,8 +99,39 @@ def edits_in(content: str) -> list[Edit]:
         memory_id = memory_id or next((i for i, s in written.items() if s == _sum(shown)), None)
         present.add(memory_id)
         if _sum(shown) != (written.get(memory_id) if memory_id else anchor and anchor[2]):
-            edits.append(Edit(memory_id, _ESCAPED.sub(lambda m: m[1] or "\n", shown)))
+            edits.append(Edit(memory_id, _unescaped(shown)))
     return edits + [Edit(memory_id, None) for memory_id in written if memory_id not in present]
+
+
+def lines_in(content: str) -> list[Edit]:
+    return [_read(line) for line in content.split("\n")]
+
+
+def without(content: str, is_erased: Callable[[Edit], bool]) -> str:
+    """An edited page less its erased lines, and less what we derived, which may name anything."""
+    alias = _ALIAS.search(content)
+    titles = (alias[0], f"# {escaped(json.loads(alias[1]))}") if alias else ()
+
+    def goes(line: str) -> bool:
+        anchor = _ANCHOR.search(line)
+        derived = anchor and anchor[1] == "line" and anchor[2] == _sum(_shown(line))
+        return bool(derived) or line in titles or is_erased(_read(line))
+
+    return "\n".join(line for line in content.split("\n") if not goes(line))
+
+
+def _read(line: str) -> Edit:
+    """Its memory, whether it is a list item or a row of the front matter, and its plain text."""
+    own = _MEMORY_ID.search(line)
+    return Edit(f"mem_{own[1]}" if own else None, _unescaped(_shown(line)))
+
+
+def _shown(line: str) -> str:
+    return _BULLET.sub("", _ANCHOR.sub("", line)).strip()
+
+
+def _unescaped(shown: str) -> str:
+    return _ESCAPED.sub(lambda match: match[1] or "\n", shown)
 
 
 def _line_sums(front_matter: str) -> dict[str, str]:

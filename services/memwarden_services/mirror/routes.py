@@ -11,7 +11,7 @@ from memwarden.http.context import Reviewer, Wait
 from memwarden.model.base import Record
 from memwarden.model.mirror import Mirror, MirrorNews, MirrorOptions
 from memwarden.runtime.folder import DataFolder
-from memwarden_services.mirror import places
+from memwarden_services.mirror import queries
 
 router = APIRouter(prefix="/api/mirror", tags=["upkeep"])
 
@@ -22,7 +22,7 @@ class MirrorAnswer(Record):
 
 @router.get("")
 async def get_mirror(call: Reviewer) -> MirrorAnswer:
-    if (place := await call.ledger.read(places.latest, call.workspace)) is None:
+    if (place := await call.ledger.read(queries.latest, call.workspace)) is None:
         return MirrorAnswer(mirror=Mirror(active=False))
     news = call.core.mirror_news.get(place["path"], MirrorNews())
     return MirrorAnswer(mirror=Mirror(**place, **dict(news)))
@@ -40,11 +40,11 @@ async def start_mirror(
         raise Forbidden("Only a reviewer of every workspace may choose the folder.")
     earlier = (await get_mirror(call)).mirror.path
     path = options.path or earlier or str(data.mirrors / call.workspace)
-    known = await call.ledger.read(places.everywhere)
+    known = await call.ledger.read(queries.everywhere)
     path = await asyncio.to_thread(_usable, path, {place["path"] for place in known})
     call.core.mirror_news.pop(path, None)
     await call.ledger.write(
-        places.turn_on, call.workspace, path, call.caller.actor, git=options.git
+        queries.turn_on, call.workspace, path, call.caller.actor, git=options.git
     )
 
     async def written() -> bool:
@@ -57,12 +57,12 @@ async def start_mirror(
 @router.delete("")
 async def stop_mirror(call: Reviewer) -> MirrorAnswer:
     """Its files stay as they are, until something in the workspace is erased."""
-    await call.ledger.write(places.turn_off, call.workspace, call.caller.actor)
+    await call.ledger.write(queries.turn_off, call.workspace, call.caller.actor)
     return await get_mirror(call)
 
 
 def _usable(given: str, mirrors: set[str]) -> str:
-    """An erase deletes files and git history there, so it must hold nothing of anyone else's."""
+    """A file that was there under one of our names would be taken for an edit."""
     if not Path(given).is_absolute():
         raise InvalidInput("path: must be absolute")
     try:

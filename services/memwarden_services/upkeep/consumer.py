@@ -28,7 +28,7 @@ from memwarden.ledger.drafts import Draft
 from memwarden.ledger.graph import checks
 from memwarden.model.ids import derived_id
 from memwarden.model.upkeep import Chore, FindingKind
-from memwarden_services.upkeep import hygiene, insights, reflection, runs
+from memwarden_services.upkeep import clock, hygiene, insights, reflection, runs
 
 _MOST_LISTED = 100
 _MOST_COMPACTIONS = 200
@@ -145,7 +145,7 @@ def _ids(group: Sequence[ClaimRow]) -> list[str]:
 
 def attach(core: Core) -> None:
     core.bus.provide(endpoint=Endpoint.configured(core.settings))
-    core.loops.append(partial(_keep_to_schedule, core))
+    core.loops.extend([partial(_keep_to_schedule, core), partial(clock.watch, core.ledger)])
 
 
 async def _keep_to_schedule(core: Core) -> None:

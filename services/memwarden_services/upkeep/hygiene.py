@@ -21,7 +21,7 @@ from memwarden_services.memories.queries import ANY_SOURCE, CURRENT, STALE
 
 _NEARLY_THE_SAME = 0.9
 _MOST_PROPOSED = 10
-_DECAY, _HYGIENE = "system:decay", "system:hygiene"
+DECAY, _HYGIENE = "system:decay", "system:hygiene"
 
 _FADED = f"m.workspace = :workspace AND {CURRENT} AND {RELEVANCE} < {FLOORS[Band.DORMANT]}"
 _ASKED_FOR = ANY_SOURCE.format("(SELECT keep FROM turns WHERE id = merged.turn_id)")
@@ -53,7 +53,7 @@ def archive(tx: Transaction, workspace: str, memory_id: str, batch_id: str) -> b
     still = f"SELECT 1 FROM memories AS m WHERE m.id = :id AND {_FADED} AND {_TRIVIAL}"
     if not tx.value(still, id=memory_id, workspace=workspace):
         return False
-    claim, author = claims.named(tx, workspace, memory_id), Author(actor=_DECAY, batch_id=batch_id)
+    claim, author = claims.named(tx, workspace, memory_id), Author(actor=DECAY, batch_id=batch_id)
     reason = "It had faded, and nobody had reviewed it."
     with deciding(
         tx, workspace, author, Action.ARCHIVE, proposal_id=claim["id"], reason=reason

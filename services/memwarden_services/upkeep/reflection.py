@@ -43,7 +43,8 @@ def unread(db: Snapshot, workspace: str) -> list[Recent]:
         f"""
         WITH last (at) AS (
             SELECT coalesce(max(requested_at), '') FROM upkeep_runs
-            WHERE (workspace, kind, status, dry_run) = (:workspace, 'reflection', 'done', 0)
+            WHERE requested_at <= :now
+                AND (workspace, kind, status, dry_run) = (:workspace, 'reflection', 'done', 0)
         )
         {_SELECT} CROSS JOIN last
         WHERE m.workspace = :workspace AND {CURRENT} AND {_NO_DRAFT} AND (

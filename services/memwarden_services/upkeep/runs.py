@@ -49,7 +49,10 @@ def request(tx: Transaction, workspace: str, kind: Chore, actor: str, *, dry_run
 
 
 def overdue(db: Snapshot, hours: float) -> list[tuple[str, Chore]]:
-    """Counted from the last run, so a machine that was off catches up once."""
+    """Counted from the last run, so a machine that was off catches up once.
+
+    A run that lies ahead was made by a wrong clock, and does not count.
+    """
     return [
         (workspace, kind)
         for kind in Chore
@@ -57,8 +60,8 @@ def overdue(db: Snapshot, hours: float) -> list[tuple[str, Chore]]:
             """
             SELECT name FROM workspaces WHERE :cutoff >= coalesce((
                 SELECT max(requested_at) FROM upkeep_runs
-                WHERE workspace = name AND kind = :kind AND NOT dry_run
-            ), created_at)
+                WHERE workspace = name AND kind = :kind AND NOT dry_run AND requested_at <= :now
+            ), iif(created_at > :now, '', created_at))
             """,
             kind=kind,
             cutoff=db.now - timedelta(hours=hours),

@@ -31,7 +31,7 @@ async def save_state(call: Member, state: WorkingState) -> WorkingState:
 @router.get("/states")
 async def list_states(call: Reviewer) -> Page[WorkingState]:
     """Every agent's, the latest first."""
-    return Page(items=await call.ledger.read(_everyones, call.workspace))
+    return Page(items=await call.ledger.read(states_in, call.workspace))
 
 
 @router.post("/state/propose")
@@ -73,7 +73,7 @@ def _of(db: Snapshot, workspace: str, caller: Caller) -> WorkingState:
     return _state(row) if row else WorkingState(agent=caller.actor)
 
 
-def _everyones(db: Snapshot, workspace: str) -> list[WorkingState]:
+def states_in(db: Snapshot, workspace: str) -> list[WorkingState]:
     rows = db.rows(
         "SELECT * FROM working_states WHERE workspace = :workspace ORDER BY updated_at DESC",
         workspace=workspace,

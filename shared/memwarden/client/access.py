@@ -7,7 +7,7 @@ from memwarden.client.calls import Call, Operation, segment, stated
 from memwarden.errors import InvalidInput
 from memwarden.model.access import Caller, IssuedToken, Policy, Role, Token, Workspace
 from memwarden.model.base import Page
-from memwarden.model.erasure import Erasure
+from memwarden.model.erasure import ErasePreview, Erasure
 from memwarden.model.events import Event
 from memwarden.model.health import ServiceStatus
 
@@ -66,14 +66,28 @@ class AccessOperations:
         return Call("PATCH", path, Workspace, "workspace", body={"time_zone": zone})
 
     @Operation
-    def erase(self, target_id: str) -> Call[Erasure]:
-        """Destroy a memory, a proposal, a submission or an import. This cannot be undone."""
-        return Call("POST", _erase_path(target_id), Erasure, "erasure")
+    def preview_erase(self, target_id: str) -> Call[ErasePreview]:
+        """All that `erase` would destroy. Nothing is changed."""
+        return Call("GET", _erase_path(target_id), ErasePreview, "preview")
 
     @Operation
-    def erase_workspace(self, workspace: str) -> Call[Erasure]:
+    def erase(self, target_id: str, *, confirm: str | None = None) -> Call[Erasure]:
+        """Destroy a memory, a proposal, a submission or an import. This cannot be undone.
+
+        If more than that would go, it raises `Conflict` unless given the preview's `confirm`.
+        """
+        return Call("POST", _erase_path(target_id), Erasure, "erasure", stated(confirm=confirm))
+
+    @Operation
+    def preview_erase_workspace(self, workspace: str) -> Call[ErasePreview]:
+        """All that `erase_workspace` would destroy. Nothing is changed."""
+        return Call("GET", f"/api/workspaces/{segment(workspace)}/erase", ErasePreview, "preview")
+
+    @Operation
+    def erase_workspace(self, workspace: str, *, confirm: str | None = None) -> Call[Erasure]:
         """Destroy all that a workspace holds. This cannot be undone."""
-        return Call("POST", f"/api/workspaces/{segment(workspace)}/erase", Erasure, "erasure")
+        path = f"/api/workspaces/{segment(workspace)}/erase"
+        return Call("POST", path, Erasure, "erasure", stated(confirm=confirm))
 
     @Operation
     def audit(

@@ -13,7 +13,10 @@ from memwarden.runtime.folder import DataFolder
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection]:
     uri = f"{path.absolute().as_uri()}?mode=ro"
-    with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as connection:
+    typed = sqlite3.PARSE_DECLTYPES
+    with closing(
+        sqlite3.connect(uri, uri=True, isolation_level=None, detect_types=typed)
+    ) as connection:
         yield connection
 
 
@@ -45,7 +48,7 @@ def copy(source: Path, target: Path) -> None:
 
 
 def automatic(database: Path, label: str) -> Path:
-    """Where to keep a backup that nobody asked for. An erase deletes all of these."""
+    """Where to keep a backup that nobody asked for."""
     folder = DataFolder(database.parent).backups
     folder.mkdir(mode=0o700, exist_ok=True)
     return folder / f"{database.stem}-{label}.db"

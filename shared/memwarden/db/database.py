@@ -121,6 +121,7 @@ class Ledger:
         async with AsyncExitStack() as stack:
             stack.enter_context(hold_lock(path.with_suffix(".lock"), f"The ledger {path}"))
             try:
+                await asyncio.to_thread(schema.refuse_if_cut, path)
                 await asyncio.to_thread(_create_private, path)
                 version = await asyncio.to_thread(schema.version_of, path)
                 await stack.enter_async_context(ledger._writer)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memwarden.db import copies
 from memwarden.errors import StartupError
+from memwarden.runtime.folder import DataFolder
 
 _FOLDER = files("memwarden.db")
 SCHEMA = (_FOLDER / "schema.sql").read_text(encoding="utf-8")
@@ -18,6 +19,46 @@ MIGRATIONS = {
 
 OLDEST = min(MIGRATIONS) - 1
 CURRENT = max(MIGRATIONS)
+
+
+def refuse_if_cut(path: Path) -> None:
+    """SQLite takes an emptied file for a new one, and opens a cut one until it needs the rest."""
+    if not path.exists():
+        return
+    if size := path.stat().st_size:
+        damage = _cut(path, size)
+    else:
+        # The token is written once a ledger has opened, so this is no first start that was killed.
+        damage = "it is empty" if DataFolder(path.parent).reviewer_token.exists() else None
+    if damage:
+        raise StartupError(
+            f"The ledger {path} is damaged: {damage}. It was left untouched. Put a backup back "
+            "with `memwarden restore FILE`, or move it away to start afresh."
+        )
+
+
+def _cut(path: Path, size: int) -> str | None:
+    log = path.with_name(f"{path.name}-wal")
+    logged = log.exists() and log.stat().st_size > 0
+    try:
+        with copies.reading(path) as connection:
+            (whole,) = connection.execute(
+                "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            ).fetchone()
+            if size >= whole > 0:
+                return None
+            # After a crash, the missing pages may well be in the write-ahead log.
+            if (
+                logged
+                and whole
+                and connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+            ):
+                return None
+    except sqlite3.OperationalError:
+        raise
+    except sqlite3.DatabaseError as error:
+        return str(error)
+    return "its end is cut off"
 
 
 def version_of(path: Path) -> int:

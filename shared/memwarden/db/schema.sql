@@ -777,7 +777,8 @@ CREATE TABLE erasures (
     import_ids JSON TEXT NOT NULL,
     claim_count INTEGER NOT NULL,
     remaining_ids JSON TEXT NOT NULL,
-    purged_at TEXT
+    purged_at TEXT,
+    replaced_ledgers JSON TEXT NOT NULL DEFAULT '[]'  -- those that its author agreed to lose
 );
 CREATE INDEX erasures_by_target ON erasures (target_id);
 CREATE INDEX erasures_to_purge ON erasures (number) WHERE purged_at IS NULL;

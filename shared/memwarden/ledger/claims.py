@@ -144,7 +144,7 @@ def record_accesses(tx: Transaction, counts: Mapping[str, int]) -> None:
         INSERT INTO accesses
         SELECT m.number, used.value, :now
         FROM json_each(:counts) AS used CROSS JOIN memories AS m WHERE m.id = used.key
-        ON CONFLICT DO UPDATE SET count = count + excluded.count, last_at = :now
+        ON CONFLICT DO UPDATE SET count = count + excluded.count, last_at = max(last_at, :now)
         """,
         counts=dict(counts),
     )

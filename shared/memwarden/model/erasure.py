@@ -1,10 +1,11 @@
-"""What an erase destroyed, and what it could not reach."""
+"""What an erase would destroy, what it did destroy, and what it could not reach."""
 
 from enum import StrEnum
 
 from pydantic import Field
 
 from memwarden.model.base import Moment, Record
+from memwarden.model.lifecycle import ClaimState
 
 OUT_OF_REACH = (
     "Backups and exports that you made yourself.",
@@ -12,6 +13,7 @@ OUT_OF_REACH = (
     "What agents, an LLM endpoint or an outside NATS server have already been sent.",
     "Snapshots of the file system, swap, and blocks that the disk has not yet reused.",
 )
+_REMAINS = "Files and git histories of your own, at a mirror, that hold the words and stay."
 
 
 class Erasable(StrEnum):
@@ -20,6 +22,44 @@ class Erasable(StrEnum):
     SUBMISSION = "submission"
     IMPORT = "import"
     WORKSPACE = "workspace"
+
+
+class AffectedClaim(Record):
+    id: str
+    text: str
+    state: ClaimState
+
+
+class ErasePreview(Record):
+    """All that an erase would take. Nothing has been changed."""
+
+    kind: Erasable
+    target_id: str
+    claim_count: int
+    claims: list[AffectedClaim] = Field(description="The first 200 that go, `also_erased` apart.")
+    also_erased: list[AffectedClaim] = Field(
+        description="Other memories that go, because they were drawn from it and repeat its words."
+    )
+    kept: list[AffectedClaim] = Field(description="The first 200 that hold its words, and stay.")
+    replaced_ledgers: list[str] = Field(
+        description="Ledgers that a restore replaced. They are deleted unless you move them away."
+    )
+    remains_in: list[str] = Field(default=[], description=_REMAINS)
+    confirm: str | None = Field(
+        description="Set if `also_erased` or `replaced_ledgers` is: the erase must then send it."
+    )
+
+    def sections(self) -> dict[str, list[str]]:
+        """In words, by heading."""
+        hidden = self.claim_count - len(self.claims) - len(self.also_erased)
+        sections = {
+            "This goes": [c.text for c in self.claims] + [f"… and {hidden:,} more"] * (hidden > 0),
+            "These memories repeat it, and go too": [c.text for c in self.also_erased],
+            "The only copy of a replaced ledger goes too": self.replaced_ledgers,
+            "These hold the same words, and stay": [c.text for c in self.kept],
+            "These are your own, and keep the words": self.remains_in,
+        }
+        return {heading: lines for heading, lines in sections.items() if lines}
 
 
 class Erasure(Record):
@@ -39,6 +79,8 @@ class Erasure(Record):
     remaining_ids: list[str] = Field(
         description="Other claims of the workspace that hold the same words, and were left alone."
     )
+    replaced_ledgers: list[str] = Field(default=[], description="Those that it deleted.")
+    remains_in: list[str] = Field(default=[], description=f"{_REMAINS} Not kept on record.")
     purged_at: Moment | None = Field(
         default=None,
         description="When the last copy left the data folder. Null while that is still being "

@@ -35,7 +35,7 @@ class DataFolder:
 
     @property
     def backups(self) -> Path:
-        """Those that memwarden takes by itself, before a migration or a restore."""
+        """Those taken before a migration or a restore, and what a restore must keep."""
         return self.root / "backups"
 
     @property

@@ -7,10 +7,11 @@ import pytest
 from memwarden.errors import Conflict
 from memwarden.ledger import claims
 from memwarden.model.claims import Relation
-from memwarden_services.upkeep import runs
+from memwarden_services.recall.service import mark_stale
+from memwarden_services.upkeep import clock, runs
 from memwarden_services.upkeep.consumer import carry_out
 from tests.support.desk import ALL, OWNER
-from tests.support.erasing import erase, holding
+from tests.support.erasing import erase, holding, preview
 from tests.support.upkeep import run, texts
 
 TEA, BOILER = "I had tea this morning", "The boiler is in the attic"
@@ -134,7 +135,7 @@ async def test_a_merge_does_not_overrule_a_later_edit(desk, shelf):
 async def test_erasing_one_part_of_a_merge_brings_the_other_back(desk):
     old, draft = await proposed_merge(desk)
     await desk.decide(draft, "APPROVE")
-    await erase(desk, "memory", old[0])
+    await erase(desk, "memory", old[0], confirm=(await preview(desk, "memory", old[0])).confirm)
     assert (await desk.believed(), await holding(desk, "upstairs")) == ([KEYS[1]], [])
 
 
@@ -167,3 +168,20 @@ async def test_what_a_person_asked_to_have_remembered_never_fades(desk):
 
     assert texts(await run(desk, "hygiene"), "archived") == ["I remember seeing a heron"]
     assert await desk.believed() == sorted(asked)
+
+
+async def test_a_clock_that_jumps_ahead_and_back_does_no_lasting_harm(desk, shelf):
+    await desk.believe(BOILER, claim={"expires_at": "2030-02-14T00:00:00Z"})
+    await desk.believe(KEY, claim={"expires_at": "2030-01-16T00:00:00Z"})
+    await desk.say(TEA, 0.3)
+    desk.clock.advance(days=402)
+    await desk.ledger.write(mark_stale)
+    await run(desk, "hygiene")
+    assert await shelf.listed() == []
+
+    desk.clock.advance(days=-400)
+    await desk.ledger.write(clock.set_back)
+
+    assert await shelf.listed() == [TEA, BOILER]
+    assert await shelf.found("boiler attic") == [BOILER]
+    assert ("default", "hygiene") in await desk.ledger.read(runs.overdue, 24)

@@ -18,9 +18,11 @@ from memwarden.model.erasure import Erasable
 from memwarden.model.state import WorkingState
 from memwarden_services.decider import decisions
 from memwarden_services.erasure import erase as erasure
+from memwarden_services.erasure import plan
 from memwarden_services.erasure.purging import Purger
+from memwarden_services.erasure.routes import remains_of
 from memwarden_services.memories import forgetting
-from memwarden_services.mirror import pages, places
+from memwarden_services.mirror import pages, queries
 from memwarden_services.mirror.service import Mirrors
 from memwarden_services.working_state import routes
 from tests.support.desk import OWNER
@@ -51,20 +53,27 @@ class Vault:
 
     def git(self, *arguments):
         command = ["git", "-C", self.root, *arguments]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        return subprocess.run(command, capture_output=True, errors="replace", check=True).stdout
 
     def holding(self, text):
         files = (path for path in self.root.rglob("*.md") if text in path.read_text())
         return sorted(path.relative_to(self.root).as_posix() for path in files)
 
     async def erase(self, kind, target_id):
-        await self.desk.ledger.write(erasure.erase, "default", Erasable(kind), target_id, "owner")
-        await Purger(self.desk.ledger, [self.mirrors.erase]).purge()
+        """Returns where the words remain."""
+        which, ledger = ("default", Erasable(kind), target_id), self.desk.ledger
+        remains = await remains_of(ledger, "default", await ledger.read(plan.of, *which))
+        await ledger.write(erasure.erase, *which, "owner")
+        await Purger(ledger, [self.mirrors.erase]).purge()
+        return sorted(os.path.relpath(path, self.root) for path in remains)
+
+    def commit(self, *options):
+        self.git("-c", "user.name=Noor", "-c", "user.email=n@example.com", "commit", *options)
 
 
 @pytest.fixture
 async def vault(desk, tmp_path):
-    await desk.ledger.write(places.turn_on, "default", str(tmp_path / "vault"), "owner", git=True)
+    await desk.ledger.write(queries.turn_on, "default", str(tmp_path / "vault"), "owner", git=True)
     vault = Vault(desk, tmp_path / "vault")
     await vault.sync()
     return vault
@@ -186,17 +195,81 @@ async def test_an_erase_reaches_the_files_the_edits_and_the_history(desk, vault,
     await vault.sync()
     vault.edit("MEMORY.md", "# Core memory", "# Core memory\nI keep bees")
     if not active:
-        await desk.ledger.write(places.turn_off, "default", "owner")
+        await desk.ledger.write(queries.turn_off, "default", "owner")
 
-    await vault.erase("memory", secret.claim_id)
+    assert await vault.erase("memory", secret.claim_id) == []
 
     assert await holding(desk, "quillfern") == []
-    assert [proposal.claim_text for proposal in await desk.pending()] == ["I keep bees"]
-    if active:
-        assert "quillfern" not in vault.git("log", "--all", "--patch")
-        assert vault.git("rev-list", "--all", "--count") == "1\n"
-    else:
-        assert not (vault.root / ".git" / "objects").exists()
+    assert vault.holding("I keep bees") == ["MEMORY.md"]
+    objects = vault.git("cat-file", "--batch-all-objects", "--batch")
+    assert "quillfern" not in objects
+    assert vault.git("rev-list", "--all", "--count") == f"{int(active)}\n"
+
+
+async def test_a_line_that_was_written_by_hand_goes_from_the_copy_that_was_set_aside(desk, vault):
+    vault.edit("SOUL.md", "boundaries", f"boundaries\n\n## Mine\n- {SECRET}\n- I keep bees")
+    await vault.sync()
+    secret, _ = [await desk.decide(each, "APPROVE") for each in await desk.pending()]
+    await vault.sync()
+
+    assert await vault.erase("memory", secret.claim_id) == []
+
+    assert await holding(desk, "quillfern") == []
+    assert [file.startswith("edits/") for file in vault.holding("## Mine\n- I keep bees")] == [True]
+
+
+@pytest.mark.parametrize("kind", ["memory", "workspace"])
+async def test_an_erase_leaves_the_owners_repository_and_files_whole(desk, tmp_path, kind):
+    vault = Vault(desk, tmp_path / "vault")
+    await desk.ledger.write(queries.turn_on, "default", str(vault.root), "owner", git=False)
+    secret = await desk.believe(SECRET)
+    await vault.sync()
+    await desk.ledger.write(queries.turn_off, "default", "owner")
+    own = {
+        "edits/novel.md": "It was a dark night.",
+        "memory/episodes/2001-01-01.md": "- A diary of my own",
+        "draft.md.1.tmp": "Unsaved",
+        "gym.txt": "Remember: my locker word is Quillfern.",
+    }
+    for file, text in own.items():
+        (vault.root / file).parent.mkdir(exist_ok=True)
+        (vault.root / file).write_text(text)
+    vault.git("init", "-q")
+    vault.git("add", ".")
+    vault.commit("-m", "Mine")
+    before = vault.git("log", "--patch")
+
+    remains = await vault.erase(kind, secret.claim_id if kind == "memory" else "default")
+
+    assert remains == [".git", "gym.txt"]
+    assert {file: vault.read(file) for file in own} == own
+    assert (vault.git("log", "--patch"), vault.holding("quillfern")) == (before, [])
+    assert await desk.pending() == []
+
+
+async def test_a_history_that_the_owner_has_added_to_stays_and_is_named(desk, vault):
+    (vault.root / "Ideas.md").write_text("- Buy a kiln\n")
+    vault.git("add", "Ideas.md")
+    secret = await desk.believe(SECRET)
+    await vault.sync()
+    assert vault.git("status", "--porcelain") == "A  Ideas.md\n"
+    vault.commit("-m", "Mine")
+
+    assert await vault.erase("memory", secret.claim_id) == [".git"]
+
+    assert "Mine" in vault.git("log", "--format=%s")
+    assert "quillfern" not in vault.git("grep", "-h", "", "HEAD")
+
+
+async def test_a_repository_around_the_mirror_is_named(desk, vault):
+    notes = Vault(desk, vault.root.parent / "notes")
+    await desk.ledger.write(queries.turn_on, "default", str(notes.root / "m"), "owner", git=False)
+    secret = await desk.believe(SECRET)
+    await vault.sync()
+    notes.git("init", "-q")
+    notes.git("add", ".")
+    notes.commit("-m", "Mine")
+    assert await vault.erase("memory", secret.claim_id) == ["../notes/.git"]
 
 
 async def test_an_erased_workspace_takes_its_mirror_along(desk, vault):
@@ -204,7 +277,7 @@ async def test_an_erased_workspace_takes_its_mirror_along(desk, vault):
     await vault.sync()
     await vault.erase("workspace", "default")
     assert (await holding(desk, "quillfern"), list(vault.root.rglob("*.md"))) == ([], [])
-    assert await desk.ledger.read(places.everywhere) == []
+    assert await desk.ledger.read(queries.everywhere) == []
 
 
 @given(st.text(st.sampled_from("ab1. _*-+#[]()<>!`~|^$%=&;\\\n:é"), min_size=1).filter(str.strip))

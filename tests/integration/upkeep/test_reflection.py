@@ -1,9 +1,12 @@
 """Reflection without a language model. `test_llm_endpoint.py` has it with one."""
 
+import pytest
+
+from memwarden.errors import Conflict
 from memwarden.ledger import claims
 from memwarden_services.upkeep import runs
 from tests.support.desk import OWNER
-from tests.support.erasing import erase, holding
+from tests.support.erasing import erase, holding, preview
 from tests.support.upkeep import run, texts
 
 
@@ -92,3 +95,39 @@ async def test_a_pattern_goes_when_its_episodes_are_erased(desk):
         await erase(desk, "memory", memory.id)
     assert (await desk.pending(), await holding(desk, "quillfern")) == ([], [])
     assert (await desk.ledger.read(runs.get, "default", report.id, OWNER)).findings == []
+
+
+async def pattern_of_three(desk, action, **options):
+    """Returns the ids of the approved pattern, and of the remark whose words it began with."""
+    for place in ("Quillfern", "Tansy", "Sorrel"):
+        desk.clock.advance(days=1)
+        await desk.say(f"I swam early lengths in the cold outdoor {place} pool", 0.3)
+    await run(desk, "reflection")
+    (pattern,) = await desk.pending()
+    (quoted,) = [cited for cited in pattern.cites if cited.text in pattern.claim_text]
+    return (await desk.decide(pattern, action, **options)).claim_id, quoted
+
+
+async def test_an_approved_memory_in_ones_own_words_outlives_a_remark_behind_it(desk):
+    memory_id, remark = await pattern_of_three(desk, "EDIT", new_text="I swim most mornings")
+    shown = await preview(desk, "memory", remark.id)
+    assert ([claim.id for claim in shown.claims], shown.confirm) == ([remark.id], None)
+
+    await erase(desk, "memory", remark.id)
+
+    memory = await desk.memory(memory_id)
+    assert (memory.text, memory.state, len(memory.cites)) == ("I swim most mornings", "live", 2)
+    assert await holding(desk, remark.text.split()[-2].lower()) == []
+
+
+async def test_one_that_repeats_the_remark_goes_only_once_that_is_confirmed(desk):
+    memory_id, remark = await pattern_of_three(desk, "APPROVE")
+    with pytest.raises(Conflict, match=memory_id):
+        await erase(desk, "memory", remark.id, confirm="guessed")
+    shown = await preview(desk, "memory", remark.id)
+    assert [claim.id for claim in shown.also_erased] == [memory_id]
+
+    await erase(desk, "memory", remark.id, confirm=shown.confirm)
+
+    assert len(await desk.believed()) == 2
+    assert await holding(desk, remark.text.split()[-2].lower()) == []

@@ -49,8 +49,21 @@ export interface Subgraph {
   truncated: boolean;
 }
 
+export interface AffectedClaim {
+  id: string;
+  text: string;
+}
+
+export interface ErasePreview {
+  claims: AffectedClaim[];
+  also_erased: AffectedClaim[];
+  kept: AffectedClaim[];
+  replaced_ledgers: string[];
+  remains_in: string[];
+  confirm: string | null;
+}
+
 export interface Erasure {
-  claim_count: number;
-  remaining_ids: string[];
+  remains_in: string[];
   out_of_reach: string[];
 }

@@ -11,7 +11,7 @@ from memwarden.errors import Conflict, NotFound
 from memwarden.runtime.folder import DataFolder, hold_lock
 from memwarden_services.cli.phrases import counted
 from memwarden_services.cli.session import Commands, Session
-from memwarden_services.cli.terminal import say, warn
+from memwarden_services.cli.terminal import say
 from memwarden_services.launcher.instance import Instance
 
 if TYPE_CHECKING:
@@ -61,9 +61,8 @@ def _report(restored: "Restored") -> None:
     say(f"Restored {_summary(restored.contents)}.")
     if restored.replaced:
         say(f"The ledger that was there is now {restored.replaced}.")
-    if restored.erasures_undone:
-        erases = counted(restored.erasures_undone, "erase")
-        warn(f"This backup is older than {erases}. What it holds of the erased text is back.")
+    if restored.erasures_kept:
+        say(f"What was erased since stays erased: {counted(restored.erasures_kept, 'erase')}.")
 
 
 def _summary(contents: "Contents") -> str:

@@ -1,8 +1,10 @@
 """A mirror's folder on disk."""
 
+import os
 import re
-import shutil
 import time
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -15,6 +17,8 @@ QUIET_SECONDS = 3.0
 """Editors save as one types, so an edit is read only once the file has lain still this long."""
 
 _EDITS = "edits"
+_SET_ASIDE = f"{_EDITS}/*.{'[0-9a-f]' * 8}.md"
+_LARGEST_READ = 8 * 2**20
 _IGNORED = f"/{layout.STATE}\n/{_EDITS}/\n/.obsidian/\n*.tmp\n"
 _LOGGED = re.compile(rb"^(\d+) \d{4}-", re.MULTILINE)
 _TAIL_BYTES = 8_192
@@ -52,7 +56,7 @@ class Folder:
             if self._untouched.get(file) == (stamp := (status.st_mtime_ns, status.st_size)):
                 return None
             content = pages.normalised(_decoded((self.root / file).read_bytes()))
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return None
         if not pages.is_untouched(content):
             return content
@@ -91,14 +95,30 @@ class Folder:
             ids = _LOGGED.findall(log.read())
         return int(ids[-1]) if ids else None
 
-    def clear(self) -> None:
-        """Remove all that memwarden wrote here, and all that was edited into it."""
-        for file in (*self.pages(), layout.STATE, layout.AUDIT_LOG):
-            (self.root / file).unlink(missing_ok=True)
-        for leftover in self.root.rglob("*.md.*.tmp"):
-            leftover.unlink()
-        if (self.root / _EDITS).exists():
-            shutil.rmtree(self.root / _EDITS)
+    def clear(self, *, log_too: bool) -> None:
+        """Remove what we wrote and nobody has touched. Each page's checksum is the proof."""
+        for file in (*self.pages(), layout.STATE):
+            self.write(file, None)
+        for pattern in (*layout.PATTERNS, layout.STATE, _SET_ASIDE):
+            for leftover in self.root.glob(f"{pattern}.[0-9]*.tmp"):
+                leftover.unlink()
+        if log_too and (self.root / layout.AUDIT_LOG).exists() and self.last_logged():
+            (self.root / layout.AUDIT_LOG).unlink()
+
+    def edited_or_set_aside(self) -> dict[str, str]:
+        files = (path.relative_to(self.root).as_posix() for path in self.root.glob(_SET_ASIDE))
+        return self.edited() | {file: self.edit_of(file) or "" for file in files}
+
+    def others(self) -> Iterator[tuple[str, str]]:
+        """The owner's own files, with their text."""
+        ours = {*self.pages(), *self.edited_or_set_aside(), layout.STATE, layout.AUDIT_LOG}
+        for folder, inner, names in os.walk(self.root):
+            inner[:] = set(inner) - {".git"}
+            for path in (Path(folder, name) for name in names):
+                file = path.relative_to(self.root).as_posix()
+                with suppress(OSError):
+                    if file not in ours and path.is_file() and path.stat().st_size < _LARGEST_READ:
+                        yield file, f"{file}\n{_decoded(path.read_bytes())}"
 
 
 def _decoded(content: bytes) -> str:

@@ -1,11 +1,13 @@
-"""Read memories for the mirror, and the changes to them in the order in which they were made."""
+"""Which workspace is mirrored where, its memories, and the changes to them in their order."""
 
 from dataclasses import dataclass
 from itertools import groupby
 
-from memwarden.db.transaction import Row, Snapshot
-from memwarden.ledger import claims
+from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.errors import Conflict
+from memwarden.ledger import claims, workspaces
 from memwarden.ledger.graph import entities, views
+from memwarden.model.events import EventType
 from memwarden.model.ids import memory_id_of
 from memwarden_services.memories.queries import STALE
 
@@ -30,6 +32,43 @@ class Change:
     events: list[Row]
     memory_ids: set[str]
     merges_entities: bool
+
+
+def everywhere(db: Snapshot) -> list[Row]:
+    """Also those that are turned off, since an erase must still reach their files."""
+    return db.rows("SELECT * FROM mirrors")
+
+
+def latest(db: Snapshot, workspace: str) -> Row | None:
+    return db.row(
+        "SELECT * FROM mirrors WHERE mirrored = :name ORDER BY rowid DESC LIMIT 1", name=workspace
+    )
+
+
+def turn_on(tx: Transaction, workspace: str, path: str, actor: str, *, git: bool) -> None:
+    # In any case, because some file systems do not tell "Work" from "work".
+    if tx.value(
+        "SELECT 1 FROM mirrors WHERE path = :path COLLATE NOCASE AND mirrored != :name",
+        path=path,
+        name=workspace,
+    ):
+        raise Conflict("That folder is the mirror of another workspace. Choose another path.")
+    workspaces.ensure(tx, workspace)
+    tx.execute("UPDATE mirrors SET active = 0 WHERE mirrored = :name", name=workspace)
+    tx.execute(
+        "REPLACE INTO mirrors VALUES (:path, :name, :git, 1)", path=path, name=workspace, git=git
+    )
+    tx.emit(workspace, EventType.MIRROR_STARTED, actor, git=git)
+
+
+def turn_off(tx: Transaction, workspace: str, actor: str) -> None:
+    sql = "UPDATE mirrors SET active = 0 WHERE mirrored = :name AND active"
+    if tx.execute(sql, name=workspace).rowcount:
+        tx.emit(workspace, EventType.MIRROR_STOPPED, actor)
+
+
+def forget(tx: Transaction, path: str) -> None:
+    tx.execute("DELETE FROM mirrors WHERE path = :path", path=path)
 
 
 def page(db: Snapshot, workspace: str, after: int) -> list[Row]:
@@ -68,8 +107,9 @@ def since(db: Snapshot, workspace: str, event_id: int) -> tuple[list[Change], in
         SELECT e.id, e.type, e.actor, e.timestamp, e.proposal_id, d.id AS decision_id, d.batch_id,
             d.decision, d.decided_by, d.reason, d.number AS decision_number
         FROM events AS e LEFT JOIN decisions AS d ON d.id = json_extract(e.data, '$.decision_id')
-        WHERE e.workspace = :workspace AND e.id > :id AND e.type IN (
-            'DECISION_RECORDED', 'DECISION_REVERSED', 'CLAIM_EXPIRED', 'CLAIM_ERASED'
+        WHERE e.workspace = :workspace AND e.id > :id AND (
+            e.type IN ('DECISION_RECORDED', 'DECISION_REVERSED', 'CLAIM_EXPIRED', 'CLAIM_ERASED')
+            OR e.actor = 'system:clock'
         )
         ORDER BY e.id LIMIT :limit
         """,

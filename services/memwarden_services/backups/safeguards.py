@@ -1,0 +1,130 @@
+"""What a restore must not take back: revocations, erasures, stricter policies and event ids.
+
+They are also kept in a small file, since a restore is most needed when the ledger is unreadable.
+"""
+
+import asyncio
+import json
+import sqlite3
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from memwarden.db import copies
+from memwarden.db.database import Ledger
+from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.hosting.core import Core
+from memwarden.ledger import events, workspaces
+from memwarden.model.access import DEFAULT_WORKSPACE, Policy
+from memwarden.model.erasure import Erasable, Erasure
+from memwarden.model.events import EventType
+from memwarden.model.ids import digest
+from memwarden.runtime.folder import DataFolder, write_private
+from memwarden_services.erasure import erase, forgotten
+
+_QUERIES = {
+    "tokens": "SELECT id, revoked_at FROM tokens WHERE revoked_at NOT NULL",
+    "rules": "SELECT id FROM rules WHERE status = 'revoked'",
+    "workspaces": "SELECT name, policy FROM workspaces",
+    "erasures": "SELECT * FROM erasures ORDER BY number",
+    "forgotten": "SELECT digest, workspace FROM forgotten",
+    "mirrors": "SELECT path, mirrored, git, active FROM mirrors",
+}
+_CHANGED = """
+    SELECT 1 FROM events WHERE id > :id AND (
+        type GLOB '*_REVOKED' OR type GLOB '*_ERASED' OR type GLOB 'MIRROR_*'
+        OR type IN ('POLICY_CHANGED', 'RULE_ACCEPTED')
+    )
+    LIMIT 1
+"""
+_EVENT_IDS = "sqlite_sequence WHERE name = 'events'"
+_BY_STRICTNESS = (Policy.FLOW, Policy.CAREFUL, Policy.STRICT)
+
+Safeguards = dict[str, list[Row]]
+
+
+def attach(core: Core) -> None:
+    core.loops.append(partial(_keep_on_file, core.ledger))
+
+
+def for_backup(database: Path, backup: Path) -> tuple[Safeguards | None, int | None]:
+    """Those of the ledger that the backup was taken from, and its last event id, where known."""
+    with copies.reading(backup) as connection:
+        file = _file(database, connection)
+    with suppress(sqlite3.Error), copies.reading(database) as connection:
+        if _file(database, connection) == file:
+            (last,) = connection.execute(f"SELECT max(seq) FROM {_EVENT_IDS}").fetchone()
+            return _read(connection), last
+    return json.loads(file.read_text(encoding="utf-8")) if file.exists() else None, None
+
+
+def apply(tx: Transaction, kept: Safeguards | None, last_event_id: int | None) -> int:
+    """Returns how many erases were made again."""
+    # No ledger has had an event each millisecond, so the time is past every id that was used.
+    used = int(tx.now.timestamp() * 1000) if last_event_id is None else last_event_id
+    used = max([used, *tx.column(f"DELETE FROM {_EVENT_IDS} RETURNING seq")])
+    tx.insert("sqlite_sequence", name="events", seq=used)
+    names = {DEFAULT_WORKSPACE, *tx.column("SELECT name FROM workspaces")}
+    names.update(row["name"] for row in (kept["workspaces"] if kept else ()))
+    for name in sorted(names):
+        tx.emit(name, EventType.LEDGER_RESTORED)
+    return _carry_over(tx, kept) if kept else 0
+
+
+def _carry_over(tx: Transaction, kept: Safeguards) -> int:
+    known = set(tx.column("SELECT id FROM erasures"))
+    later = [Erasure(**row) for row in kept["erasures"] if row["id"] not in known]
+    for erasure in later:
+        erase.repeat(tx, erasure)
+        if erasure.kind is Erasable.WORKSPACE:  # which takes its events along
+            tx.emit(erasure.workspace, EventType.LEDGER_RESTORED)
+    for token in kept["tokens"]:
+        tx.execute("UPDATE tokens SET revoked_at = :revoked_at WHERE id = :id", **token)
+    for rule in kept["rules"]:
+        tx.update("rules", rule["id"], status="revoked")
+    for row in kept["workspaces"]:
+        name, policy = row["name"], row["policy"]
+        if _BY_STRICTNESS.index(policy) > _BY_STRICTNESS.index(workspaces.policy_of(tx, name)):
+            workspaces.ensure(tx, name)
+            tx.execute("UPDATE workspaces SET policy = :policy WHERE name = :name", **row)
+    # A later erase must reach every folder that was mirrored into, and no other.
+    tx.execute("DELETE FROM mirrors")
+    for row in kept["mirrors"]:
+        tx.insert("mirrors", **row)
+    for row in kept["forgotten"]:
+        forgotten.add(tx, **row)
+    return len(later)
+
+
+async def _keep_on_file(ledger: Ledger) -> None:
+    def news(db: Snapshot, seen: int | None) -> tuple[int, Path, Safeguards | None]:
+        changed = seen is None or db.value(_CHANGED, id=seen)
+        file = _file(ledger.path, db.connection)
+        return events.latest_id(db), file, _read(db.connection) if changed else None
+
+    seen = None
+    async for _ in ledger.changes(at_least_every=60, pause=0.1):
+        latest, file, safeguards = await ledger.read(news, seen)
+        # On a full disk it is tried again after the next change.
+        with suppress(OSError):
+            if safeguards:
+                file.parent.mkdir(mode=0o700, exist_ok=True)
+                await asyncio.to_thread(write_private, file, json.dumps(safeguards))
+            seen = latest
+
+
+def _file(database: Path, connection: sqlite3.Connection) -> Path:
+    """Named for the ledger's own key, which each of its backups has and no other ledger."""
+    (key,) = connection.execute(
+        "SELECT hex(secret) FROM keys WHERE name = 'fingerprints'"
+    ).fetchone()
+    return DataFolder(database.parent).backups / f"safeguards-{digest(key)[:16]}.json"
+
+
+def _read(connection: sqlite3.Connection) -> Safeguards:
+    def rows(query: str) -> list[Row]:
+        cursor = connection.execute(query)
+        names = [column[0] for column in cursor.description]
+        return [dict(zip(names, values, strict=True)) for values in cursor]
+
+    return {table: rows(query) for table, query in _QUERIES.items()}
