@@ -1,4 +1,4 @@
-"""Create, update, relate, unrelate and merge. All but a merge become a claim."""
+"""Write to the graph. Every write but a merge of entities goes through the gate as a claim."""
 
 from itertools import chain, count
 

@@ -1,4 +1,4 @@
-"""Keeps programs running: restarts what dies, and stops everything in order."""
+"""Start programs with their environment and logs, restart what dies, and stop all in order."""
 
 import os
 import shutil

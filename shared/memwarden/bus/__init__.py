@@ -1,1 +1,1 @@
-"""NATS as transport: subjects, messages, streams, and the wrapper that every consumer runs in."""
+"""NATS as transport: subjects, messages, the connection, and the middleware of every consumer."""

@@ -1,4 +1,4 @@
-"""What a ledger operation works with."""
+"""`Snapshot` and `Transaction`: what a function that reads or writes the ledger is given."""
 
 import json
 import sqlite3

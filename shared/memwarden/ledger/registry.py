@@ -1,4 +1,4 @@
-"""Register, then compare: of two claims that race, the later always sees the earlier."""
+"""Store a claim's vector, then find its earlier neighbours, so that no race hides a conflict."""
 
 import numpy as np
 

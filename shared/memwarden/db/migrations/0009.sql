@@ -16,8 +16,12 @@ ALTER TABLE import_items RENAME COLUMN duplicate_wording TO duplicate_text_hash;
 ALTER TABLE facts RENAME COLUMN wording TO text_hash;
 ALTER TABLE facts RENAME COLUMN standing TO state;
 UPDATE effects SET
-    before = json_remove(json_set(before, '$.text_hash', json_extract(before, '$.wording')), '$.wording'),
-    after = json_remove(json_set(after, '$.text_hash', json_extract(after, '$.wording')), '$.wording')
+    before = json_remove(
+        json_set(before, '$.text_hash', json_extract(before, '$.wording')), '$.wording'
+    ),
+    after = json_remove(
+        json_set(after, '$.text_hash', json_extract(after, '$.wording')), '$.wording'
+    )
 WHERE target_table = 'proposals' AND json_extract(after, '$.wording') IS NOT NULL;
 
 DROP INDEX proposals_by_wording;
