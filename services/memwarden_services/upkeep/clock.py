@@ -41,7 +41,7 @@ def set_back(tx: Transaction) -> None:
         changes.apply("memories", memory_id, {"stale": False})
         ids = {"proposal_id": proposal_id_of(memory_id), "claim_id": memory_id}
         tx.emit(workspace, EventType.CLAIM_UPDATED, _ACTOR, **ids)
-    changes.update_dependants()
+    changes.finish()
     for decision_id, workspace in tx.execute(
         """
         SELECT id, workspace FROM decisions
