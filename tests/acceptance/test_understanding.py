@@ -129,3 +129,21 @@ def test_a_state_goes_stale_after_its_length_and_a_habit_does_not(api):
     ]
     states = [api.get(f"/api/memories/{each}")["memory"]["review_status"] for each in ids]
     assert states == ["stale", "approved"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (
+            "The API retries failed uploads three times.",
+            "Failed uploads are retried with exponential backoff.",
+        ),
+        ("Uploads are limited to 10 MB.", "Uploads are limited to 10 Mb."),
+        ("Settings are read from Config.yml.", "Settings are read from config.yml."),
+    ],
+)
+def test_a_merge_loses_no_detail(api, first, second):
+    api.believe(first)
+    memory_id = api.believe(second)
+    assert memory_id in [hit["id"] for hit in api.get("/api/search", q=second)["items"]]
+    assert len(api.memories()) == 2

@@ -106,9 +106,8 @@ class Judge:
         backward = self.shares(candidate.later, candidate.earlier)
         if min(forward[_DUPLICATE], backward[_DUPLICATE]) >= MIN_DUPLICATE_SHARE:
             close = candidate.neighbour.similarity >= _MIN_DUPLICATE_SIMILARITY
-            return (
-                Relation.DUPLICATE if close and details_agree(claim, candidate.neighbour) else None
-            )
+            same = close and details_agree(claim, candidate.neighbour, self._topics.embedder.embed)
+            return Relation.DUPLICATE if same else None
         is_update = forward[_UPDATE] > forward[_CONTRADICTION]
         # An update reads as one only in the order of time.
         trust = 0.75 if is_update else 0.5

@@ -2,19 +2,42 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from datetime import date
+from functools import cache
 
+import snowballstemmer
+
+from memwarden.language.backbone import Floats
 from memwarden.language.numbers import numbers_in
 from memwarden.language.voice import FIRST_PERSON
-from memwarden.language.words import ATTRIBUTION, CONDITION, HEDGE, NEGATION
+from memwarden.language.words import ATTRIBUTION, CONDITION, HEDGE, NEGATION, is_past, word_set
 from memwarden.model.claims import ClaimKind, Statement
+from memwarden.rules.words import case_differs
 
 _WORD = re.compile(r"[-+]?\w+(?:[./:'-]\w+)*[+#%]*|[^\w\s.,;:!?'\"()。、，！？]")
 _RELATIVE_DAY = re.compile(
     r"\b(?:today|tonight|yesterday|tomorrow|this (?:morning|afternoon|evening)|last night)\b",
     re.IGNORECASE,
 )
-_NAME = re.compile(r"(?<=[\w,] )[A-Z][\w-]{2,}")
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][\w-]+|`[^`]+`|\b[^\W\d]\w*[_./]\w[\w./-]*\w")
+_PERSONS = [
+    re.compile(rf"\b(?:{each})\b", re.IGNORECASE) for each in ("i|me|my", "we|us|our", "you|your")
+]
+_FUTURE = re.compile(r"\b(?:will|won't|going to|gonna|plan\w* (?:to|on))\b|'ll\b")
+_AUXILIARY = re.compile(r"\b(?:am|is|are|be|been|gets?|ha(?:ve|s))\b|['’](?:m|s|re|ve)\b")
+# Words that a rewording may add or drop freely. "Only", "before", "must" and "or" are not such.
+_GRAMMAR = word_set("""
+    a an the this that these those there which who it its i me my mine we us our you your user
+    he him his she her they them their am is are was were be been being do does did have has had
+    get gets got go goes make makes take takes use uses run runs work works keep keeps kept follow
+    follows spend spent will each every per and of in on at to for from by with as up out down
+    not no never non called named name
+""")
+# In a long sentence, or a note with code or asides, every word counts.
+_DENSE = re.compile(r"[`(\[]|: |(?:\S+\s+){12}")
+# The least cosine between a word and its counterpart, or the sentence that implies it.
+_SYNONYM, _IMPLIED = 0.4, 0.3
 
 
 def plain_words(text: str) -> list[str]:
@@ -34,6 +57,8 @@ def same_words(one: Statement, other: Statement) -> bool:
     """The same words, about the same person and the same days. Holds for any language."""
     if plain_words(one.text) != plain_words(other.text) or _days_differ(one, other):
         return False
+    if case_differs(one.text, other.text):
+        return False
     impersonal = one.entity_id == other.entity_id and not FIRST_PERSON.search(one.text)
     return same_speaker(one, other) or impersonal
 
@@ -44,20 +69,97 @@ def separate_occasions(one: Statement, other: Statement) -> bool:
     return both_events and _said_on(one) != _said_on(other) and _days_differ(one, other)
 
 
-def details_agree(one: Statement, other: Statement) -> bool:
-    """Numbers, days, names, hedges and attribution: where similar is not the same."""
-    numbers = [numbers_in(each.text) for each in (one, other)]
-    if all(numbers) and numbers[0] - {"1"} != numbers[1] - {"1"}:
-        return False
-    for cue in (ATTRIBUTION, HEDGE):
-        if bool(cue.search(one.text)) != bool(cue.search(other.text)):
-            return False
-    names_differ = _has_own_name(one.text, other.text) and _has_own_name(other.text, one.text)
-    return not names_differ and not _days_differ(one, other)
+def details_agree(one: Statement, other: Statement, embed: Callable[[str], Floats]) -> bool:
+    """Whether neither says anything that the other does not. A model's "same" is far looser."""
+    ours, theirs = one.text, other.text
+    return (
+        numbers_in(ours) - {"1"} == numbers_in(theirs) - {"1"}
+        and len({tuple(units) for text in (ours, theirs) if (units := _units(text))}) < 2
+        and qualifiers(ours)[1:] == qualifiers(theirs)[1:]
+        and not (_has_own_name(ours, theirs) or _has_own_name(theirs, ours))
+        and not (case_differs(ours, theirs) or _days_differ(one, other))
+        and not any(
+            each(ours) and each(theirs) and each(ours).isdisjoint(each(theirs))
+            for each in (_persons, _tenses)
+        )
+        and not _roles_swapped(plain_words(ours), plain_words(theirs))
+        and _words_correspond(ours, theirs, embed)
+    )
 
 
 def _has_own_name(text: str, other: str) -> bool:
-    return any(name.casefold()[:3] not in other.casefold() for name in _NAME.findall(text))
+    return any(name.strip("`").casefold() not in other.casefold() for name in _NAME.findall(text))
+
+
+def _units(text: str) -> list[str]:
+    """What each number in digits counts."""
+    following = re.findall(r"\d ?([^\W\d]+|%)", text.casefold())
+    return sorted(_stem(word) for word in following if word == "am" or _content(f"0{word}"))
+
+
+def _persons(text: str) -> set[re.Pattern[str]]:
+    return {person for person in _PERSONS if person.search(text)}
+
+
+def _tenses(text: str) -> set[str]:
+    """A participle, as in "has moved" or "is finished", goes with the past and the present."""
+    words = plain_words(text)
+    if _FUTURE.search(" ".join(words)):
+        return {"future"}
+    verbs = [before for before, word in zip(["", *words], words, strict=False) if is_past(word)]
+    if any(before == "to" or _AUXILIARY.search(before) for before in verbs):
+        return {"past", "present"}
+    return {"past"} if verbs else {"present"}
+
+
+def _roles_swapped(ours: list[str], theirs: list[str]) -> bool:
+    """As in "Ana owes Bo" and "Bo owes Ana"."""
+    moved = [i for i, pair in enumerate(zip(ours, theirs, strict=False)) if pair[0] != pair[1]]
+    if len(moved) != 2 or sorted(ours) != sorted(theirs):
+        return False
+    return ours[moved[0] + 1 : moved[1]] not in ([], ["and"], ["or"], ["is"])
+
+
+def _words_correspond(one: str, other: str, embed: Callable[[str], Floats]) -> bool:
+    """A word that only one side has must stand for one of the other's, or follow from them."""
+    first, second = _content(one), _content(other)
+    denies = [bool(NEGATION.search(text)) for text in (one, other)]
+    if _DENSE.search(one) or _DENSE.search(other):
+        return denies[0] == denies[1] and sorted(map(_stem, first)) == sorted(map(_stem, second))
+    ours, theirs = _lacking(first, second), _lacking(second, first)
+    if denies[0] != denies[1]:
+        # One word can hold the denial: "cannot stand" and "detest".
+        plain, denied = (theirs, ours) if denies[0] else (ours, theirs)
+        return len(plain) == 1 and len(denied) <= 1
+    fuller, barer = (one, other) if ours else (other, one)
+    if len(ours + theirs) == 1 and _AUXILIARY.search(barer) and not _AUXILIARY.search(fuller):
+        return True  # The word is the verb that stands where the other has "is" or "has".
+    vector = cache(embed)
+    least = _IMPLIED if len(ours) == len(theirs) == 1 else _SYNONYM
+    return all(
+        vector(word) @ vector(sentence) >= _IMPLIED
+        or any(vector(word) @ vector(each) >= least for each in spare)
+        for words, spare, sentence in ((ours, theirs, other), (theirs, ours, one))
+        for word in words
+    )
+
+
+def _content(text: str) -> list[str]:
+    """Numbers and denials are left out, since they are compared apart."""
+    bare = re.sub(
+        r"\w+n['’]t\b|['’]\w+|(?<=\d)(?:st|nd|rd|th)\b|\bknows? how\b", " ", text.casefold()
+    )
+    words = [word for word in re.findall(r"[^\W\d_]+", bare) if word not in _GRAMMAR]
+    return [word for word in words if not (numbers_in(word) or NEGATION.match(word))]
+
+
+def _lacking(words: list[str], others: list[str]) -> list[str]:
+    stems = set(map(_stem, others))
+    return [word for word in words if _stem(word) not in stems]
+
+
+def _stem(word: str) -> str:
+    return snowballstemmer.stemmer("english").stemWord(word)
 
 
 def _days_differ(one: Statement, other: Statement) -> bool:

@@ -19,7 +19,7 @@ from memwarden.model.claims import Sensitivity
 
 class Topics:
     def __init__(self, embedder: Embedder) -> None:
-        self._embedder = embedder
+        self.embedder = embedder
         adapter = load_file(layout.adapter_path(layout.TOPICS))
         self._weights: dict[str, Floats] = {
             name: array.astype(np.float32) for name, array in adapter.items()
@@ -32,6 +32,6 @@ class Topics:
 
     def shares(self, text: str) -> dict[Sensitivity, float]:
         weights = self._weights
-        hidden = weights["hidden.weight"] @ self._embedder.embed(text) + weights["hidden.bias"]
+        hidden = weights["hidden.weight"] @ self.embedder.embed(text) + weights["hidden.bias"]
         logits = weights["output.weight"] @ np.maximum(hidden, 0) + weights["output.bias"]
         return dict(zip(Sensitivity, map(float, softmax(logits)), strict=False))

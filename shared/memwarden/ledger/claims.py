@@ -10,6 +10,7 @@ from memwarden.model.ids import proposal_id_of
 from memwarden.model.lifecycle import ClaimState
 from memwarden.model.memory import MemoryState
 from memwarden.model.proposal import ProposalStatus
+from memwarden.rules.words import case_differs
 
 RELEVANCE = """coalesce((
     SELECT relevance(m.store, a.count, julianday(:now) - julianday(a.last_at))
@@ -152,7 +153,7 @@ def record_accesses(tx: Transaction, counts: Mapping[str, int]) -> None:
 
 def same_words(db: Snapshot, claim: ClaimRow) -> list[ClaimRow]:
     """Claims that repeat this one to the letter, which takes no model to see."""
-    return db.select(
+    alike = db.select(
         ClaimRow,
         """
         SELECT * FROM claims
@@ -167,3 +168,4 @@ def same_words(db: Snapshot, claim: ClaimRow) -> list[ClaimRow]:
         entity_id=claim["entity_id"],
         when=claim["temporal_context"],
     )
+    return [other for other in alike if not case_differs(claim["text"], other["text"])]

@@ -155,7 +155,8 @@ def _original(db: Snapshot, claim: ClaimRow, findings: list[Finding]) -> ClaimRo
         for other in [*claims.same_words(db, claim), *judged]
         if _in_reach(claim, other)
         and other["id"] not in opposed
-        and other["expires_at"] == claim["expires_at"]
+        and (other["expires_at"], other["valid_until"])
+        == (claim["expires_at"], claim["valid_until"])
         and not work.has_failed(db, other["id"])
         and objections.may_merge(db, claim, other)
         # What a person says must not be rejected along with a guess of our own.

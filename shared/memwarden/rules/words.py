@@ -27,6 +27,25 @@ def content_words(text: str) -> list[str]:
     return [word for word in words(text) if word.casefold() not in FUNCTION_WORDS]
 
 
+def case_differs(one: str, other: str) -> bool:
+    """Whether a name in code or a unit is written two ways, as "Config.yml" or "10 Mb" can be."""
+    ours, theirs = (_case_kept(text) for text in (one, other))
+    shouted = one.isupper() or other.isupper()
+    return not shouted and any(ours[key] != theirs[key] for key in ours.keys() & theirs.keys())
+
+
+def _case_kept(text: str) -> dict[str, set[str]]:
+    """Each word's spellings. An ordinary word loses the capital that it may owe to its place."""
+    spellings: dict[str, set[str]] = {}
+    for found in _WORD.finditer(text):
+        word, before = found[0], text[max(found.start() - 2, 0) : found.start()]
+        is_unit = len(word) <= 4 and before.strip().isdigit()
+        is_code = before.endswith(("`", "-", "$", ".", "/")) or re.search(r"[\d_./]", word)
+        spelt = word if is_unit or is_code else word[0].lower() + word[1:]
+        spellings.setdefault(word.casefold(), set()).add(spelt)
+    return spellings
+
+
 def hash_text(text: str) -> str:
     """A hash that ignores case, spacing and a closing full stop, and nothing else."""
     plain = " ".join(unicodedata.normalize("NFC", text).casefold().split())

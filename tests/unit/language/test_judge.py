@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from memwarden.language.neighbours import MOST_READ, shortlist
-from memwarden.language.sameness import details_agree
+from memwarden.language.sameness import details_agree, same_words
 from memwarden.language.times import temporal_context
 from memwarden.model.claims import Relation, Sensitivity, Statement, Unchecked
 
@@ -25,6 +25,8 @@ def relation(judge, earlier, later):
         ("I love sailing", "I hate sailing", Relation.CONTRADICTION),
         ("Edda works at the mint", "Edda has left the mint for a job at a bank", Relation.UPDATE),
         ("My bike is green", "I have a green bike", Relation.DUPLICATE),
+        ("The boiler is in the attic", "the boiler is in the Attic.", Relation.DUPLICATE),
+        ("Edda repairs the clocks", "The clocks are repaired by Edda", Relation.DUPLICATE),
         ("I like sailing", "I like chess", None),
         ("Edda lives in Basel", "Ivo lives in Graz", None),
         ("The user lives in Basel", "I have just moved to Graz", Relation.UPDATE),
@@ -64,10 +66,28 @@ def test_the_same_words_repeat_only_on_the_same_day(judge):
         ("I will move", "I might move"),
         ("I met Edda", "I met Uma"),
         ("I flew on 2 May", "I flew on 2 June"),
+        ("The API retries failed uploads three times", "Failed uploads are retried with backoff"),
+        ("Failed uploads are retried", "Failed uploads are retried with exponential backoff"),
+        ("Functions should be small", "Keep functions small and pure"),
+        ("Secrets live in the vault", "Production secrets are kept in the vault"),
+        ("The limit is 10 MB", "The limit is 10 Mb"),
+        ("Settings are in Config.yml", "Settings are in config.yml"),
+        ("The flag is -v", "The flag is -V"),
+        ("The pipe is 3 metres long", "The pipe is 3 feet long"),
+        ("The call is at 9am", "The call is at 9pm"),
+        ("I live in Basel", "I lived in Basel"),
+        ("I work at the mint", "I will work at the mint"),
+        ("I own a flat", "We own a flat"),
+        ("I eat fish", "I don't eat fish"),
+        ("Edda owes Ivo money", "Ivo owes Edda money"),
+        ("Linter: ruff, with all rules", "Linter: ruff"),
     ],
 )
-def test_details_keep_similar_statements_apart(one, other):
-    assert not details_agree(said(one, 9), said(other, 9))
+def test_details_keep_similar_statements_apart(judge, one, other):
+    """Even from a pair model that took them for the same."""
+    one, other = said(one, 9), said(other, 9)
+    assert not same_words(one, other)
+    assert not details_agree(one, other, judge._topics.embedder.embed)
 
 
 def test_unreadable_statements_merge_only_when_identical(judge):
