@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import date
 from functools import cache
 
-import snowballstemmer
+import snowballstemmer  # type: ignore[import-untyped]
 
 from memwarden.language.backbone import Floats
 from memwarden.language.numbers import numbers_in
@@ -159,7 +159,7 @@ def _lacking(words: list[str], others: list[str]) -> list[str]:
 
 
 def _stem(word: str) -> str:
-    return snowballstemmer.stemmer("english").stemWord(word)
+    return str(snowballstemmer.stemmer("english").stemWord(word))
 
 
 def _days_differ(one: Statement, other: Statement) -> bool:
