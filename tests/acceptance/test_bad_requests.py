@@ -1,5 +1,7 @@
 """Bad input gets problem details that name the cause."""
 
+import re
+
 import pytest
 
 from memwarden.model.submission import MAX_TEXT_CHARS
@@ -70,6 +72,33 @@ def test_a_faulty_parameter_is_named(api, params):
     assert next(iter(params)) in cause(api.request("GET", "/api/mrq/pending", params=params), 422)
 
 
+def test_no_route_ignores_a_parameter_and_every_list_pages(api, product):
+    for path, methods in product.http.get("/openapi.json").json()["paths"].items():
+        for method, operation in methods.items() if path.startswith("/api") else ():
+            address = re.sub(r"{\w+}", api.workspace, path)
+            refused = api.request(method.upper(), address, params={"user_id": "bo"})
+            assert cause(refused, 422).startswith("user_id: "), path
+            answer = str(operation["responses"].get("200"))
+            if re.search("/(Page_|ItemPage|Clusters|SearchResults)", answer):
+                assert {"limit", "cursor"} <= {each["name"] for each in operation["parameters"]}
+    assert "user_id" in cause(api.request("POST", "/mcp", params={"user_id": "bo"}), 422)
+    assert "once" in cause(api.request("GET", "/api/memories", params={"tag": ["a", "b"]}), 422)
+
+
+def test_what_a_route_does_not_take_stops_it(api):
+    memory_id = api.believe("I keep bees")
+    for options in ({"params": {"dryrun": "true"}}, {"json": {"dry_run": True}}):
+        assert cause(api.request("POST", f"/api/memories/{memory_id}/erase", **options), 422)
+    assert api.texts() == ["I keep bees"]
+
+
+def test_a_short_list_comes_whole_or_by_the_page(api):
+    for name in "ABC":
+        api.post("/api/palaces", {"name": name})
+    assert len(api.get("/api/palaces", limit=2)["items"]) == 2
+    assert api.items("/api/palaces", limit=2) == api.get("/api/palaces")["items"]
+
+
 def test_a_faulty_filter_is_named(api):
     params = {"since": "0001-01-01T00:00:00+14:00"}
     assert "since" in cause(api.request("GET", "/api/mrq/decisions", params=params), 422)
@@ -89,6 +118,15 @@ def test_a_token_stays_in_its_workspaces_and_cannot_widen_them(api):
     assert "may not use" in cause(elsewhere, 403)
     wider = limited.request("POST", "/api/tokens", json={"name": "x", "role": "reviewer"})
     assert "workspaces" in cause(wider, 403)
+
+
+def test_no_token_outlives_the_one_that_made_it(api):
+    maker, other = api.as_role("reviewer"), api.as_role("agent")
+    child = maker.as_role("reviewer")
+    holders = (maker, child, child.as_role("agent"), other)
+    assert all(each.request("GET", "/api/whoami").is_success for each in holders)
+    api.call("DELETE", f"/api/tokens/{maker.get('/api/whoami')['id']}")
+    assert [each.request("GET", "/api/whoami").status_code for each in holders] == [401] * 3 + [200]
 
 
 def test_a_proposal_is_unknown_in_another_workspace(api, product):

@@ -1,52 +1,11 @@
-"""Limits, metrics and an operator's commands, on the running product."""
+"""Metrics and an operator's commands, on the running product."""
 
 import json
 import socket
 
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
 
-from memwarden_services.gateway.limits import MAX_NESTING, nesting_of
 from tests.support.waiting import wait_until
-
-JSON = {"Content-Type": "application/json"}
-TEXTS = st.text('[]{}"\\a')
-VALUES = st.recursive(TEXTS, lambda inner: st.lists(inner) | st.dictionaries(TEXTS, inner))
-
-
-def depth(value):
-    if isinstance(value, str):
-        return 0
-    return 1 + max(map(depth, value.values() if isinstance(value, dict) else value), default=0)
-
-
-@given(VALUES)
-def test_nesting_is_measured_without_being_fooled_by_strings(value):
-    assert nesting_of(json.dumps(value).encode()) == depth(value)
-
-
-@pytest.mark.parametrize(
-    ("path", "body", "status", "named"),
-    [
-        ("/api/ingest", json.dumps({"text": "a" * 9 * 2**20}), 413, "8 MiB"),
-        ("/api/ingest", json.dumps({"text": "a" * 200_001}), 413, "200000"),
-        ("/api/ingest", "[" * 500_000, 422, f"{MAX_NESTING} levels"),
-        ("/mcp", "[" * 500_000, 422, f"{MAX_NESTING} levels"),
-        ("/api/ingest", json.dumps({"claims": [{"text": "a"}] * 10_001}), 422, "10000"),
-        (
-            "/api/mrq/batch",
-            json.dumps({"decision": "APPROVE", "proposal_ids": ["a"] * 1_001}),
-            422,
-            "1000",
-        ),
-    ],
-    ids=["body", "text", "nesting", "nesting over MCP", "claims", "batch"],
-)
-def test_past_a_limit_the_answer_names_it(api, path, body, status, named):
-    response = api.request("POST", path, content=body, headers=JSON)
-    assert (response.status_code, named in response.json()["detail"]) == (status, True)
 
 
 def test_metrics_cover_every_stage_and_name_nobody(product, api):

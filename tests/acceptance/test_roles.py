@@ -163,3 +163,26 @@ def test_no_tool_answers_without_a_valid_token(api, holder):
         call = {"method": "tools/call", "params": {"name": name, "arguments": arguments}}
         message = {"jsonrpc": "2.0", "id": 1, **call}
         assert api.product.http.post("/mcp", json=message, headers=headers).status_code == 401
+
+
+@pytest.mark.parametrize("role", ["app", "agent"])
+def test_what_was_forgotten_is_for_reviewers_only(api, role):
+    holder, text = api.as_role(role), "The boiler is in the attic."
+    memory_id = api.believe(text)
+    rival = holder.propose("The boiler is not in the attic.")
+    assert text in str(rival)
+    api.call("DELETE", f"/api/memories/{memory_id}")
+
+    assert api.texts(state="archived") == [text]
+    ways = [{"state": "archived"}, {"state": "any"}, {"as_of": "2100-01-01T00:00:00Z"}]
+    ways += [{"review_status": "approved", **way} for way in ways]
+    answers = [holder.request("GET", "/api/memories", params=way) for way in ways]
+    answers += [holder.request("GET", "/api/search", params={"q": "boiler", **way}) for way in ways]
+    for path in (
+        f"memories/{memory_id}",
+        f"memories/{memory_id}/history",
+        f"mrq/proposals/{rival['id']}",
+    ):
+        answers.append(holder.request("GET", f"/api/{path}"))
+    answers.append(holder.request("POST", f"/api/memories/{memory_id}/forget"))
+    assert [each.url for each in answers if text in each.text or each.status_code == 422] == []

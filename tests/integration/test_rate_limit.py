@@ -6,12 +6,15 @@ from starlette.responses import PlainTextResponse
 
 from memwarden.http.context import Callers
 from memwarden.runtime.settings import Settings
-from memwarden_services.gateway.guards import Guards, RateLimit
+from memwarden_services.gateway.guards import Guards
+from memwarden_services.gateway.limits import Limits, RateLimit
 
 
 def caller_of(desk, limit):
     core = SimpleNamespace(settings=Settings(rate_limit=limit), ledger=desk.ledger)
-    transport = httpx.ASGITransport(Guards(PlainTextResponse("ok"), core, Callers(desk.ledger)))
+    transport = httpx.ASGITransport(
+        Guards(Limits(PlainTextResponse("ok"), core), core, Callers(desk.ledger))
+    )
 
     async def get(token, path="/api/whoami"):
         async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as http:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path
 
-from memwarden.http.context import AnyCaller, AnyReviewer, Member
+from memwarden.http.context import AnyCaller, AnyReviewer, Member, Short
 from memwarden.ledger import tokens, workspaces
 from memwarden.model.access import (
     WORKSPACE_PATTERN,
@@ -35,8 +35,8 @@ async def create_token(call: AnyReviewer, request: TokenRequest) -> IssuedToken:
 
 
 @router.get("/tokens")
-async def list_tokens(call: AnyReviewer) -> Page[Token]:
-    return Page(items=await call.ledger.read(tokens.managed_by, call.caller))
+async def list_tokens(call: AnyReviewer, window: Short) -> Page[Token]:
+    return window.of(await call.ledger.read(tokens.managed_by, call.caller))
 
 
 @router.delete("/tokens/{token_id}")
@@ -45,9 +45,9 @@ async def revoke_token(call: AnyReviewer, token_id: str) -> Token:
 
 
 @router.get("/workspaces")
-async def list_workspaces(call: AnyCaller) -> Page[Workspace]:
+async def list_workspaces(call: AnyCaller, window: Short) -> Page[Workspace]:
     """Those that the token may enter, with what waits in each."""
-    return Page(items=await call.ledger.read(workspaces.visible_to, call.caller))
+    return window.of(await call.ledger.read(workspaces.visible_to, call.caller))
 
 
 @router.patch("/workspaces/{name}")
@@ -62,6 +62,6 @@ async def change_workspace(
 
 
 @router.get("/perspectives")
-async def list_perspectives(call: Member) -> Page[str]:
+async def list_perspectives(call: Member, window: Short) -> Page[str]:
     """The perspectives from which something has been committed."""
-    return Page(items=await call.ledger.read(workspaces.perspectives, call.workspace))
+    return window.of(await call.ledger.read(workspaces.perspectives, call.workspace))

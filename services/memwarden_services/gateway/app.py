@@ -12,6 +12,7 @@ from memwarden_services.erasure import routes as erasure
 from memwarden_services.exports import routes as exports
 from memwarden_services.gateway import events, health, web
 from memwarden_services.gateway.guards import Guards
+from memwarden_services.gateway.limits import Limits
 from memwarden_services.gateway.scrubbing import scrubbing
 from memwarden_services.graph import routes as graph
 from memwarden_services.imports import routes as imports
@@ -64,5 +65,6 @@ def create_app(core: Core) -> FastAPI:
     for router in _ROUTERS:
         app.include_router(scrubbing(router))
     problems.install(app)
+    app.add_middleware(Limits, core=core)
     app.add_middleware(Guards, core=core, callers=callers)
     return app

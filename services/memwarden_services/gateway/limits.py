@@ -1,96 +1,194 @@
-"""Refuse early what is nested too deeply or would swell the backlog, and end requests cleanly."""
+"""Refuse, before it costs much, whatever would let one caller stall the rest."""
 
 import asyncio
+import math
+import time
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import Enum
 from itertools import accumulate
+from typing import NamedTuple
 
-from fastapi import FastAPI
-from starlette.datastructures import Headers
-from starlette.middleware import Middleware
+from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from memwarden.errors import InvalidInput, MemwardenError, Overloaded, Unavailable
+from memwarden.errors import InvalidInput, MemwardenError, Overloaded, TooLarge
 from memwarden.hosting.core import Core
-from memwarden.http.problems import problem_for
+from memwarden.http.problems import problem, problem_for, too_large
+from memwarden.model.access import Caller
 from memwarden_services.intake.consumer import BacklogLimit
 
 MAX_NESTING = 64
-
-_STREAMED = "/api/harvest/preview"
+MAX_STREAMS = 128
+"""Of all tokens together. Reviewers are let in beyond it, so that a person can always get in."""
+_MIB = 2**20
+_RATE_SECONDS = 60.0
+_IMPORT = "/api/harvest/preview"
+_STREAMS = ("/api/events", "/api/harvest/progress", "/mcp")
 _BRACKET_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
 _QUICK_BYTES = 50_000
 
 
-def install(app: FastAPI, core: Core) -> None:
-    """Innermost, so that the guards have authenticated the caller and capped the body."""
-    app.user_middleware.append(Middleware(Limits, core=core))
+class BodyLimit(NamedTuple):
+    size: int
+    keys: int = 0
+    values: int = 0
+    """Both are 0 for files, which go to disk unparsed."""
+
+
+_BODY = BodyLimit(8 * _MIB, keys=100_000, values=500_000)
+_IMPORTED_JSON = BodyLimit(32 * _MIB, keys=1_000_000, values=2_000_000)
+
+
+class Held(Enum):
+    """Requests that keep a connection or memory for long, and how many one token may have."""
+
+    STREAM = ("open streams", 64)
+    WAIT = ("requests that wait", 128)
+    BODY = ("bodies over 1 MiB in transit", 32)
+
+
+class RateLimit:
+    def __init__(self, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
+        self.per_minute = per_minute
+        self._clock = clock
+        self._admitted: defaultdict[str, deque[float]] = defaultdict(deque)
+
+    def delay_for(self, token_id: str) -> int:
+        """Admit a request and return 0, or return the seconds until one will be admitted.
+
+        A refused request does not count, so a caller that keeps trying is not locked out for good.
+        """
+        if not self.per_minute:
+            return 0
+        now, admitted = self._clock(), self._admitted[token_id]
+        while admitted and admitted[0] + _RATE_SECONDS <= now:
+            admitted.popleft()
+        if len(admitted) >= self.per_minute:
+            return math.ceil(admitted[0] + _RATE_SECONDS - now)
+        admitted.append(now)
+        return 0
 
 
 class Limits:
+    """Middleware. It lies inside the guards, which have authenticated the caller."""
+
     def __init__(self, app: ASGIApp, core: Core) -> None:
         self._app = app
+        self._rate = RateLimit(core.settings.rate_limit)
         self._backlog = BacklogLimit(core.ledger, core.settings.max_backlog)
+        self._upload = BodyLimit(core.settings.max_upload_mb * _MIB)
+        self._held = Counter[tuple[Held, str | None]]()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        caller: Caller | None = scope.get("state", {}).get("caller")
+        if caller is None:
             return await self._app(scope, receive, send)
+        # Reviewers are exempt, so that a person can always get in to revoke a runaway agent.
+        if not caller.is_reviewer and (delay := self._rate.delay_for(caller.id)):
+            detail = (
+                f"This token has used its limit of {self._rate.per_minute} requests a minute "
+                f"(MEMWARDEN_RATE_LIMIT). Try again in {delay} s."
+            )
+            return await problem(429, detail, {"Retry-After": str(delay)})(scope, receive, send)
+        request = Request(scope)
+        limit = self._body_limit(request)
         try:
-            if (scope["method"], scope["path"]) == ("POST", "/api/ingest"):
-                await self._check_backlog()
-            if (
-                "json" in Headers(scope=scope).get("content-type", "")
-                and scope["path"] != _STREAMED
-            ):
-                receive = await _checked(receive)
-        except MemwardenError as refusal:
-            return await problem_for(refusal)(scope, receive, send)
-        return await self._answer(scope, receive, send)
+            # The library would refuse this too, but in plain text that names no limit.
+            if (_length(request) or 0) > limit.size:
+                raise too_large(limit.size)
+            await self._check_backlog(request)
+            with self._holding(_held_by(request), caller):
+                app = self._parsed if limit.keys and _length(request) != 0 else self._app
+                await RequestBodyLimitMiddleware(app, limit.size)(scope, receive, send)
+        except (Overloaded, TooLarge) as refusal:
+            await problem_for(refusal)(scope, receive, send)
+        return None
 
-    async def _check_backlog(self) -> None:
-        if await self._backlog.is_reached():
+    def _body_limit(self, request: Request) -> BodyLimit:
+        if request.scope["path"] != _IMPORT:
+            return _BODY
+        if request.headers.get("content-type", "").lower().startswith("multipart/"):
+            return self._upload
+        return _IMPORTED_JSON._replace(size=min(_IMPORTED_JSON.size, self._upload.size))
+
+    async def _check_backlog(self, request: Request) -> None:
+        submits = (request.method, request.scope["path"]) == ("POST", "/api/ingest")
+        if submits and await self._backlog.is_reached():
             raise Overloaded(
                 f"The backlog has reached its limit of {self._backlog.limit:,} jobs "
                 "(MEMWARDEN_MAX_BACKLOG). Nothing was taken; send it again later."
             )
 
-    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """A stopping server cancels requests that still wait, and would answer them with 500."""
-        begun = False
-
-        async def sending(message: Message) -> None:
-            nonlocal begun
-            begun = True
-            await send(message)
-
+    @contextmanager
+    def _holding(self, kinds: list[Held], caller: Caller) -> Iterator[None]:
+        for kind in kinds:
+            what, most = kind.value
+            if self._held[kind, caller.id] >= most:
+                raise Overloaded(f"This token has reached its limit of {most} {what}.")
+        is_full = self._held[Held.STREAM, None] >= MAX_STREAMS
+        if is_full and Held.STREAM in kinds and not caller.is_reviewer:
+            raise Overloaded(f"The service has reached its limit of {MAX_STREAMS} open streams.")
+        taken = [(kind, holder) for kind in kinds for holder in (caller.id, None)]
+        self._held.update(taken)
         try:
-            await self._app(scope, receive, sending)
-        except asyncio.CancelledError:
-            if not begun:
-                stopping = Unavailable("memwarden is stopping. It is safe to send this again.")
-                await problem_for(stopping)(scope, receive, send)
-            raise
+            yield
+        finally:
+            self._held.subtract(taken)
+
+    async def _parsed(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Read a body that is to be parsed, and pass it on if that will be cheap."""
+        request = Request(scope, receive)
+        limit = self._body_limit(request)
+        try:
+            body = await request.body()
+            if len(body) < _QUICK_BYTES:
+                check_shape(body, limit)
+            else:
+                await asyncio.to_thread(check_shape, body, limit)
+        except ClientDisconnect:
+            return None
+        except (MemwardenError, HTTPException) as refusal:
+            return await problem_for(refusal, scope)(scope, receive, send)
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await self._app(scope, again, send)
 
 
-def nesting_of(body: bytes) -> int:
-    """The depth of a JSON text, found without parsing it."""
+def _length(request: Request) -> int | None:
+    """None for a body that is sent in chunks."""
+    if "transfer-encoding" in request.headers:
+        return None
+    return int(request.headers.get("content-length", 0))
+
+
+def _held_by(request: Request) -> list[Held]:
+    length = _length(request)
+    applies = {
+        Held.STREAM: request.method == "GET" and request.scope["path"] in _STREAMS,
+        Held.WAIT: "wait" in request.query_params,
+        Held.BODY: length is None or length > _MIB,
+    }
+    return [kind for kind in Held if applies[kind]]
+
+
+def check_shape(body: bytes, limit: BodyLimit = _BODY) -> None:
+    """Refuse JSON that would take long to parse, without parsing it."""
     unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")
-    outside_strings = b"".join(unescaped.split(b'"')[::2])
-    steps = outside_strings.translate(_BRACKET_STEPS, _NOT_BRACKETS)
-    return max(accumulate(memoryview(steps).cast("b")), default=0)
-
-
-async def _checked(receive: Receive) -> Receive:
-    """Read the whole body, and return a `receive` that gives it again."""
-    messages = [await receive()]
-    while messages[-1].get("more_body"):
-        messages.append(await receive())
-    body = b"".join(message.get("body", b"") for message in messages)
-    quick = len(body) < _QUICK_BYTES
-    if (nesting_of(body) if quick else await asyncio.to_thread(nesting_of, body)) > MAX_NESTING:
+    most_quotes = 2 * (limit.keys + limit.values)
+    # Past that many, one of the counts below is certainly too high for any valid document.
+    skeleton = b"".join(unescaped.split(b'"', most_quotes + 1)[::2])
+    if skeleton.count(b":") > limit.keys:
+        raise InvalidInput(f"The body holds more than the limit of {limit.keys:,} keys.")
+    steps = skeleton.translate(_BRACKET_STEPS, _NOT_BRACKETS)
+    if skeleton.count(b",") >= limit.values or len(steps) > 2 * limit.values:
+        raise InvalidInput(f"The body holds more than the limit of {limit.values:,} values.")
+    if max(accumulate(memoryview(steps).cast("b")), default=0) > MAX_NESTING:
         raise InvalidInput(f"The body is nested deeper than the limit of {MAX_NESTING} levels.")
-    unread = iter(messages)
-
-    async def again() -> Message:
-        return next(unread, None) or await receive()
-
-    return again

@@ -16,7 +16,6 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 
 from memwarden.db.database import Ledger
 from memwarden.errors import Forbidden, InvalidInput, TooLarge, Unavailable
-from memwarden.http.bodies import limited
 from memwarden.http.context import RequestContext
 from memwarden.model.base import explain
 from memwarden.model.ids import random_id
@@ -28,7 +27,6 @@ _arriving: set[str] = set()
 """Uploads of this process that the ledger has not been told of yet."""
 
 MAX_FILES = 1_000
-MAX_JSON_BYTES = 32 * 2**20
 _LONGEST_FIELD = 2_000
 
 
@@ -82,21 +80,15 @@ class Uploads:
 
 
 async def inputs_of(request: Request, call: RequestContext, arrival: Arrival) -> list[Input]:
-    limit = call.core.settings.max_upload_mb * 2**20
     media_type, options = parse_options_header(request.headers.get("content-type"))
     is_form = media_type == b"multipart/form-data"
     if not is_form and media_type != b"application/json":
         raise InvalidInput("Send files as multipart/form-data under the name `file`, or JSON.")
-    limit = limit if is_form else min(limit, MAX_JSON_BYTES)
-    if int(request.headers.get("content-length", 0)) > limit:
-        advice = "See MEMWARDEN_MAX_UPLOAD_MB." if is_form else "Upload it as a file."
-        raise TooLarge(f"The body is larger than the limit of {limit // 2**20} MiB. {advice}")
-    body = Request(request.scope, limited(request.receive, limit))
     with _explained():
         if not is_form:
-            return [await asyncio.to_thread(_from_json, await body.body(), call, arrival)]
+            return [await asyncio.to_thread(_from_json, await request.body(), call, arrival)]
         form = _Form(options.get(b"boundary", b""), arrival)
-        async for chunk in body.stream():
+        async for chunk in request.stream():
             await asyncio.to_thread(form.parser.write, chunk)
         return form.inputs()
 

@@ -1,22 +1,18 @@
 """The core: the one process that owns the ledger, and every service that writes to it."""
 
 import gc
-import signal
-import socket
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 
-import uvicorn
 from fastapi import FastAPI
 
 from memwarden.bus.connection import Bus
 from memwarden.bus.heartbeats import Workers
 from memwarden.db.database import BeforeCommit, Clock, Ledger, system_clock
 from memwarden.db.transaction import Snapshot
-from memwarden.errors import StartupError
 from memwarden.hosting.core import Core
 from memwarden.language.embedder import Embedder
 from memwarden.ledger import tokens
@@ -32,7 +28,7 @@ from memwarden_services.backups import safeguards
 from memwarden_services.decider import consumer as decider
 from memwarden_services.dispatcher import service as dispatcher
 from memwarden_services.erasure import purging
-from memwarden_services.gateway import limits, metrics
+from memwarden_services.gateway import metrics, server
 from memwarden_services.gateway.app import create_app
 from memwarden_services.graph.feed import feed
 from memwarden_services.imports import service as imports
@@ -68,7 +64,7 @@ async def run_core(settings: Settings, bus: Bus) -> None:
     folder = DataFolder(settings.data_dir)
     folder.create()
     async with open_ledger(folder.database, policy=settings.policy) as ledger:
-        with _listen(settings) as listener:
+        with server.listen(settings) as listener:
             await ledger.write(tokens.install_owner, _owner_secret(settings, folder))
             await ledger.read(_drop_unknown_tokens, folder)
             await ledger.write(
@@ -86,7 +82,7 @@ async def run_core(settings: Settings, bus: Bus) -> None:
             app = _application(core)
             _favour_latency()
             async with bus.running(), keeping_alive(core.loops):
-                await _serve_http(app, listener)
+                await server.serve(app, listener)
 
 
 def _favour_latency() -> None:
@@ -98,38 +94,9 @@ def _favour_latency() -> None:
 
 def _application(core: Core) -> FastAPI:
     app = create_app(core)
-    limits.install(app, core)
     metrics.install(app, core)
     with_mcp(app)
     return app
-
-
-async def _serve_http(app: FastAPI, listener: socket.socket) -> None:
-    # No access log: a query string can hold a search, or the sign-in token.
-    config = uvicorn.Config(
-        app,
-        access_log=False,
-        log_config=None,
-        log_level="critical",
-        server_header=False,
-        timeout_keep_alive=75,
-        timeout_graceful_shutdown=3,
-    )
-    # uvicorn raises a signal again after stopping for it, which would skip our own clean-up.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_IGN)
-    await uvicorn.Server(config).serve([listener])
-
-
-def _listen(settings: Settings) -> socket.socket:
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    try:
-        return socket.create_server((settings.host, settings.port), family=family)
-    except OSError as error:
-        raise StartupError(
-            f"Cannot listen on {settings.host}, port {settings.port}: {error.strerror}. "
-            "Choose another with MEMWARDEN_PORT."
-        ) from error
 
 
 def _owner_secret(settings: Settings, folder: DataFolder) -> str:
@@ -143,7 +110,7 @@ def _owner_secret(settings: Settings, folder: DataFolder) -> str:
 
 @asynccontextmanager
 async def open_ledger(
-    path: Path, *, clock: Clock = system_clock, policy: Policy = Policy.CAREFUL
+    path: Path, *, clock: Clock = system_clock, policy: Policy | None = None
 ) -> AsyncIterator[Ledger]:
     async with Ledger.open(path, clock=clock, policy=policy) as ledger:
         ledger.listen(ClaimBelieved, feed)

@@ -15,7 +15,15 @@ from memwarden.model.memory import Memory, ReviewStatus
 from memwarden.model.proposal import MemoryProposal, RiskLevel, Source, SourceKind
 from memwarden.model.recall import DEFAULT_BUDGET, MAX_QUERY_CHARS, Context
 from memwarden.model.state import Line, WorkingState
-from memwarden.model.submission import Ingest, IngestStatus, Origin, StatedClaim, Tags, Text
+from memwarden.model.submission import (
+    MAX_ITEMS,
+    Ingest,
+    IngestStatus,
+    Origin,
+    StatedClaim,
+    Tags,
+    Text,
+)
 from memwarden.model.upkeep import Health, Report
 from memwarden.rules.outcomes import memory_of, summary_of, waits
 from memwarden.rules.prompts import reminder
@@ -25,6 +33,7 @@ _SOURCES_SHOWN = 3
 
 toolset = Toolset()
 
+Lines = Annotated[list[Line], Field(max_length=200)]
 PATIENCE = 25
 """Seconds to wait for a result. Clients commonly give a tool call a minute."""
 
@@ -133,7 +142,8 @@ class Queues(WithQueue):
 async def remember(
     text: Annotated[Text | None, Field(description="Prose to find the claims in.")] = None,
     claims: Annotated[
-        list[StatedClaim | ClaimText] | None,
+        Annotated[list[StatedClaim | ClaimText], Field(max_length=MAX_ITEMS, fail_fast=True)]
+        | None,
         Field(description="Instead of `text`: single facts, each clear on its own."),
     ] = None,
     tags: Tags | None = None,
@@ -267,8 +277,8 @@ async def get_state(*, api: Api, workspace: Workspace = None) -> WorkingState:
 @toolset.writes("Save working state", idempotent=True)
 async def save_state(
     current_task: Line | None = None,
-    key_context: list[Line] | None = None,
-    pending_actions: list[Line] | None = None,
+    key_context: Lines | None = None,
+    pending_actions: Lines | None = None,
     propose: Annotated[bool, Field(description="Also propose the key context as memory.")] = False,
     *,
     api: Api,

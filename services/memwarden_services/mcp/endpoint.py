@@ -6,10 +6,12 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from importlib import import_module
 
 from starlette.applications import Starlette
+from starlette.requests import Request
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from memwarden.errors import Unavailable
+from memwarden.http.context import refuse_other_parameters
 from memwarden.runtime.background import keeping_alive
 
 
@@ -36,6 +38,7 @@ class _Endpoint:
         self._transport: ASGIApp | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refuse_other_parameters(Request(scope), ["workspace"])
         self._wanted.set()
         await self._settled.wait()
         if self._transport is None:

@@ -33,7 +33,7 @@ from memwarden_services.mcp.toolset import (
 toolset = Toolset()
 
 EntityType = Annotated[Label, Field(description="Such as Person, Organization, Project or Task.")]
-Properties = dict[PropertyName, Value]
+Properties = Annotated[dict[PropertyName, Value], Field(max_length=50)]
 
 
 async def _may_add(

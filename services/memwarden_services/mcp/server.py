@@ -20,7 +20,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from memwarden import AsyncClient
-from memwarden.errors import MemwardenError
+from memwarden.errors import MemwardenError, Overloaded
 from memwarden.model.access import DEFAULT_WORKSPACE, Caller
 from memwarden.model.base import describe_fault, explain
 from memwarden.runtime.logs import configure_logging, describe_failure
@@ -29,6 +29,7 @@ from memwarden_services.mcp.agent_tools import waiting_in
 from memwarden_services.mcp.review_tools import review_memories
 from memwarden_services.mcp.toolset import Access
 
+MAX_SESSIONS = 256
 _FOR_EVERYONE = (agent_tools, graph_tools)
 _FOR_REVIEWERS = (review_tools, curation_tools)
 
@@ -128,7 +129,13 @@ async def serving_http(api: ASGIApp) -> AsyncIterator[ASGIApp]:
         caller: Caller = scope["state"]["caller"]
         # With this, the SDK lets only the token that opened a session use it.
         scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=caller.id, scopes=[]))
-        await servers[caller.is_reviewer].session_manager.handle_request(scope, receive, send)
+        sessions = servers[caller.is_reviewer].session_manager
+        if "mcp-session-id" not in Request(scope).headers:
+            # The SDK limits only the sessions of all tokens together, which one could use up.
+            holders = [each["client_id"] for each in sessions._session_owners.values()]
+            if holders.count(caller.id) >= MAX_SESSIONS:
+                raise Overloaded(f"This token has reached its limit of {MAX_SESSIONS} sessions.")
+        await sessions.handle_request(scope, receive, send)
 
     async with AsyncExitStack() as running:
         for server in servers.values():

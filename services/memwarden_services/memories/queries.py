@@ -110,11 +110,13 @@ def _states(wanted: MemoryFilter, viewer: Caller) -> str:
         if not viewer.is_reviewer:
             raise Forbidden("Only a reviewer may read what was rejected or withdrawn.")
         return "m.state = :state" if isinstance(wanted.state, MemoryState) else "1"
-    if wanted.state == "any":
+    if wanted.state is MemoryState.ARCHIVED and not viewer.is_reviewer:
+        raise Forbidden("Only a reviewer may read what was forgotten.")
+    if wanted.state == "any" and viewer.is_reviewer:
         return "m.state != 'withdrawn'"
-    if wanted.state:
+    if isinstance(wanted.state, MemoryState):
         return "m.state = :state"
-    if wanted.as_of:
+    if wanted.state or wanted.as_of:
         return "+m.state IN ('live', 'superseded')"
     return _MAYBE_STALE if wanted.review_status is ReviewStatus.STALE else CURRENT
 
@@ -127,7 +129,7 @@ def visible_row(db: Snapshot, workspace: str, memory_id: str, viewer: Caller) ->
     row = db.first(
         ShownMemory, f"{SELECT} WHERE m.id = :id AND m.workspace = :ws", id=memory_id, ws=workspace
     )
-    if row is None or (row["state"] == MemoryState.WITHDRAWN and not viewer.is_reviewer):
+    if row is None or not (viewer.is_reviewer or MemoryState(row["state"]).is_public):
         raise NotFound(f"The workspace {workspace} has no memory with that id.")
     return row
 

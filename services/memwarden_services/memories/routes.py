@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends
 
-from memwarden.http.context import Member, Paged, RequestContext, Reviewer
+from memwarden.http.context import Member, Paged, RequestContext, Reviewer, Short
 from memwarden.ledger.journal import Author
 from memwarden.model.base import Page, Record
 from memwarden.model.decision import Decided
@@ -57,9 +57,9 @@ async def get_memory(call: Member, memory_id: str) -> MemoryAnswer:
 
 
 @router.get("/memories/{memory_id}/history")
-async def get_history(call: Member, memory_id: str) -> Page[Step]:
+async def get_history(call: Member, window: Short, memory_id: str) -> Page[Step]:
     """All that happened to it, oldest first. Only a reviewer sees its earlier wordings."""
-    return Page(items=await call.ledger.read(history.of, call.workspace, memory_id, call.caller))
+    return window.of(await call.ledger.read(history.of, call.workspace, memory_id, call.caller))
 
 
 @router.patch("/memories/{memory_id}")

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from memwarden.http.context import Member, Reviewer
+from memwarden.http.context import Member, Reviewer, Short
 from memwarden.ledger.journal import Author
 from memwarden.model.base import Page, Record
 from memwarden.model.decision import Decided
@@ -17,8 +17,8 @@ class PalaceAnswer(Record):
 
 
 @router.get("")
-async def list_palaces(call: Member) -> Page[Palace]:
-    return Page(items=await call.ledger.read(palaces.listed, call.workspace))
+async def list_palaces(call: Member, window: Short) -> Page[Palace]:
+    return window.of(await call.ledger.read(palaces.listed, call.workspace))
 
 
 @router.post("", status_code=201)

@@ -3,22 +3,31 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
+from pydantic import Field
 
 from memwarden.db.paging import MAX_LIMIT, Window
 from memwarden.http.context import Member
+from memwarden.model.base import VERBATIM, Request
 from memwarden.model.recall import DEFAULT_BUDGET, MAX_QUERY_CHARS, Context, SearchResults
 from memwarden_services.memories.routes import Wanted
 from memwarden_services.recall import context, search
 
 router = APIRouter(prefix="/api", tags=["out"])
 
+Asked = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARS)]
+Limit = Annotated[int, Query(ge=1, le=MAX_LIMIT)]
+
+
+class Search(Request):
+    q: Annotated[Asked, VERBATIM]
+
 
 @router.get("/search")
 async def search_memories(
     call: Member,
-    q: Annotated[str, Query(min_length=1, max_length=MAX_QUERY_CHARS)],
+    q: Asked,
     wanted: Wanted,
-    limit: Annotated[int, Query(ge=1, le=MAX_LIMIT)] = 10,
+    limit: Limit = 10,
     cursor: str | None = None,
     explain: bool = False,
 ) -> SearchResults:
@@ -35,6 +44,19 @@ async def search_memories(
     )
     call.core.accesses.update(hit.id for hit in found.items)
     return found
+
+
+@router.post("/search")
+async def search_by_body(
+    call: Member,
+    body: Search,
+    wanted: Wanted,
+    limit: Limit = 10,
+    cursor: str | None = None,
+    explain: bool = False,
+) -> SearchResults:
+    """The same, with `q` in the body: clients and proxies limit the length of an address."""
+    return await search_memories(call, body.q, wanted, limit, cursor, explain)
 
 
 @router.get("/context")

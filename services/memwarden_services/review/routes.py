@@ -22,7 +22,7 @@ from memwarden.bus.messages import (
 from memwarden.bus.subjects import DECIDER
 from memwarden.db.transaction import Snapshot
 from memwarden.errors import InvalidInput, Unavailable, error_for
-from memwarden.http.context import Member, Paged, RequestContext, Reviewer
+from memwarden.http.context import Member, Paged, RequestContext, Reviewer, Short
 from memwarden.ledger import cards, conflicts, journal, learning, workspaces
 from memwarden.ledger.journal import Author
 from memwarden.model.access import QueueCounts
@@ -105,9 +105,10 @@ async def dismissed(call: Reviewer, window: Paged) -> Page[MemoryProposal]:
 
 
 @router.get("/clusters")
-async def list_clusters(call: Reviewer) -> Clusters:
+async def list_clusters(call: Reviewer, window: Short) -> Clusters:
     """The newest 200 pending proposals in groups of similar ones, largest first."""
-    return await call.ledger.read(clusters.waiting_clusters, call.workspace, call.caller)
+    found = await call.ledger.read(clusters.waiting_clusters, call.workspace, call.caller)
+    return found.model_copy(update=dict(window.of(found.items)))
 
 
 @router.get("/counts")
@@ -119,6 +120,7 @@ async def counts(call: Member) -> QueueCounts:
 @router.get("/flow")
 async def flow_over_time(
     call: Member,
+    window: Short,
     since: Moment,
     hours: Annotated[int, Query(ge=1, le=24 * 31, description="The length of a step.")] = 24,
     steps: Annotated[int, Query(ge=1, le=366)] = 30,
@@ -127,8 +129,8 @@ async def flow_over_time(
     if since > call.ledger.clock() + timedelta(days=1):
         raise InvalidInput("since: must not be in the future")
     step = timedelta(hours=hours)
-    return Page(
-        items=await call.ledger.read(queue.flow_over_time, call.workspace, since, step, steps)
+    return window.of(
+        await call.ledger.read(queue.flow_over_time, call.workspace, since, step, steps)
     )
 
 
@@ -201,8 +203,8 @@ async def resolve(call: Reviewer, contradiction_id: str, resolution: Resolution)
 
 
 @router.get("/rules")
-async def list_rules(call: Reviewer) -> Page[Rule]:
-    return Page(items=await call.ledger.read(learning.listed, call.workspace))
+async def list_rules(call: Reviewer, window: Short) -> Page[Rule]:
+    return window.of(await call.ledger.read(learning.listed, call.workspace))
 
 
 @router.post("/rules/{rule_id}/accept")

@@ -146,7 +146,7 @@ def _finding(db: Snapshot, stored: Row, viewer: Caller) -> UpkeepFinding:
         memories=[
             Citation(id=claim["memory_id"], text=claim["text"])
             for claim in found
-            if claim and (viewer.is_reviewer or claims.is_memory(claim))
+            if claim and (viewer.is_reviewer or claims.is_public(db, claim))
         ],
         proposal_id=proposal["id"] if proposal else None,
         proposal_text=proposal["text"] if proposal and viewer.is_reviewer else None,

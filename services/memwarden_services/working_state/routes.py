@@ -5,7 +5,7 @@ from pydantic import ValidationError
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import InvalidInput
-from memwarden.http.context import Member, Reviewer, Wait
+from memwarden.http.context import Member, Reviewer, Short, Wait
 from memwarden.ledger import workspaces
 from memwarden.model.access import Caller
 from memwarden.model.base import Page, explain
@@ -29,9 +29,9 @@ async def save_state(call: Member, state: WorkingState) -> WorkingState:
 
 
 @router.get("/states")
-async def list_states(call: Reviewer) -> Page[WorkingState]:
+async def list_states(call: Reviewer, window: Short) -> Page[WorkingState]:
     """Every agent's, the latest first."""
-    return Page(items=await call.ledger.read(states_in, call.workspace))
+    return window.of(await call.ledger.read(states_in, call.workspace))
 
 
 @router.post("/state/propose")

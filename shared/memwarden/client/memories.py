@@ -118,8 +118,8 @@ class MemoryOperations:
         self, query: str, *, explain: bool = False, **filters: Unpack[Filters]
     ) -> Call[SearchResults]:
         """Search by words and by meaning, best first."""
-        params = {"q": query, "explain": explain, **filters}
-        return Call("GET", "/api/search", SearchResults, params=params)
+        params = {"explain": explain, **filters}
+        return Call("POST", "/api/search", SearchResults, params=params, body={"q": query})
 
     @Operation
     def context(self, budget: int | None = None, *, reviewed_only: bool = False) -> Call[Context]:

@@ -97,7 +97,7 @@ class _Write:
 
 
 class Ledger:
-    def __init__(self, path: Path, clock: Clock, policy: Policy) -> None:
+    def __init__(self, path: Path, clock: Clock, policy: Policy | None) -> None:
         self.path = path
         self.clock = clock
         self.fault: str | None = None
@@ -115,7 +115,7 @@ class Ledger:
     @classmethod
     @asynccontextmanager
     async def open(
-        cls, path: Path, *, clock: Clock = system_clock, policy: Policy = Policy.CAREFUL
+        cls, path: Path, *, clock: Clock = system_clock, policy: Policy | None = None
     ) -> AsyncIterator[Self]:
         ledger = cls(path, clock, policy)
         async with AsyncExitStack() as stack:

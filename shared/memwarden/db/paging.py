@@ -40,3 +40,9 @@ class Window:
         more = len(rows) > self.limit
         cursor = ".".join(str(shown[-1][name]) for name in key or ("number",)) if more else None
         return Page(items=[show(row) for row in shown], next_cursor=cursor)
+
+    def of(self, items: list[T]) -> Page[T]:
+        """A page of a list that is short enough to be read whole."""
+        (start,) = self.after(0)
+        end = start + self.limit
+        return Page(items=items[start:end], next_cursor=str(end) if end < len(items) else None)

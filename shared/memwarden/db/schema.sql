@@ -26,7 +26,8 @@ CREATE TABLE tokens (
     secret_hash TEXT NOT NULL UNIQUE,
     workspaces JSON TEXT,
     created_at TEXT NOT NULL,
-    revoked_at TEXT
+    revoked_at TEXT,
+    made_by TEXT  -- the token with which it is revoked
 );
 
 -- Audit log, outbox and SSE cursor in one. AUTOINCREMENT, so that no id is ever used twice.

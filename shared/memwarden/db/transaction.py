@@ -53,7 +53,11 @@ class Snapshot:
     """A consistent view of the ledger. Queries take named parameters; `:now` is always bound."""
 
     def __init__(
-        self, connection: sqlite3.Connection, now: datetime, index: VectorIndex, policy: Policy
+        self,
+        connection: sqlite3.Connection,
+        now: datetime,
+        index: VectorIndex,
+        policy: Policy | None,
     ) -> None:
         self.connection = connection
         self.now = now
@@ -101,7 +105,7 @@ class Transaction(Snapshot):
         connection: sqlite3.Connection,
         now: datetime,
         index: VectorIndex,
-        policy: Policy,
+        policy: Policy | None,
         listeners: Listeners,
     ) -> None:
         super().__init__(connection, now, index, policy)

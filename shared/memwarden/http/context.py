@@ -1,24 +1,30 @@
 """What a route is given: who calls, in which workspace, and which page they want."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections import Counter
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Query, Request, params
+from fastapi.dependencies.utils import get_flat_params
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 
 from memwarden.db.database import Ledger
-from memwarden.db.paging import MAX_LIMIT, Window
-from memwarden.errors import Forbidden
+from memwarden.db.paging import LAST, MAX_LIMIT, Window
+from memwarden.errors import Forbidden, InvalidInput
 from memwarden.hosting.core import Core
 from memwarden.ledger import tokens
 from memwarden.model.access import DEFAULT_WORKSPACE, WORKSPACE_PATTERN, Caller, Token
+from memwarden.model.base import describe_fault
 from memwarden.model.ids import digest
 
 # The guards have checked the token already; this only puts the scheme into the OpenAPI document.
 _bearer = Depends(HTTPBearer(auto_error=False))
+_parameters: dict[str, set[str]] = {}
+"""The query parameters of each route that has been called."""
 
 
 class Callers:
@@ -72,6 +78,16 @@ class RequestContext:
                         return
 
 
+def refuse_other_parameters(request: Request, known: Collection[str]) -> None:
+    """One that was dropped in silence could be a filter, or a `dry_run`."""
+    for name, count in Counter(name for name, _ in request.query_params.multi_items()).items():
+        if name not in known:
+            takes = ", ".join(sorted(known))
+            raise InvalidInput(describe_fault((name,), f"is no parameter here; there are {takes}"))
+        if count > 1:
+            raise InvalidInput(f"{name}: may be given only once")
+
+
 async def _anywhere(
     request: Request,
     _scheme: Annotated[object, _bearer],
@@ -79,6 +95,16 @@ async def _anywhere(
         str, Query(pattern=WORKSPACE_PATTERN, description="Letters, digits, `-` and `_`.")
     ] = DEFAULT_WORKSPACE,
 ) -> RequestContext:
+    route: APIRoute = request.scope["route"]
+    if route.unique_id not in _parameters:
+        fields = get_flat_params(route.dependant)
+        elsewhere = (params.Path, params.Header)
+        names = {each.alias for each in fields if not isinstance(each.field_info, elsewhere)}
+        _parameters[route.unique_id] = names
+    refuse_other_parameters(request, _parameters[route.unique_id])
+    takes_body = route.body_field or "requestBody" in (route.openapi_extra or {})
+    if not takes_body and (await request.body()).strip() not in (b"", b"{}", b"null"):
+        raise InvalidInput("body: this route takes none")
     shared = request.app.state
     return RequestContext(shared.core, request.state.caller, workspace, shared.callers)
 
@@ -116,6 +142,12 @@ async def _window(
     return Window(limit, cursor)
 
 
+async def _whole(
+    limit: Annotated[int | None, Query(ge=1, le=MAX_LIMIT)] = None, cursor: str | None = None
+) -> Window:
+    return Window(limit or LAST, cursor)
+
+
 Member = Annotated[RequestContext, Depends(_member)]
 """Any token that may enter the workspace."""
 Reviewer = Annotated[RequestContext, Depends(_reviewer)]
@@ -123,4 +155,6 @@ Reviewer = Annotated[RequestContext, Depends(_reviewer)]
 Owner = Annotated[RequestContext, Depends(_owner)]
 """A reviewer of every workspace."""
 Paged = Annotated[Window, Depends(_window)]
+Short = Annotated[Window, Depends(_whole)]
+"""For a short list, which comes whole unless a `limit` is given."""
 Wait = Annotated[float, Query(ge=0, le=60, description="Seconds to wait for it to finish.")]

@@ -8,6 +8,8 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
+from starlette.types import Scope
 
 from memwarden.db.transaction import StorageError
 from memwarden.errors import InvalidInput, MemwardenError, TooLarge, Unavailable
@@ -15,6 +17,8 @@ from memwarden.model.base import Record, describe_fault
 from memwarden.runtime.logs import describe_failure
 
 MEDIA_TYPE = "application/problem+json"
+# A refused caller's connections are closed, or they would use up the file descriptors instead.
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1", "Connection": "close"}}
 
 log = structlog.get_logger()
 
@@ -34,18 +38,26 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
 
 def problem(status: int, detail: str, headers: dict[str, str] | None = None) -> JSONResponse:
     body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
-    standard = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(status, {})
-    return JSONResponse(body.model_dump(), status, standard | (headers or {}), MEDIA_TYPE)
+    return JSONResponse(
+        body.model_dump(), status, _HEADERS.get(status, {}) | (headers or {}), MEDIA_TYPE
+    )
 
 
-def problem_for(error: Exception) -> JSONResponse:
+def too_large(limit: int) -> TooLarge:
+    return TooLarge(
+        f"The body is larger than the limit of {limit // 2**20} MiB. Files may be as large as "
+        "MEMWARDEN_MAX_UPLOAD_MB, when they are uploaded as multipart/form-data."
+    )
+
+
+def problem_for(error: Exception, scope: Scope | None = None) -> JSONResponse:
     match error:
         case MemwardenError():
             return problem(error.status, str(error))
         case RequestValidationError():
             return _invalid(list(error.errors()))
-        case HTTPException(__cause__=MemwardenError() as cause):
-            return problem_for(cause)
+        case HTTPException(status_code=413) if scope:
+            return problem_for(too_large(scope[MAX_BODY_SIZE_SCOPE_KEY]))
         case HTTPException():
             return problem(error.status_code, error.detail, dict(error.headers or {}))
     log.error("request failed", failure=describe_failure(error))
@@ -55,8 +67,8 @@ def problem_for(error: Exception) -> JSONResponse:
 
 
 def install(app: FastAPI) -> None:
-    async def handle(_request: Request, error: Exception) -> JSONResponse:
-        return problem_for(error)
+    async def handle(request: Request, error: Exception) -> JSONResponse:
+        return problem_for(error, request.scope)
 
     for kind in (MemwardenError, RequestValidationError, HTTPException, StorageError, Exception):
         app.add_exception_handler(kind, handle)

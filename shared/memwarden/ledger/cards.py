@@ -68,7 +68,7 @@ def card(db: Snapshot, claim: ClaimRow, viewer: Caller) -> MemoryProposal:
 
 def _conflict(db: Snapshot, other: conflicts.Opponent, viewer: Caller) -> ConflictingClaim:
     public_id, is_memory = claims.public_id(other), claims.is_memory(other)
-    readable = is_memory or viewer.is_reviewer or _submitted_by(db, other, viewer)
+    readable = viewer.is_reviewer or claims.is_public(db, other) or _submitted_by(db, other, viewer)
     return ConflictingClaim(
         id=public_id,
         text=other["text"] if readable else public_id,

@@ -37,7 +37,7 @@ def shown(db: Snapshot, number: int, viewer: Caller) -> list[Citation]:
     return [
         Citation(id=claims.public_id(row), text=row["text"], replaces=row["replaces"])
         for row in cited_by(db, number)
-        if viewer.is_reviewer or claims.is_memory(row)
+        if viewer.is_reviewer or claims.is_public(db, row)
     ]
 
 

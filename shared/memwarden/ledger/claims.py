@@ -82,6 +82,12 @@ def is_live_memory(db: Snapshot, claim: ClaimRow) -> bool:
     return bool(state == MemoryState.LIVE)
 
 
+def is_public(db: Snapshot, claim: ClaimRow) -> bool:
+    """Whether it is a memory that others than reviewers may read."""
+    state = db.value("SELECT state FROM memories WHERE id = :id", id=claim["memory_id"])
+    return state is not None and MemoryState(state).is_public
+
+
 def public_id(claim: ClaimRow) -> str:
     """Once committed, a claim goes by its memory's id."""
     return str(claim["memory_id"] if is_memory(claim) else claim["id"])

@@ -58,12 +58,15 @@ def require_reviewer(db: Snapshot, caller: Caller, workspace: str) -> None:
 
 
 def issue(tx: Transaction, request: TokenRequest, caller: Caller) -> IssuedToken:
+    if not is_valid(tx, caller):
+        raise Unauthorized("The token was revoked.")
     if not _covers(caller, request.workspaces):
         raise Forbidden("A token cannot be given workspaces that its maker may not enter.")
     token = IssuedToken(
         id=random_id("tok"), token=new_secret(), created_at=tx.now, **request.model_dump()
     )
-    tx.insert("tokens", secret_hash=digest(token.token), **token.model_dump(exclude={"token"}))
+    stored = token.model_dump(exclude={"token"})
+    tx.insert("tokens", secret_hash=digest(token.token), made_by=caller.id, **stored)
     tx.emit(
         DEFAULT_WORKSPACE, EventType.TOKEN_CREATED, caller.actor, token_id=token.id, role=token.role
     )
@@ -76,6 +79,7 @@ def managed_by(db: Snapshot, caller: Caller) -> list[Token]:
 
 
 def revoke(tx: Transaction, token_id: str, caller: Caller) -> Token:
+    """The tokens that it made go with it, so that none outlives its maker."""
     token = next((each for each in managed_by(tx, caller) if each.id == token_id), None)
     if token is None:
         raise NotFound("There is no token with that id.")
@@ -86,8 +90,16 @@ def revoke(tx: Transaction, token_id: str, caller: Caller) -> Token:
         )
     if token.revoked_at:
         return token
-    tx.update("tokens", token_id, revoked_at=tx.now)
-    tx.emit(DEFAULT_WORKSPACE, EventType.TOKEN_REVOKED, caller.actor, token_id=token_id)
+    for each in tx.column(
+        """
+        WITH RECURSIVE made (id) AS (
+            VALUES (:id) UNION SELECT t.id FROM tokens AS t JOIN made ON t.made_by = made.id
+        )
+        UPDATE tokens SET revoked_at = :now WHERE id IN made AND revoked_at IS NULL RETURNING id
+        """,
+        id=token_id,
+    ):
+        tx.emit(DEFAULT_WORKSPACE, EventType.TOKEN_REVOKED, caller.actor, token_id=each)
     return token.model_copy(update={"revoked_at": tx.now})
 
 

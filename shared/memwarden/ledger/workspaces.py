@@ -20,13 +20,17 @@ def ensure(tx: Transaction, name: str) -> None:
     tx.execute(
         "INSERT OR IGNORE INTO workspaces (name, policy, created_at) VALUES (:name, :policy, :now)",
         name=name,
-        policy=tx.default_policy,
+        policy=policy_of(tx, name),
     )
 
 
 def policy_of(db: Snapshot, name: str) -> Policy:
-    stored = db.value("SELECT policy FROM workspaces WHERE name = :name", name=name)
-    return Policy(stored or db.default_policy)
+    """A new workspace has the configured one; else it is strict while `default` is."""
+    query = "SELECT policy FROM workspaces WHERE name = :name"
+    if chosen := db.value(query, name=name) or db.default_policy:
+        return Policy(chosen)
+    is_strict = db.value(query, name=DEFAULT_WORKSPACE) == Policy.STRICT
+    return Policy.STRICT if is_strict else Policy.CAREFUL
 
 
 def local_time(db: Snapshot, name: str, moment: datetime) -> datetime:

@@ -4,11 +4,12 @@ import unicodedata
 from datetime import UTC, datetime
 from typing import Annotated, Generic, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 T = TypeVar("T")
 
 MAX_CLAIM_CHARS = 2_000
+MAX_FIELDS = 100
 
 
 class Record(BaseModel):
@@ -21,6 +22,14 @@ class Request(BaseModel):
     """Something that a caller sends. Unknown fields are refused, so a typo loses nothing."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_fields(cls, given: object) -> object:
+        """Naming each unknown field costs time and memory, so a great many are refused as one."""
+        if isinstance(given, dict) and len(given) > MAX_FIELDS:
+            raise ValueError(f"has {len(given):,} fields, and no request has over {MAX_FIELDS}")
+        return given
 
 
 class Page(Record, Generic[T]):

@@ -12,7 +12,7 @@ from memwarden.model.proposal import MemoryProposal
 Band = Literal["high", "medium", "low", "unknown"]
 ItemState = Literal["open", "committed", "rejected"]
 ExportFormat = Literal["jsonl", "markdown", "csv", "mcp"]
-ItemIds = Annotated[list[Label], Field(max_length=200_000)]
+ItemIds = Annotated[list[Label], Field(max_length=200_000, fail_fast=True)]
 
 
 class Category(StrEnum):

@@ -31,6 +31,11 @@ class MemoryState(StrEnum):
     WITHDRAWN = "withdrawn"
     """Its approval was undone, or it was rejected after the fact."""
 
+    @property
+    def is_public(self) -> bool:
+        """Whether others than reviewers may read it."""
+        return self in (MemoryState.LIVE, MemoryState.SUPERSEDED)
+
 
 class Store(StrEnum):
     EPISODIC = "episodic"

@@ -21,6 +21,7 @@ from memwarden.model.proposal import MemoryProposal, SourceKind
 
 MAX_TEXT_CHARS = 200_000
 MAX_ITEMS = 10_000
+_MANY = Field(min_length=1, max_length=MAX_ITEMS, fail_fast=True)
 
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
 Tags = Annotated[list[Label], Field(max_length=32)]
@@ -58,8 +59,8 @@ class Submission(Request):
     """The body of `POST /api/ingest` and of a message on `memwarden.ingest.<workspace>`."""
 
     text: Annotated[Text, NotBlank] | None = None
-    messages: Annotated[list[Message], Field(min_length=1, max_length=MAX_ITEMS)] | None = None
-    claims: Annotated[list[StatedClaim], Field(min_length=1, max_length=MAX_ITEMS)] | None = None
+    messages: Annotated[list[Message], _MANY] | None = None
+    claims: Annotated[list[StatedClaim], _MANY] | None = None
     speaker: Label | None = None
     said_at: LocalMoment | None = None
     perspective_id: Label | None = None

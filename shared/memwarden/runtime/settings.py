@@ -23,7 +23,7 @@ class Settings(BaseSettings):
     allowed_hosts: str = ""
     url: str | None = None
     token: SecretStr | None = None
-    policy: Policy = Policy.CAREFUL
+    policy: Policy | None = None
 
     nats_url: SecretStr | None = None
     nats_port: int | None = Field(default=None, ge=1, le=65535)

@@ -1,5 +1,13 @@
 -- From format 8 to format 9. Each change here also stands in ../schema.sql.
 
+-- The log names a token's maker only by name, which tells which it was if no other has that name.
+ALTER TABLE tokens ADD COLUMN made_by TEXT;
+UPDATE tokens SET made_by = (
+    SELECT iif(count(*) = 1, max(maker.id), NULL)
+    FROM events AS e JOIN tokens AS maker ON e.actor = maker.role || ':' || maker.name
+    WHERE e.type = 'TOKEN_CREATED' AND e.data ->> 'token_id' = tokens.id
+);
+
 -- Plainer names. Views cannot be altered, so they are made anew.
 DROP TRIGGER facts_follow_state;
 DROP TRIGGER facts_follow_wording;
