@@ -13,6 +13,7 @@ REDACTED = "[REDACTED]"
 
 _Span = tuple[int, int]
 
+_LONGEST_VALUE = 600
 # A harmless value is searched for assignments inside it only up to this length.
 _LONGEST_RESCAN = 200
 
@@ -90,8 +91,8 @@ _LOCK = (
 )
 _CODE = (
     rf"(?:{_LOCK}|unlock|security|recovery|backup|access|verification|one-time|2fa|mfa|pin)"
-    r"(?:'s|’s)?[ -]?(?:code|combination|combo)s?|pin number"
-    rf"|(?:code|combination|combo) (?:for|to|of|on|at)(?: [\w'’]{{1,20}}+){{0,3}}? (?:{_LOCK})"
+    r"(?:'s|’s| opens with(?: the)?)?[ -]?(?:code|combination|combo)s?|pin number"
+    rf"|(?:code|combination|combo) (?:for|to|of|on|at)(?: [\w'’]{{1,20}}+){{0,4}}? (?:{_LOCK})"
 )
 _NUMBER = (
     r"pin|puk|otp|cv[vc]2?|ssn|nino|bsn|cpf|dni|nif|iban|aadhaar|personnummer|steuer-?id"
@@ -112,7 +113,7 @@ _STATEMENT = re.compile(
     r"(?P<link>(?:'s|’s| is| was| are| will be| to| as| ist| lautet| es| est| é| är| —| -)"
     r"(?: now| still| just| simply| actually| literally| always| currently)?"
     r"(?: (?:been )?(?:set|changed|reset) to)?:?| has been \w{1,9} to| changed to| ?[:=]))?"
-    r"(?:\s{1,8}+|(?<=[:#]))"
+    r"(?:\s{1,8}+|(?<=[:#])(?=\d))"
 )
 _OTHER_ORDERS = re.compile(
     r"(?i)(?<!\S)(?P<first>\S{4,64}+) (?:is|as) (?:my|our|the) (?:\w{1,20} ){0,2}?"
@@ -125,7 +126,7 @@ _CHANGING = re.compile(r"(?i)\b(?:chang|(?:re)?set|updat|switch)")
 _DIGIT = r"(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)\b"
 _DIGITS = re.compile(
     r"[#*]?(?:[A-Z]{1,4} ?)?(?:[A-Za-z]{0,8}+\d[\dA-Za-z]*+[#*]?)"
-    r"(?:[ .-](?:[A-Z]{0,4}+\d[\dA-Z]*+|[A-HJ-Z]\b|[A-Z]{4}(?= \d)))*+"
+    r"(?:[ .-](?:[A-Z]{0,4}+\d[\dA-Z]*+|[A-HJ-Z]\b|(?:[A-Z]{4}|left|right)(?= \d))){0,16}+"
     rf"|(?i:{_DIGIT}(?:[ -]{_DIGIT}){{3,}})"
 )
 _WORDS = re.compile(r"(?:,? [^\W_][\w'’-]{0,30}+){0,30}")
@@ -134,7 +135,7 @@ _CLAUSE_END = re.compile(
 )
 _VALUE_END = re.compile(
     r"(?i),| (?:and|or|but|so|because|if|when|which|for|on|at|in|to|with|from|until|since|as|is"
-    r"|i|we|btw|please|now|again|today|yesterday|too)\b"
+    r"|i|we|btw|please|now|again|today|yesterday|too|lol)\b"
 )
 # After "my password is", anything is the password unless it opens a remark about it.
 _REMARK = re.compile(
@@ -143,14 +144,14 @@ _REMARK = re.compile(
     r"|too|very|really|pretty|quite|is|was|being|be|been|every|each|some(?:thing|where)?|all|more"
     r"|any(?:thing)?|less|about|like|just|see|ask|please|again|here|there|up|out|down|way|whatever"
     r"|my|y?our|his|her|their|its?|this|that|these|those|probably|apparently|definitely|usually"
-    r"|\w+['’]s|\w+ing (?:me|us|him|them|soon|up|fine)"
+    r"|per(?:-\w+)?|\w+-\w+ed|\w+ed (?:\w+ly|last|\w+-side)|\w+['’]s|\w+ing (?:me|us|him|them|soon|up|fine)"
     r"|(?:\w+ly )?\w+(?:ed|ing|en|ble) (?:in|on|at|by|to|with|every|after|via|as|somewhere)"
     r"|(?:an?|the)(?: \S+){0,4}? (?:same|one|name|birthday|date|of|default|usual|old|new|bit"
     r"|problem|issue|secret|mess|pain|only|last|first|string|word|number)"
     r"|(?:\w+ ){1,2}(?:characters|chars|digits|words|letters))(?![\w'’-])"
 )
 _STATE = re.compile(
-    r"(?i)(?:\w+-)*(?:weak|strong|long|short|wrong|right|(?:in)?correct|(?:in)?valid|(?:in)?secure"
+    r"(?i)(?:\w+-){0,2}(?:weak|strong|long|short|wrong|right|(?:in)?correct|(?:in)?valid|(?:in)?secure"
     r"|(?:un)?safe|good|bad|fine|ok|okay|easy|hard|old|new|same|different|simple|complex|empty"
     r"|blank|optional|mandatory|necessary|important|due|public|confidential|temporary|unique|random"
     r"|missing|expir(?:ed|ing)|chang(?:ed|ing)|ready|working|failing|pending|(?:un)?known|kept|held"
@@ -232,7 +233,7 @@ def _is_assigned_secret(prefix: str, name: re.Match[str], value: str, quoted: bo
 def _stated_values(text: str) -> Iterator[_Span]:
     """As in "my password is …", "the API key for staging is …", "PIN 4821"."""
     for name in _STATEMENT.finditer(text):
-        value = _VALUE.match(text, name.end())
+        value = _VALUE.match(text, name.end(), name.end() + _LONGEST_VALUE)
         if value is None:
             continue
         start, end = _inner_span(value)
@@ -299,7 +300,9 @@ def _plain_value(name: re.Match[str], start: int, end: int) -> Iterator[_Span]:
         described = _STATE.fullmatch(words[0].rstrip(",")) and (
             len(words) == 1 or _REMARK.match(words[1]) or _STATE.fullmatch(words[1])
         )
-        if not (described or (len(words) == 2 and _STATE.fullmatch(words[1]))):
+        # A key or a code is one word, so more than that is a remark.
+        too_many = len(words) > 1 and (name["credential"] or name["code"])
+        if not (described or too_many or (len(words) == 2 and _STATE.fullmatch(words[1]))):
             yield start, end
 
 
