@@ -1,6 +1,8 @@
-"""Secrets, and what is said off the record, reach no file through any door."""
+"""Secrets, and what is said off the record, reach no file through any door. Erasing asks."""
 
 import json
+
+from tests.support.commands import terminal
 
 ASIDE = "I use vim. <private>I owe {} money.</private>"
 REQUEST = "Don't remember this, but I'm thinking of leaving {} Ltd."
@@ -46,3 +48,15 @@ def test_an_edit_that_is_all_private_is_refused(api):
     path = f"/api/mrq/proposals/{proposal['id']}/edit"
     answer = api.request("POST", path, json={"new_text": "<private>Red</private>"})
     assert (answer.status_code, "must not be empty" in answer.text) == (422, True)
+
+
+def test_at_a_terminal_an_erase_shows_what_goes_and_what_stays_before_it_asks(api):
+    memory_id = api.believe("My dentist is Dr. Aho")
+    api.propose("My dentist is Dr. Aho and his office is by the harbour", confidence=0.9)
+    for answer, left in (("n", 1), ("y", 0)):
+        with terminal(api, "erase", memory_id) as screen:
+            goes, _, stays = screen.expect("for good?").partition("same words, and stay")
+            assert ("My dentist is Dr. Aho" in goes, "by the harbour" in stays) == (True, True)
+            screen.press(f"{answer}\n", until=answer)
+            screen.finish()
+        assert len(api.texts()) == left

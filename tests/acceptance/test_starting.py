@@ -139,7 +139,7 @@ def test_an_emptied_ledger_is_refused_and_a_restore_keeps_what_was_made_safe(idl
     api.call("DELETE", f"/api/tokens/{agent.get('/api/whoami')['id']}")
     api.set_policy("strict")
     shown = idle.run("erase", secret, "--dry-run", **owner).stdout
-    assert (shown, len(api.texts())) == ("This goes:\n  My locker word is quillfern\n", 2)
+    assert (shown.endswith(":\n  My locker word is quillfern\n"), len(api.texts())) == (True, 2)
     api.post(f"/api/memories/{secret}/erase")
     last_event_id = api.events()[-1]["id"]
     wait_until(
@@ -161,4 +161,15 @@ def test_an_emptied_ledger_is_refused_and_a_restore_keeps_what_was_made_safe(idl
         kinds = (event["type"] for event in events if event["type"] != "QUEUE_UPDATED")
         assert next(kinds) == "LEDGER_RESTORED"
         assert "INGEST_ACCEPTED" in kinds
+
+    (idle.data_dir / "backups" / "ledger-replaced-1.db").write_text("The only copy")
+    limited = api.as_role("reviewer", workspaces=["default"])
+    tea, van = api.pending()[0]["id"], api.memories()[0]["id"]
+    erasure = limited.post(f"/api/mrq/proposals/{tea}/erase")["erasure"]
+    assert erasure["remains_in"] == idle.files_holding("only copy") == ["ledger-replaced-1.db"]
+    unasked = idle.run("erase", van, **owner)
+    assert ("ledger-replaced-1.db" in unasked.stdout, "--yes" in unasked.stderr) == (True, True)
+    assert api.request("POST", f"/api/memories/{van}/erase").status_code == 409
+    assert idle.run("erase", van, "--yes", **owner).returncode == 0
+    assert (api.texts(), idle.files_holding("only copy")) == ([], [])
     idle.stop()

@@ -1,5 +1,6 @@
 """Opening ledgers of older, newer and foreign formats."""
 
+import asyncio
 import gzip
 import re
 import sqlite3
@@ -10,11 +11,13 @@ import pytest
 from memwarden.db import rows, schema
 from memwarden.errors import StartupError
 from memwarden.model.decision import DecisionFilter
-from memwarden_services.backups import integrity
+from memwarden.runtime.folder import DataFolder
+from memwarden_services.backups import archive, integrity
 from memwarden_services.launcher.core import open_ledger
 from memwarden_services.review import queue
 from tests.support import format_fixture
 from tests.support.desk import ALL, Clock, Desk
+from tests.support.erasing import erase, holding
 
 CURRENT, OLDEST = schema.CURRENT, schema.OLDEST
 RELEASED = sorted(int(re.findall("[0-9]+", f.name)[0]) for f in format_fixture.FOLDER.glob("*.gz"))
@@ -124,3 +127,20 @@ async def test_what_we_could_only_damage_is_refused_untouched(tmp_path, script, 
         await open_and_close(path)
 
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("version", RELEASED)
+async def test_an_erase_holds_when_a_backup_of_an_older_format_is_restored(version, tmp_path):
+    folder = DataFolder(tmp_path / "data")
+    folder.create()
+    backup, clock = released(version, tmp_path), Clock()
+    async with open_ledger(released(version, folder.root), clock=clock) as ledger:
+        desk = await Desk.open(ledger, clock)
+        first = "SELECT id, text FROM memories WHERE state = 'live' AND workspace = 'default'"
+        memory = await ledger.read(lambda db: db.row(first))
+        await erase(desk, "memory", memory["id"])
+
+    await asyncio.to_thread(archive.restore, folder, backup)
+
+    assert schema.version_of(folder.database) == CURRENT
+    assert await holding(desk, memory["text"].lower()) == []

@@ -34,7 +34,7 @@ async def holding(desk, word):
 
 async def preview(desk, kind, target_id):
     planned = await desk.ledger.read(plan.of, desk.workspace, Erasable(kind), target_id)
-    return planned.preview(kind, target_id, [])
+    return planned.preview(kind, target_id, [], [])
 
 
 async def erase(desk, kind, target_id, **options):

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from memwarden.db import copies
 from memwarden.db.database import Ledger
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.transaction import Row, Transaction
 from memwarden.hosting.core import Core
-from memwarden.ledger import events, workspaces
+from memwarden.ledger import workspaces
 from memwarden.model.access import DEFAULT_WORKSPACE, Policy
 from memwarden.model.erasure import Erasable, Erasure
 from memwarden.model.events import EventType
@@ -30,13 +30,13 @@ _QUERIES = {
     "forgotten": "SELECT digest, workspace FROM forgotten",
     "mirrors": "SELECT path, mirrored, git, active FROM mirrors",
 }
-_CHANGED = """
-    SELECT 1 FROM events WHERE id > :id AND (
-        type GLOB '*_REVOKED' OR type GLOB '*_ERASED' OR type GLOB 'MIRROR_*'
-        OR type IN ('POLICY_CHANGED', 'RULE_ACCEPTED')
-    )
-    LIMIT 1
+_SUMMARY = """
+    SELECT (SELECT count(revoked_at) FROM tokens), (SELECT max(number) FROM erasures),
+        (SELECT group_concat(id) FROM rules WHERE status = 'revoked'),
+        (SELECT group_concat(name || policy) FROM workspaces),
+        (SELECT group_concat(path || git || active) FROM mirrors)
 """
+"""Changes whenever any of those does, and costs much less to read."""
 _EVENT_IDS = "sqlite_sequence WHERE name = 'events'"
 _BY_STRICTNESS = (Policy.FLOW, Policy.CAREFUL, Policy.STRICT)
 
@@ -97,20 +97,15 @@ def _carry_over(tx: Transaction, kept: Safeguards) -> int:
 
 
 async def _keep_on_file(ledger: Ledger) -> None:
-    def news(db: Snapshot, seen: int | None) -> tuple[int, Path, Safeguards | None]:
-        changed = seen is None or db.value(_CHANGED, id=seen)
-        file = _file(ledger.path, db.connection)
-        return events.latest_id(db), file, _read(db.connection) if changed else None
-
-    seen = None
+    file, written = await ledger.read(lambda db: _file(ledger.path, db.connection)), None
     async for _ in ledger.changes(at_least_every=60, pause=0.1):
-        latest, file, safeguards = await ledger.read(news, seen)
-        # On a full disk it is tried again after the next change.
-        with suppress(OSError):
-            if safeguards:
+        if (summary := await ledger.read(lambda db: db.execute(_SUMMARY).fetchone())) != written:
+            text = await ledger.read(lambda db: json.dumps(_read(db.connection)))
+            # On a full disk it is tried again after the next change.
+            with suppress(OSError):
                 file.parent.mkdir(mode=0o700, exist_ok=True)
-                await asyncio.to_thread(write_private, file, json.dumps(safeguards))
-            seen = latest
+                await asyncio.to_thread(write_private, file, text)
+                written = summary
 
 
 def _file(database: Path, connection: sqlite3.Connection) -> Path:

@@ -12,7 +12,10 @@ from memwarden_services.erasure.removal import AMONG, Versions
 from memwarden_services.mirror import edits, queries
 
 _FORMAT_8 = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
-"""How sentences were cut for the hashes of ledger format 8, which cannot be worked out anew."""
+"""How sentences were cut for the hashes of ledger format 8, which cannot be worked out anew.
+
+Likewise, a change to `sentence_spans` leaves behind the hashes of sentences that it cuts otherwise.
+"""
 
 
 def add(tx: Transaction, workspace: str, digest: str) -> None:

@@ -41,7 +41,9 @@ class Plan:
         beyond = [*(claim["id"] for claim in self.unasked), *replaced_ledgers]
         return digest(*beyond)[:16] if beyond else None
 
-    def preview(self, kind: Erasable, target_id: str, replaced_ledgers: list[str]) -> ErasePreview:
+    def preview(
+        self, kind: Erasable, target_id: str, replaced_ledgers: list[str], remains_in: list[str]
+    ) -> ErasePreview:
         asked = (claim for claim in self.erased if claim not in self.unasked)
         return ErasePreview(
             kind=kind,
@@ -51,6 +53,7 @@ class Plan:
             also_erased=_shown(self.unasked),
             kept=_shown(self.kept),
             replaced_ledgers=replaced_ledgers,
+            remains_in=remains_in,
             confirm=self.confirmation(replaced_ledgers),
         )
 

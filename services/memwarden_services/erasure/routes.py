@@ -3,6 +3,7 @@
 from asyncio import to_thread
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Path, Query
@@ -11,7 +12,7 @@ from memwarden.db.database import Ledger
 from memwarden.http.context import AnyReviewer, RequestContext, Reviewer
 from memwarden.model.access import WORKSPACE_PATTERN
 from memwarden.model.base import Record
-from memwarden.model.erasure import Erasable, ErasePreview, Erasure
+from memwarden.model.erasure import TAKES, Erasable, ErasePreview, Erasure
 from memwarden.rules.words import hash_text
 from memwarden_services.erasure import erase, plan, purging
 from memwarden_services.erasure.plan import Plan
@@ -19,13 +20,6 @@ from memwarden_services.mirror import queries as mirrors
 from memwarden_services.mirror import service as mirror
 
 _PATIENCE = 25
-_TAKES = {
-    Erasable.MEMORY: "a memory with its versions, its duplicates and its words in every source",
-    Erasable.PROPOSAL: "a proposal in any state, and the memory that it became or was merged into",
-    Erasable.SUBMISSION: "a submission's text and every claim that came of it",
-    Erasable.IMPORT: "an import and every claim that came of it, committed or not",
-    Erasable.WORKSPACE: "all that a workspace holds, its audit log included",
-}
 
 router = APIRouter(prefix="/api", tags=["erase"])
 
@@ -67,19 +61,19 @@ def _add_routes(path: str, kind: Erasable, find: Callable[..., Awaitable[Target]
     @router.get(
         path,
         name=f"preview_erase_{kind}",
-        description=f"Show all that would go with {_TAKES[kind]}.",
+        description=f"Show all that would go with {TAKES[kind]}.",
     )
     async def preview(target: Annotated[Target, Depends(find)]) -> Previewed:
         call, target_id = target
         which = (call.workspace, kind, target_id)
         if (planned := await call.ledger.read(plan.of, *which)) is None:
             await call.ledger.read(erase.earlier, *which)
-            return Previewed(preview=Plan([], set()).preview(kind, target_id, []))
-        shown = planned.preview(kind, target_id, await _replaced_ledgers(call))
-        remains = {"remains_in": await remains_of(call.ledger, call.workspace, planned)}
-        return Previewed(preview=shown.model_copy(update=remains))
+            return Previewed(preview=Plan([], set()).preview(kind, target_id, [], []))
+        ledgers, remains = await _replaced_ledgers(call)
+        remains += await remains_of(call.ledger, call.workspace, planned)
+        return Previewed(preview=planned.preview(kind, target_id, ledgers, remains))
 
-    @router.post(path, name=f"erase_{kind}", description=f"Destroy {_TAKES[kind]}.")
+    @router.post(path, name=f"erase_{kind}", description=f"Destroy {TAKES[kind]}.")
     async def destroy(
         target: Annotated[Target, Depends(find)],
         confirm: Annotated[str | None, Query(description="The preview's, if it has one.")] = None,
@@ -97,11 +91,12 @@ _add_routes("/workspaces/{name}/erase", Erasable.WORKSPACE, _workspace)
 async def _erase(
     call: RequestContext, target_id: str, kind: Erasable, confirm: str | None
 ) -> Erasure:
-    which, ledgers = (call.workspace, kind, target_id), await _replaced_ledgers(call)
+    which = (call.workspace, kind, target_id)
+    ledgers, remains = await _replaced_ledgers(call)
     # Afterwards, nothing knows the words to look for.
     mirrored = await call.ledger.read(mirrors.latest, call.workspace)
     planned = await call.ledger.read(plan.of, *which) if mirrored else None
-    remains = await remains_of(call.ledger, call.workspace, planned) if planned else []
+    remains += await remains_of(call.ledger, call.workspace, planned) if planned else []
     made = await call.ledger.write(
         erase.erase, *which, call.caller.actor, replaced_ledgers=ledgers, confirm=confirm
     )
@@ -114,8 +109,12 @@ async def _erase(
     return record.model_copy(update={"remains_in": remains})
 
 
-async def _replaced_ledgers(call: RequestContext) -> list[str]:
-    return await to_thread(purging.replaced_ledgers, call.ledger.path)
+async def _replaced_ledgers(call: RequestContext) -> tuple[list[str], list[str]]:
+    """Those that go and those that stay. Each holds every workspace, so not all may delete it."""
+    paths = await to_thread(purging.replaced_ledgers, call.ledger.path)
+    return (
+        (paths, []) if call.caller.workspaces is None else ([], [PurePath(p).name for p in paths])
+    )
 
 
 async def remains_of(ledger: Ledger, workspace: str, planned: Plan) -> list[str]:

@@ -69,6 +69,11 @@ def clear_drafts(tx: Transaction, drafts: list[Versions], words: set[str]) -> No
             tx.execute(_SET_CONTENT, text=text, id=claim["turn_id"])
             metadata = claim["metadata"] | {"title": blanked(claim["metadata"]["title"])}
             tx.update("proposals", claim["id"], claim_text=text, metadata=metadata)
+        own = {"number": claim["number"], "text_hash": claim["text_hash"]}
+        tx.execute("DELETE FROM facts WHERE claim = :number AND text_hash != :text_hash", **own)
+        name = tx.value("SELECT name FROM subjects WHERE claim = :number", **own)
+        if name and blanked(name) != name:
+            tx.execute("UPDATE subjects SET name = NULL WHERE claim = :number", **own)
         for effect in tx.rows("SELECT * FROM effects WHERE target_id = :id", id=claim["memory_id"]):
             for values in (effect["before"], effect["after"]):
                 for holder, name in ((values, "text"), (values.get("metadata", {}), "title")):

@@ -13,7 +13,7 @@ OUT_OF_REACH = (
     "What agents, an LLM endpoint or an outside NATS server have already been sent.",
     "Snapshots of the file system, swap, and blocks that the disk has not yet reused.",
 )
-_REMAINS = "Files and git histories of your own, at a mirror, that hold the words and stay."
+_REMAINS = "Files that keep the words and stay, such as your own notes or commits at a mirror."
 
 
 class Erasable(StrEnum):
@@ -22,6 +22,15 @@ class Erasable(StrEnum):
     SUBMISSION = "submission"
     IMPORT = "import"
     WORKSPACE = "workspace"
+
+
+TAKES = {
+    Erasable.MEMORY: "a memory with its versions, its duplicates and its words in every source",
+    Erasable.PROPOSAL: "a proposal in any state, and the memory that it became or was merged into",
+    Erasable.SUBMISSION: "a submission's text and every claim that came of it",
+    Erasable.IMPORT: "an import and every claim that came of it, committed or not",
+    Erasable.WORKSPACE: "all that a workspace holds, its audit log included",
+}
 
 
 class AffectedClaim(Record):
@@ -53,13 +62,15 @@ class ErasePreview(Record):
         """In words, by heading."""
         hidden = self.claim_count - len(self.claims) - len(self.also_erased)
         sections = {
-            "This goes": [c.text for c in self.claims] + [f"… and {hidden:,} more"] * (hidden > 0),
+            f"This destroys {TAKES[self.kind]}": [c.text for c in self.claims]
+            + [f"… and {hidden:,} more"] * (hidden > 0),
             "These memories repeat it, and go too": [c.text for c in self.also_erased],
             "The only copy of a replaced ledger goes too": self.replaced_ledgers,
             "These hold the same words, and stay": [c.text for c in self.kept],
-            "These are your own, and keep the words": self.remains_in,
+            "These are not erased, and keep the words": self.remains_in,
         }
-        return {heading: lines for heading, lines in sections.items() if lines}
+        first = next(iter(sections))
+        return {heading: lines for heading, lines in sections.items() if lines or heading == first}
 
 
 class Erasure(Record):

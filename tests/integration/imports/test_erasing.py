@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from memwarden.ledger import extractions, work
+from memwarden.ledger import extractions, submissions, work
 from memwarden.model.claims import Relation
+from memwarden.rules.words import hash_text
 from memwarden_services.imports import inputs
 from tests.support.desk import ALL, OWNER, whole_turns
 from tests.support.erasing import SECRET, erase, holding
@@ -88,6 +89,18 @@ async def test_a_sync_does_not_bring_it_back_from_notes_that_were_edited(desk, e
 
     assert [text.strip() for text in await desk.items(synced)] == [f"{KILN}."]
     assert again.status == "empty"
+    assert await holding(desk, "quillfern") == []
+
+
+async def test_a_sentence_that_format_8_cut_at_an_abbreviation_is_still_passed_over(desk):
+    def as_released(tx):
+        for piece in ("My dentist is Dr.", "Quillfern of Ghent."):
+            digest = submissions.keyed(tx, "sentence", desk.workspace, hash_text(piece))
+            tx.insert("forgotten", digest=digest, workspace=desk.workspace)
+
+    await desk.ledger.write(as_released)
+    found = await desk.preview_file(f"My dentist is Dr. Quillfern of Ghent. {KILN}.\n", "notes.md")
+    assert [text.strip() for text in await desk.items(found)] == [f"{KILN}."]
     assert await holding(desk, "quillfern") == []
 
 

@@ -1,5 +1,6 @@
 """Decay and hygiene, on a clock that the test moves."""
 
+import asyncio
 import random
 
 import pytest
@@ -179,8 +180,14 @@ async def test_a_clock_that_jumps_ahead_and_back_does_no_lasting_harm(desk, shel
     await run(desk, "hygiene")
     assert await shelf.listed() == []
 
+    watching = asyncio.create_task(clock.watch(desk.ledger))
+    await asyncio.sleep(0)
+    await desk.drain()
     desk.clock.advance(days=-400)
-    await desk.ledger.write(clock.set_back)
+    async for _ in desk.ledger.changes(at_least_every=1):
+        if await shelf.listed():
+            break
+    watching.cancel()
 
     assert await shelf.listed() == [TEA, BOILER]
     assert await shelf.found("boiler attic") == [BOILER]

@@ -70,7 +70,7 @@ const texts = (claims: AffectedClaim[]) => [...new Set(claims.map(({ text }) => 
 const Left = ({ kept, places }: { kept: AffectedClaim[]; places: string[] }) => (
   <>
     <Listed warn heading="These hold the same words, and stay" lines={texts(kept)} />
-    <Listed warn heading="These are your own, and keep the words" lines={places} />
+    <Listed warn heading="These are not erased, and keep the words" lines={places} />
   </>
 );
 

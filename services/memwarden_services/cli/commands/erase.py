@@ -57,7 +57,7 @@ def _report(erasure: Erasure) -> None:
             "It is in no answer, but some files still hold it. memwarden keeps trying; see its log."
         )
     for place in erasure.remains_in:
-        warn(f"The words remain in {place}, which is yours.")
+        warn(f"The words remain in {place}, which was left alone.")
     say(Styled("Out of memwarden's reach:", "dim"))
     for place in erasure.out_of_reach:
         say(Styled(f"  {place}", "dim"))
