@@ -116,3 +116,30 @@ def test_similar_proposals_are_decided_as_one(api):
     assert all(text in memory["text"] for text in similar)
     assert (memory["metadata"]["title"], len(memory["sources"])) == ("Backups", 2)
     assert memory["metadata"]["themes"]
+
+
+def test_an_end_date_follows_the_words_and_the_reviewer(api):
+    def end_of(decision):
+        return api.get(f"/api/memories/{decision['claim_id']}")["memory"]["valid_until"]
+
+    api.set_policy("strict")
+    parts = ["I am on antibiotics until Tuesday", "I have Crohn's disease"]
+    whole = api.propose("I am on antibiotics until Tuesday because of my Crohn's disease.")
+    passing, lasting = map(api.proposal, api.decide(whole, "split", texts=parts)["part_ids"])
+    assert whole["valid_until"] == passing["valid_until"] is not None
+    assert end_of(api.decide(lasting, "approve")) is None
+    assert end_of(api.decide(passing, "edit", valid_until="never")) is None
+
+    job = api.propose("I am working at Acme until Friday")
+    edit = api.decide(job, "edit", new_text="I work at Acme permanently")
+    assert end_of(edit) is None
+    api.undo(edit["id"])
+    assert api.proposal(job["id"])["valid_until"] == job["valid_until"]
+
+    chosen = api.decide(job, "edit", valid_until="2999-01-01T00:00:00Z")
+    for text, end in [
+        ("I'm working at Acme until Friday", "2999-01-01T00:00:00Z"),
+        ("I own Acme", None),
+    ]:
+        api.call("PATCH", f"/api/memories/{chosen['claim_id']}", {"text": text})
+        assert end_of(chosen) == end

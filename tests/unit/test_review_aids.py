@@ -83,3 +83,16 @@ def test_a_chain_of_near_misses_does_not_join_its_ends():
     similarity = np.array([[1, 0.9, 0.2], [0.9, 1, 0.8], [0.2, 0.8, 1]], np.float32)
     assert clustering.group(["a", "b", "c"], similarity, lambda *_: True) == [[0, 1], [2]]
     assert clustering.group(["a", "b", "c"], similarity, lambda a, b: a * b) == [[1, 2], [0]]
+
+
+@pytest.mark.parametrize(
+    ("texts", "sentences"),
+    [
+        (["I owe Pemberwick 4000 euros", "I owe 4000 euros to Pemberwick"], 1),
+        (["On Fridays I swim", "I swim on Fridays"], 1),
+        (["Al owes Bo", "Bo owes Al"], 2),
+        (["We moved from Rye to Hull", "We moved from Hull to Rye"], 2),
+    ],
+)
+def test_a_draft_says_each_thing_once(texts, sentences):
+    assert sum(text in clustering.draft(texts) for text in texts) == sentences

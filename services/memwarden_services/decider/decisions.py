@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from memwarden.bus.messages import Decide, DecideCluster, Resolve, Undo
 from memwarden.db.rows import ClaimRow, ContradictionRow
-from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict, InvalidInput, NotFound
-from memwarden.ledger import claims, commits, conflicts, learning, undo
-from memwarden.ledger.graph import facts
+from memwarden.ledger import claims, commits, conflicts, learning, rewording, undo
+from memwarden.ledger.graph import entities, facts
 from memwarden.ledger.journal import Author, Entry, deciding, recorded
 from memwarden.model.base import MAX_CLAIM_CHARS
 from memwarden.model.claims import Sensitivity
@@ -37,8 +37,8 @@ _ON_EACH_MEMBER = (Action.REJECT, Action.DISMISS, Action.DEFER)
 _ON_THE_DRAFT = (Action.APPROVE, Action.EDIT, Action.SUPERSEDE, Action.CONTRADICT)
 
 _INHERITED_BY_PARTS = (
-    *("workspace", "submission_id", "turn_id", "span_start", "span_end", "entity_id", "import_id"),
-    *("perspective_id", "speaker", "said_at", "confidence", "confidence_known", "kind"),
+    *("workspace", "submission_id", "turn_id", "span_start", "span_end", "import_id"),
+    *("perspective_id", "speaker", "said_at", "confidence", "kind"),
     *("temporal_context", "valid_until", "expires_at"),
 )
 
@@ -185,7 +185,7 @@ def resolve(
 def _keep(entry: Entry, claim: ClaimRow) -> None:
     if claim["state"] == ClaimState.WAITING or claim["status"] == ProposalStatus.CONTRADICTED:
         commits.commit(entry, claim)
-    elif claim["state"] != ClaimState.LIVE:
+    elif not claims.is_live_memory(entry.tx, claim):
         raise Conflict(f"{claims.public_id(claim)} is no longer current, so it cannot be kept.")
 
 
@@ -205,8 +205,8 @@ def approve(entry: Entry, claim: ClaimRow, options: DecisionOptions) -> None:
 
 
 def edit(entry: Entry, claim: ClaimRow, options: DecisionOptions) -> None:
-    if not options.new_text and options.new_confidence is None and not options.metadata:
-        raise InvalidInput("An edit needs new_text, new_confidence or metadata.")
+    if not options.changes_anything:
+        raise InvalidInput("An edit needs new_text, new_confidence, metadata or valid_until.")
     approve(entry, claim, options)
 
 
@@ -251,11 +251,18 @@ def split(entry: Entry, claim: ClaimRow, options: DecisionOptions) -> None:
     if len(texts) < 2:
         raise InvalidInput("This claim has no obvious parts; pass them as texts.")
     entry.change("proposals", claim["id"], status=ProposalStatus.SPLIT, wake_at=None)
+    tx, whole = entry.tx, entities.subject_of(entry.tx, claim)
+    inherited: Row = {name: value for name, value in claim.items() if name in _INHERITED_BY_PARTS}
+    # Unless its sender stated one, the classifier gives each part its own confidence and kind.
+    stated = tx.value("SELECT confidence FROM turns WHERE id = :id", id=claim["turn_id"])
     for place, text in enumerate(texts):
         part_id = derived_id("prop", entry.author.decision_id, place)
-        entry.tx.insert(
+        subject = entities.subject_in(tx, text, whole)
+        tx.insert(
             "proposals",
-            **{name: value for name, value in claim.items() if name in _INHERITED_BY_PARTS},
+            **inherited | rewording.changed_times(tx, claim, text),
+            entity_id=entities.resolve(tx, entry.workspace, subject, claim["speaker"]),
+            confidence_known=stated is not None,
             id=part_id,
             claim_text=text,
             text_hash=hash_text(text),
@@ -266,12 +273,12 @@ def split(entry: Entry, claim: ClaimRow, options: DecisionOptions) -> None:
             processed=True,
             created_at=entry.tx.now,
         )
-        _queue(entry, part_id)
+        entry.queue(part_id)
         entry.note("part_ids", part_id)
 
 
 def restore(entry: Entry, claim: ClaimRow, _options: DecisionOptions) -> None:
-    _queue(entry, claim["id"])
+    entry.queue(claim["id"])
 
 
 ACTIONS: dict[Action, Callable[[Entry, ClaimRow, DecisionOptions], None]] = {
@@ -285,13 +292,6 @@ ACTIONS: dict[Action, Callable[[Entry, ClaimRow, DecisionOptions], None]] = {
     Action.SPLIT: split,
     Action.RESTORE: restore,
 }
-
-
-def _queue(entry: Entry, proposal_id: str) -> None:
-    entry.change(
-        "proposals", proposal_id, status=ProposalStatus.PENDING, duplicate_of=None, held=True
-    )
-    entry.emit(EventType.PROPOSAL_QUEUED, proposal_id=proposal_id)
 
 
 def _refuse(entry: Entry, claim: ClaimRow, status: ProposalStatus, event_type: EventType) -> None:

@@ -2,6 +2,7 @@
 
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.language.sentences import sentence_spans
 from memwarden.ledger import claims
 from memwarden.ledger.commits import ClaimBelieved
 from memwarden.ledger.graph import checks, entities, facts, reading, views
@@ -10,7 +11,6 @@ from memwarden.ledger.graph.reading import SPEAKER, Statement
 from memwarden.ledger.graph.schema import MENTIONED, PERSON
 from memwarden.model.claims import Subject
 from memwarden.model.graph import UNTYPED
-from memwarden.rules.words import hash_text
 
 _UNKNOWN_ROLES = ("someone else", "something")
 _MOST_MENTIONS = 8
@@ -23,28 +23,12 @@ def feed(notice: ClaimBelieved) -> None:
     if facts.written(tx, claim):
         return
     facts.detach(tx, claim)
-    known = _known_names(tx, claim)
-    subject = _subject(tx, claim, known)
+    subject = entities.subject_of(tx, claim)
     if subject.role in _UNKNOWN_ROLES:
         return
-    entity_id = _Reader(tx, claim).read(subject, reading.mentions(claim["text"], known))
+    entity_id = _Reader(tx, claim).read(subject, _known_names(tx, claim))
     if entity_id != claim["entity_id"]:
         notice.entry.change("proposals", claim["id"], entity_id=entity_id)
-
-
-def _subject(db: Snapshot, claim: ClaimRow, known: dict[str, str]) -> Subject:
-    """A name that a reviewer's edit or split took out of the text must not reach the graph."""
-    subject, text = entities.subject_of(db, claim), claim["text"]
-    extracted = db.value("SELECT 1 FROM subjects WHERE claim = :number", number=claim["number"])
-    if extracted and claim["text_hash"] == hash_text(claim["claim_text"]):
-        return subject
-    if (subject := reading.still_said(subject, text)).name:
-        return subject
-    for holder in reading.role_holders(facts.schema_of(db), text):
-        if holder.role == subject.role:
-            return holder
-    opening = (name for name in reading.mentions(text, known) if text.startswith(name))
-    return next((Subject(name=name, is_person=False) for name in opening), subject)
 
 
 def _known_names(db: Snapshot, claim: ClaimRow) -> dict[str, str]:
@@ -85,14 +69,20 @@ class _Reader:
         self.entered: dict[tuple[str | None, str | None], str] = {}
         self.linked: set[frozenset[str]] = set()
 
-    def read(self, subject: Subject, mentioned: list[str]) -> str:
-        text = self.claim["text"]
-        entity_id = self._enter(subject)
-        holders = [h for h in reading.role_holders(self.schema, text) if h.name != subject.name]
-        statements = [reading.role_statement(self.schema, each) for each in (subject, *holders)]
-        statements.append(reading.phrase_statement(self.schema, subject, text, mentioned))
-        for statement in filter(None, statements):
-            self._relate(statement)
+    def read(self, subject: Subject, known: dict[str, str]) -> str:
+        """A merged memory has several sentences, each with relations of its own."""
+        whole, entity_id = self.claim["text"], self._enter(subject)
+        mentioned = reading.mentions(whole, known)
+        for place, span in enumerate(sentence_spans(whole)):
+            text = whole[slice(*span)]
+            about = entities.subject_in(self.tx, text, subject) if place else subject
+            if about.role in _UNKNOWN_ROLES:
+                continue
+            holders = [h for h in reading.role_holders(self.schema, text) if h.name != about.name]
+            statements = [reading.role_statement(self.schema, each) for each in (about, *holders)]
+            statements.append(reading.phrase_statement(self.schema, about, text, mentioned))
+            for statement in filter(None, statements):
+                self._relate(statement)
         for name in mentioned[:_MOST_MENTIONS]:
             self._relate(Statement(subject, MENTIONED, Subject(name=name, is_person=False)))
         return entity_id

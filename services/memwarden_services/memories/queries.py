@@ -35,11 +35,15 @@ _MAYBE_STALE = f"""m.number IN (
 )"""
 
 ANY_SOURCE = """EXISTS (
-    WITH RECURSIVE merged (id, submission_id, turn_id) AS (
-        VALUES (p.id, p.submission_id, p.turn_id)
+    WITH RECURSIVE merged (number, id, submission_id, turn_id) AS (
+        VALUES (p.number, p.id, p.submission_id, p.turn_id)
         UNION ALL
-        SELECT d.id, d.submission_id, d.turn_id
+        SELECT d.number, d.id, d.submission_id, d.turn_id
         FROM merged JOIN proposals AS d ON d.duplicate_of = merged.id AND d.status = 'MERGED'
+        UNION ALL
+        SELECT d.number, d.id, d.submission_id, d.turn_id
+        FROM merged JOIN citations AS x ON x.claim = merged.number AND x.replaces
+        JOIN proposals AS d ON d.number = x.cited
     )
     SELECT 1 FROM merged JOIN submissions AS s ON s.id = merged.submission_id WHERE {}
 )"""
@@ -166,7 +170,8 @@ def as_memory(db: Snapshot, row: Row, viewer: Caller) -> Memory:
 
 
 def fields_of(db: Snapshot, row: Row, viewer: Caller, entity: Row) -> Row:
-    supporters = claims.supporters(db, row["proposal_id"])
+    supporters = citations.origins(db, row["proposal_id"], row["number"])
+    reworded = row["reworded"] or supporters[0]["id"] != row["proposal_id"]
     return row | {
         "entity_id": entity["id"],
         "entity_name": entity["name"],
@@ -178,5 +183,5 @@ def fields_of(db: Snapshot, row: Row, viewer: Caller, entity: Row) -> Row:
         "links": links.linked_to(db, row["id"]),
         "relevance": round(row["relevance"], 4),
         "cites": citations.shown(db, row["number"], viewer),
-        "sources": sources_of(supporters, viewer, reworded=row["reworded"]),
+        "sources": sources_of(supporters, viewer, reworded=reworded),
     }

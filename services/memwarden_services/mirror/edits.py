@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.ledger import claims, commits, drafts, submissions
-from memwarden.ledger.citations import MIRROR
+from memwarden.ledger.citations import EDIT, MIRROR
 from memwarden.ledger.drafts import Draft
 from memwarden.model.access import Caller, Role
 from memwarden.model.ids import derived_id, proposal_id_of
@@ -74,7 +74,7 @@ def _take(
     if cited and cited[0]["text"] == edit.text:
         return None
     draft = Draft(
-        kind="edit",
+        kind=EDIT,
         text=edit.text,
         reasoning=f"It was {'reworded in' if cited else 'added to'} {file} by hand.",
         cited=cited,

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict
-from memwarden.ledger import claims, workspaces
+from memwarden.ledger import citations, workspaces
 from memwarden.ledger.graph import entities, views
 from memwarden.model.events import EventType
 from memwarden.model.ids import memory_id_of
@@ -150,7 +150,7 @@ def _change(db: Snapshot, key: str, events: list[Row]) -> Change:
 
 def _described(db: Snapshot, row: Row) -> Row:
     entity = entities.current(db, row["entity_id"])
-    said = claims.supporters(db, row["proposal_id"])[:_MOST_SOURCES]
+    said = citations.origins(db, row["proposal_id"], row["number"])[:_MOST_SOURCES]
     return row | {
         "entity_id": entity["id"],
         "entity_name": entity["name"],

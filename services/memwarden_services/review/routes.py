@@ -50,7 +50,7 @@ router = APIRouter(prefix="/api/mrq", tags=["review"])
 _ACTIONS = {
     Action.APPROVE: "Commit it, beside anything that it conflicts with. Or confirm its memory.",
     Action.REJECT: "Refuse it, with an optional `reason`. Or withdraw its memory.",
-    Action.EDIT: "Commit it with `new_text`, `new_confidence` or `metadata`.",
+    Action.EDIT: "Commit it with `new_text`, `new_confidence`, `metadata` or `valid_until`.",
     Action.DEFER: "Keep it in the queue, but last, until `wake_at` if that is given.",
     Action.SUPERSEDE: "Commit it in place of `claim_ids`, by default its conflicts.",
     Action.CONTRADICT: "Leave it uncommitted, and put its conflict on record for later.",

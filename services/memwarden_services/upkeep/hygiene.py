@@ -17,6 +17,7 @@ from memwarden.model.memory import LASTING, MemoryState, ReviewStatus, Store
 from memwarden.model.upkeep import Band, Chore, FindingKind, Health
 from memwarden.rules import clustering
 from memwarden.rules.decay import FLOORS, band_of
+from memwarden.rules.words import case_differs
 from memwarden_services.memories.queries import ANY_SOURCE, CURRENT, STALE
 
 _NEARLY_THE_SAME = 0.9
@@ -205,7 +206,7 @@ def _are_twins(db: Snapshot, pair: Sequence[ClaimRow]) -> bool:
     return (
         kept["state"] == twin["state"] == ClaimState.LIVE
         and kept["text_hash"] == twin["text_hash"]
-        and not parted_again
+        and not (parted_again or case_differs(kept["text"], twin["text"]))
         and may_be_joined(db, pair)
     )
 

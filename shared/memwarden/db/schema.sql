@@ -278,6 +278,7 @@ CREATE TABLE conflicts (
     other_id TEXT NOT NULL,
     other_text_hash TEXT NOT NULL,
     kind TEXT NOT NULL,
+    brought_by TEXT,  -- the merged duplicate whose conflict it was, and with which it leaves
     PRIMARY KEY (proposal_id, text_hash, other_id, other_text_hash)
 ) WITHOUT ROWID;
 

@@ -11,6 +11,9 @@ from memwarden.model.proposal import Citation
 UPKEEP, MIRROR = "upkeep", "mirror"
 """What stands in a draft's submission where a token's id would."""
 
+EDIT = "edit"
+"""The kind of the mirror's drafts."""
+
 OBJECTIONS = {
     UPKEEP: "Upkeep drew it from other memories.",
     MIRROR: "It was written into the mirror's files, which any program can edit.",
@@ -50,6 +53,23 @@ def replaced_by(db: Snapshot, claim: ClaimRow) -> list[Cited]:
                 f"It would replace {row['memory_id']}, which has been reworded since. Dismiss it."
             )
     return [row for row in ending if claims.is_live_memory(db, row)]
+
+
+def restated_by(db: Snapshot, number: int) -> list[Cited]:
+    """The memories that a draft of upkeep's says over again. An edit in the mirror is new."""
+    kind = db.value("SELECT kind FROM drafts WHERE claim = :number", number=number)
+    return (
+        [row for row in cited_by(db, number) if row["replaces"]] if kind not in (None, EDIT) else []
+    )
+
+
+def origins(db: Snapshot, proposal_id: str, number: int) -> list[claims.Supporter]:
+    """Where a memory was said. For a restatement, that is where its memories were."""
+    own, *repeats = claims.supporters(db, proposal_id)
+    earlier = [
+        each for old in restated_by(db, number) for each in origins(db, old["id"], old["number"])
+    ]
+    return [*(earlier or [own]), *repeats]
 
 
 def draft_of(db: Snapshot, claim: ClaimRow) -> Row | None:

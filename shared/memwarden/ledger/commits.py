@@ -6,7 +6,7 @@ from datetime import UTC, datetime, time
 from memwarden.db.rows import ClaimRow, MemoryRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.errors import Conflict
-from memwarden.ledger import citations, claims, conflicts, links, risk
+from memwarden.ledger import citations, claims, links, rewording
 from memwarden.ledger.conflicts import contradiction_between
 from memwarden.ledger.graph import objections
 from memwarden.ledger.journal import Entry
@@ -54,6 +54,7 @@ def commit(
         identity = {"number": claim["number"], "id": memory_id, "workspace": entry.workspace}
         tx.insert("memories", **identity, **proposed, store=content["store"], created_at=tx.now)
     _close(entry, claim, content["text"], edits)
+    claim = claims.get(tx, claim["id"])
     entry.change(
         "memories",
         memory_id,
@@ -81,8 +82,12 @@ def commit(
         entity_id=claims.get(tx, claim["id"])["entity_id"],
     )
     links.link(entry, claim, memory_id, content["metadata"])
+    if restated := citations.restated_by(tx, claim["number"]):
+        # It says nothing new, so it has been true for as long as all of them have.
+        since = (memory_row(tx, each["memory_id"])["valid_from"] for each in restated)
+        entry.change("memories", memory_id, valid_from=max(filter(None, since), default=None))
     for old in outdated:
-        supersede(entry, old, claim)
+        supersede(entry, old, claim, restates=bool(restated))
     return memory_id
 
 
@@ -90,7 +95,12 @@ def revise(entry: Entry, claim: ClaimRow, edits: DecisionOptions) -> None:
     """A person confirms a memory, with or without changes."""
     memory = memory_row(entry.tx, claim["memory_id"])
     content = _content(entry, claim, memory, edits)
-    _close(entry, claim, content["text"], edits)
+    times = _close(entry, claim, content["text"], edits)
+    if "temporal_context" in times:
+        content["valid_from"] = _valid_from(claims.get(entry.tx, claim["id"]))
+    if "valid_until" in times:
+        # If it has ended all the same, the clock finds that out again.
+        content |= {"valid_until": times["valid_until"], "stale": False}
     entry.change("memories", memory["id"], **content, **_review(entry))
     entry.tx.notify(ClaimBelieved(entry, claim["id"]))
     entry.details["claim_id"] = memory["id"]
@@ -100,17 +110,20 @@ def revise(entry: Entry, claim: ClaimRow, edits: DecisionOptions) -> None:
 def withdraw(entry: Entry, claim: ClaimRow) -> None:
     """A person rejects a memory after the fact."""
     review = _review(entry) | {"review_status": ReviewStatus.REJECTED}
-    entry.change("proposals", claim["id"], text_hash=hash_text(claim["claim_text"]))
+    times = rewording.changed_times(entry.tx, claim, claim["claim_text"])
+    entry.change("proposals", claim["id"], text_hash=hash_text(claim["claim_text"]), **times)
     end(entry, claim, MemoryState.WITHDRAWN, **review)
     entry.details["claim_id"] = claim["memory_id"]
 
 
-def supersede(entry: Entry, old: ClaimRow, new: ClaimRow) -> None:
+def supersede(entry: Entry, old: ClaimRow, new: ClaimRow, *, restates: bool = False) -> None:
     """End `old` at the moment when `new` begins, so that at any time one of them is true."""
     tx = entry.tx
     ending, beginning = (memory_row(tx, memory_id_of(claim["id"])) for claim in (old, new))
     moments = (beginning["valid_from"], new["said_at"])
     cut = next((m for m in moments if m and m > (ending["valid_from"] or "")), tx.stamp)
+    if restates:
+        cut = beginning["valid_from"] or cut
     until = min(cut, ending["valid_until"] or cut)
     end(entry, old, MemoryState.SUPERSEDED, valid_until=until, superseded_by=beginning["id"])
     entry.change("memories", beginning["id"], valid_from=cut)
@@ -156,19 +169,25 @@ def _content(
     return {"text": text, "confidence": confidence, "metadata": described}
 
 
-def _close(entry: Entry, claim: ClaimRow, text: str, edits: DecisionOptions) -> None:
+def _close(entry: Entry, claim: ClaimRow, text: str, edits: DecisionOptions) -> Row:
+    """Mark the proposal as decided. Returns those of its times that the edits changed."""
     reweighed = edits.new_confidence is not None
-    edited = (
-        edits.new_text or reweighed or edits.metadata or claim["status"] == ProposalStatus.EDITED
-    )
+    edited = edits.changes_anything or claim["status"] == ProposalStatus.EDITED
+    # An export brings the times that go with its edited words.
+    reworded = text != claim["text"] and not entry.details.get("restores")
+    times = rewording.changed_times(entry.tx, claim, text) if reworded else {}
+    if edits.valid_until:
+        times["valid_until"] = None if edits.valid_until == "never" else edits.valid_until
     entry.change(
         "proposals",
         claim["id"],
         status=ProposalStatus.EDITED if edited else ProposalStatus.APPROVED,
         text_hash=hash_text(text),
         wake_at=None,
+        **times,
         **({"confidence_known": True} if reweighed else {}),
     )
+    return times
 
 
 def _review(entry: Entry) -> Row:
@@ -206,9 +225,8 @@ def record_contradiction(entry: Entry, claim: ClaimRow, other: ClaimRow) -> None
 
 
 def absorb(entry: Entry, duplicate: ClaimRow, original: ClaimRow) -> None:
-    """A merge hides no conflict: the original takes over those of its duplicate."""
+    """Make the duplicate a further source. The journal hands its conflicts to the original."""
     tx = entry.tx
-    opposed = conflicts.current(tx, duplicate)
     entry.change(
         "proposals", duplicate["id"], status=ProposalStatus.MERGED, duplicate_of=original["id"]
     )
@@ -219,8 +237,3 @@ def absorb(entry: Entry, duplicate: ClaimRow, original: ClaimRow) -> None:
     )
     if original["state"] == ClaimState.LIVE:
         claims.record_accesses(tx, {original["memory_id"]: 1})
-    for other in opposed:
-        if conflicts.mark(tx, original, other, other["conflict"]):
-            risk.reassess(tx, original["id"], card_changed=True)
-            if original["state"] == other["state"] == ClaimState.LIVE:
-                conflicts.open_contradiction(tx, original, other)

@@ -11,6 +11,7 @@ from memwarden.model.base import Page
 from memwarden.model.decision import Contradiction, Side
 from memwarden.model.events import EventType
 from memwarden.model.ids import derived_id
+from memwarden.model.lifecycle import ClaimState
 
 # An open record lapses by itself once either side is withdrawn, archived or replaced.
 _CONTRADICTIONS = """
@@ -30,7 +31,7 @@ class Opponent(ClaimRow):
 
 
 def current(db: Snapshot, claim: ClaimRow) -> list[Opponent]:
-    """The claims that conflict with this one now."""
+    """The claims that conflict with this one now. While it waits, so does one put on record."""
     return db.select(
         Opponent,
         """
@@ -39,12 +40,14 @@ def current(db: Snapshot, claim: ClaimRow) -> list[Opponent]:
         CROSS JOIN claims AS other ON other.id = x.other_id AND other.text_hash = x.other_text_hash
         WHERE x.proposal_id = :id AND x.text_hash = :text_hash AND (
             other.state IN ('live', 'waiting', 'in_flight')
+            OR (other.status = 'CONTRADICTED' AND :state = 'waiting')
             OR (other.state = 'preview' AND :preview AND other.import_id = :import_id)
         )
         ORDER BY other.state != 'live', other.number
         """,
         id=claim["id"],
         text_hash=claim["text_hash"],
+        state=claim["state"],
         preview=claim["preview"],
         import_id=claim["import_id"],
     )
@@ -57,20 +60,24 @@ def ever(db: Snapshot, proposal_id: str) -> list[str]:
     )
 
 
-def mark(tx: Transaction, claim: ClaimRow, other: ClaimRow, kind: str) -> bool:
+def mark(
+    tx: Transaction, claim: ClaimRow, other: ClaimRow, kind: str, brought_by: str | None = None
+) -> bool:
     """Returns whether the conflict is new."""
     if claim["id"] == other["id"]:
         return False
     added = tx.execute(
         """
-        INSERT OR IGNORE INTO conflicts
-        VALUES (:a, :a_hash, :b, :b_hash, :kind), (:b, :b_hash, :a, :a_hash, :kind)
+        INSERT INTO conflicts
+        VALUES (:a, :a_hash, :b, :b_hash, :kind, :by), (:b, :b_hash, :a, :a_hash, :kind, :by)
+        ON CONFLICT DO UPDATE SET brought_by = NULL WHERE :by IS NULL AND brought_by IS NOT NULL
         """,
         a=claim["id"],
         a_hash=claim["text_hash"],
         b=other["id"],
         b_hash=other["text_hash"],
         kind=kind,
+        by=brought_by,
     ).rowcount
     if added and not claim["preview"]:
         tx.emit(
@@ -81,6 +88,59 @@ def mark(tx: Transaction, claim: ClaimRow, other: ClaimRow, kind: str) -> bool:
             kind=kind,
         )
     return bool(added)
+
+
+def inherit(tx: Transaction, original: ClaimRow, duplicate: ClaimRow) -> bool:
+    """A merge hides no conflict: the original takes over those of its duplicate."""
+    new = [
+        other
+        for other in current(tx, duplicate)
+        if mark(tx, original, other, other["conflict"], duplicate["id"])
+    ]
+    for other in new:
+        if original["state"] == other["state"] == ClaimState.LIVE:
+            open_contradiction(tx, original, other)
+    return bool(new)
+
+
+def give_back(tx: Transaction, original: ClaimRow, duplicate: ClaimRow) -> bool:
+    """After a merge was undone. What another duplicate brings too stays."""
+    ids = {"id": original["id"], "by": duplicate["id"]}
+    others = tx.column(
+        "DELETE FROM conflicts WHERE proposal_id = :id AND brought_by = :by RETURNING other_id",
+        **ids,
+    )
+    for other in others:
+        pair = {"other": other, "record": derived_id("con", *sorted([original["id"], other]))}
+        tx.execute(
+            "DELETE FROM conflicts WHERE (proposal_id, other_id, brought_by) = (:other, :id, :by)",
+            **ids | pair,
+        )
+        tx.execute(
+            "UPDATE contradictions SET status = 'unopened' WHERE (id, status) = (:record, 'open')",
+            **pair,
+        )
+    for merged in claims.supporters(tx, original["id"])[1:] if others else ():
+        inherit(tx, original, claims.get(tx, merged["id"]))
+    return bool(others)
+
+
+def left_unopposed(db: Snapshot, other_id: str) -> list[str]:
+    """The contradicted proposals that, now that this claim has gone, have no other side left."""
+    return db.column(
+        """
+        SELECT new.id FROM contradictions AS x CROSS JOIN proposals AS new ON new.id = x.proposal_id
+        WHERE x.other_id = :id AND +x.status = 'open' AND new.status = 'CONTRADICTED'
+        AND NOT EXISTS (
+            SELECT 1 FROM contradictions AS y
+            CROSS JOIN claims AS side ON side.id IN (y.proposal_id, y.other_id)
+            WHERE (y.proposal_id = new.id OR y.other_id = new.id) AND +y.status = 'open'
+                AND side.id != new.id
+                AND (side.state IN ('live', 'waiting') OR side.status = 'CONTRADICTED')
+        )
+        """,
+        id=other_id,
+    )
 
 
 def open_contradiction(tx: Transaction, claim: ClaimRow, other: ClaimRow) -> None:

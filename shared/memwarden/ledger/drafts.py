@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.ledger import claims, commits, risk, submissions, work
-from memwarden.ledger.citations import UPKEEP
+from memwarden.ledger import claims, commits, rewording, risk, submissions, work, workspaces
+from memwarden.ledger.citations import EDIT, UPKEEP
 from memwarden.ledger.graph import entities
 from memwarden.model.access import Role
 from memwarden.model.claims import ClaimKind, Sensitivity, Subject, TemporalContext
@@ -52,7 +53,8 @@ def propose(tx: Transaction, workspace: str, draft: Draft) -> str | None:
         return proposal_id if claims.find(tx, proposal_id) else None
     if not all(_is_unchanged(tx, claim) for claim in draft.cited):
         return None
-    turn_id = _write_down(tx, workspace, submission_id, draft)
+    said_at = _said_at(tx, workspace, draft)
+    turn_id = _write_down(tx, workspace, submission_id, draft, said_at)
     number = tx.insert(
         "proposals",
         **_description(tx, workspace, draft),
@@ -65,7 +67,7 @@ def propose(tx: Transaction, workspace: str, draft: Draft) -> str | None:
         claim_text=draft.text,
         text_hash=hash_text(draft.text),
         reasoning=draft.reasoning,
-        said_at=tx.now,
+        said_at=datetime.fromisoformat(said_at) if said_at else None,
         created_at=tx.now,
     )
     tx.insert("drafts", claim=number, kind=draft.kind, store=draft.store)
@@ -77,7 +79,10 @@ def propose(tx: Transaction, workspace: str, draft: Draft) -> str | None:
         }
         tx.insert("citations", claim=number, **link)
     if draft.cited:
-        tx.insert("subjects", claim=number, **dict(entities.subject_of(tx, draft.cited[0])))
+        subject = entities.subject_of(tx, draft.cited[0])
+        if draft.kind == EDIT:
+            subject = entities.subject_in(tx, draft.text, subject)
+        tx.insert("subjects", claim=number, **dict(subject))
     claim = claims.get(tx, proposal_id)
     level = risk.record_waiting(tx, risk.case_for(tx, claim))
     # A first check would merge it into the memories that it repeats.
@@ -104,7 +109,18 @@ def _is_unchanged(db: Snapshot, claim: ClaimRow) -> bool:
     return bool(now and now["state"] == ClaimState.LIVE and now["text_hash"] == claim["text_hash"])
 
 
-def _write_down(tx: Transaction, workspace: str, submission_id: str, draft: Draft) -> int:
+def _said_at(db: Snapshot, workspace: str, draft: Draft) -> str | None:
+    """What restates memories dates from the last of them."""
+    if draft.kind == EDIT or not draft.replaces:
+        return workspaces.local_time(db, workspace, db.now).isoformat()
+    last = max(draft.cited, key=lambda claim: claim["said_at"] or "")
+    said_at: str | None = db.value("SELECT said_at FROM turns WHERE id = :id", id=last["turn_id"])
+    return said_at
+
+
+def _write_down(
+    tx: Transaction, workspace: str, submission_id: str, draft: Draft, said_at: str | None
+) -> int:
     tx.insert(
         "submissions",
         id=submission_id,
@@ -126,7 +142,7 @@ def _write_down(tx: Transaction, workspace: str, submission_id: str, draft: Draf
         role="user",
         content=draft.text,
         offset=0,
-        said_at=tx.now.astimezone().isoformat(),
+        said_at=said_at,
         ref=draft.ref,
         atomic=True,
         tags=draft.tags,
@@ -154,6 +170,7 @@ def _description(tx: Transaction, workspace: str, draft: Draft) -> Row:
         memories = [commits.memory_row(tx, claim["memory_id"]) for claim in draft.cited]
         fields |= {name: first[name] for name in ("perspective_id", "kind", "temporal_context")}
         fields |= {name: memories[0][name] for name in ("valid_until", "expires_at")}
+        fields |= rewording.changed_times(tx, first, draft.text) if draft.kind == EDIT else {}
         fields["confidence"] = max(memory["confidence"] for memory in memories)
         tags = [*tags, *(tag for memory in memories for tag in memory["metadata"]["tags"])]
     return fields | {"metadata": metadata.propose(draft.text, ClaimKind(fields["kind"]), tags, [])}

@@ -13,6 +13,7 @@ from memwarden.model.decision import Action, DecidedBy, MemoryDecision
 from memwarden.model.events import SYSTEM_ACTOR, EventType
 from memwarden.model.ids import proposal_id_of, random_id
 from memwarden.model.lifecycle import CURRENT, ClaimState, may_move
+from memwarden.model.proposal import ProposalStatus
 from memwarden.rules.advice import RESEMBLANCE
 
 _VERSIONED = ("proposals", "memories")
@@ -57,6 +58,7 @@ class Changes:
                 raise Conflict(
                     f"{proposal_id} cannot go from {before['state']} to {after['state']}."
                 )
+            self._follow_merge(before, after)
             risk.reassess(self.tx, proposal_id)
             if after["state"] == ClaimState.LIVE:
                 # So the commit is the first access, and what was restored does not fade at once.
@@ -66,6 +68,14 @@ class Changes:
                 work.recheck(self.tx, after)
             if reworded or after["state"] != before["state"]:
                 self._reassess_related(after)
+
+    def _follow_merge(self, before: ClaimRow, after: ClaimRow) -> None:
+        was, now = (each["status"] == ProposalStatus.MERGED for each in (before, after))
+        if was != now:
+            original = claims.original(self.tx, after if now else before)
+            follow = conflicts.inherit if now else conflicts.give_back
+            if follow(self.tx, original, after):
+                risk.reassess(self.tx, original["id"], card_changed=True)
 
     def _reassess_related(self, claim: ClaimRow) -> None:
         for other_id in conflicts.ever(self.tx, claim["id"]):
@@ -110,6 +120,12 @@ class Entry:
         )
         self.changes.apply(table, row_id, values)
 
+    def queue(self, proposal_id: str) -> None:
+        """Put a proposal in the queue, where only a person can decide it."""
+        waiting = {"status": ProposalStatus.PENDING, "duplicate_of": None, "held": True}
+        self.change("proposals", proposal_id, **waiting)
+        self.emit(EventType.PROPOSAL_QUEUED, proposal_id=proposal_id)
+
     def note(self, name: str, related_id: str) -> None:
         self.details.setdefault(name, []).append(related_id)
 
@@ -150,6 +166,9 @@ def deciding(
     )
     entry = Entry(tx, workspace, author, number)
     yield entry
+    for changed in list(entry.changes.before):
+        for alone in conflicts.left_unopposed(tx, changed):
+            entry.queue(alone)
     tx.update("decisions", author.decision_id, details=entry.details)
     entry.emit(
         EventType.DECISION_RECORDED,

@@ -48,11 +48,19 @@ class DecisionOptions(Request):
     new_text: ClaimText | None = None
     new_confidence: Confidence | None = None
     metadata: MetadataEdit | None = None
+    valid_until: Moment | Literal["never"] | None = Field(
+        default=None, description="When it stops holding. By default, what its words say."
+    )
     claim_ids: Ids | None = Field(default=None, description="For supersede and contradict.")
     wake_at: Moment | None = Field(default=None, description="For defer.")
     texts: Annotated[list[ClaimText], Field(min_length=2, max_length=20)] | None = Field(
         default=None, description="For split; by default the suggested parts."
     )
+
+    @property
+    def changes_anything(self) -> bool:
+        edits = (self.new_text, self.new_confidence, self.metadata, self.valid_until)
+        return any(edit is not None for edit in edits)
 
 
 class BatchRequest(Request):

@@ -131,6 +131,7 @@ class MemoryProposal(Record):
     confidence: Confidence
     kind: ClaimKind = ClaimKind.FACT
     temporal_context: TemporalContext = TemporalContext()
+    valid_until: Moment | None = Field(default=None, description="When it says that it ends.")
     expires_at: Moment | None = None
     source_excerpt: str = ""
     sources: list[Source] = []

@@ -58,7 +58,19 @@ def draft(texts: list[str]) -> str:
 
 def _contains(longer: str, shorter: str) -> bool:
     """As an unbroken run: "Bo owes Al" is not in "Al owes Bo", nor "I ski" in "I never ski"."""
-    return _run(shorter) in _run(longer)
+    whole, part = _run(longer), _run(shorter)
+    return part in whole or any(
+        _is_reordered(each.split(), part.split()) for each in (whole, whole.replace(" to ", " ", 1))
+    )
+
+
+def _is_reordered(one: list[str], other: list[str]) -> bool:
+    """Two adjacent phrases changed places, as in "I swim on Fridays" and "On Fridays I swim"."""
+    if len(one) != len(other) or one == other:
+        return False
+    differing = [place for place, word in enumerate(one) if word != other[place]]
+    ours, theirs = (" ".join(each[differing[0] : differing[-1] + 1]) for each in (one, other))
+    return f" {theirs} " in f" {ours} {ours} "
 
 
 def _run(text: str) -> str:

@@ -2,7 +2,9 @@
 
 import pytest
 
+from memwarden.ledger import claims, drafts
 from memwarden.ledger.graph import entities
+from memwarden_services.upkeep import hygiene
 
 
 @pytest.mark.parametrize(
@@ -160,3 +162,77 @@ async def test_deleting_a_proposal_takes_all_that_only_it_gave(graph, desk):
     left, stored = await desk.ledger.write(erase)
     assert (left, "Ana" in stored, "Acme" in stored) == (2, False, False)
     assert (await desk.memory(figs.claim_id)).entity_name == "your sister"
+
+
+@pytest.mark.parametrize(
+    ("text", "role", "name", "edited", "about", "edges"),
+    [
+        ("My wife Clara nurses", "wife", "Clara", "My ex-wife Clara nurses", "Clara", set()),
+        (
+            "My manager Priya Shah rows",
+            "manager",
+            "Priya Shah",
+            "My former manager Priya Shah rows",
+            "Priya Shah",
+            set(),
+        ),
+        ("My son Leo is ill", "son", "Leo", "My son Leon is ill", "Leon", {"you parent_of Leon"}),
+        (
+            "Ana works at Globex",
+            None,
+            "Ana",
+            "Anna works at Globex",
+            "Anna",
+            {"Anna works_at Globex"},
+        ),
+        (
+            "My sister Ana lives in Lisbon",
+            "sister",
+            "Ana",
+            "My cousin Ana lives in Lisbon",
+            "Ana",
+            {"Ana relative_of you", "Ana lives_in Lisbon"},
+        ),
+        (
+            "Ana likes figs",
+            None,
+            "Ana",
+            "My brother likes figs",
+            "your brother",
+            {"your brother sibling_of you"},
+        ),
+        ("I like figs", None, None, "The garden shed has a leak", "garden shed", set()),
+        ("I indent badly", None, None, "Use tabs everywhere", "you", set()),
+    ],
+)
+async def test_the_graph_follows_an_edit(graph, desk, text, role, name, edited, about, edges):
+    card = await graph.say(text, name=name, role=role)
+    edit = await desk.decide(card, "EDIT", new_text=edited)
+    assert (await desk.memory(edit.claim_id)).entity_name == about
+    assert {" ".join(edge) for edge in await graph.edges()} == edges
+    assert f"your {role}" not in (await graph.find(about)).aliases or "son" in edited
+
+
+async def test_each_part_of_a_split_has_its_own_subject(graph, desk):
+    parts = ["My sister Ana has diabetes", "I like jazz", "Bo sails"]
+    card = await graph.say(" and ".join(parts), name="Ana", role="sister")
+    split = await desk.decide(card, "SPLIT", texts=parts)
+    assert [(await desk.card(each)).entity_name for each in split.part_ids] == ["Ana", "you", "Bo"]
+
+
+async def test_a_consolidation_keeps_every_relation_and_source(graph, desk):
+    for ending in ("uses Postgres", "uses Redis", "runs on AWS", "depends on Stripe"):
+        text = f"The Falcon billing service {ending}"
+        await graph.believe(text, name="Falcon billing service", is_person=False)
+    edges = await graph.edges()
+    assert len(edges) == 4
+
+    def consolidate(tx):
+        group = [claims.get(tx, each) for each in tx.column("SELECT id FROM proposals")]
+        return drafts.propose(
+            tx, desk.workspace, hygiene.joined(tx, "consolidation", group, "agree")
+        )
+
+    approval = await desk.decide(await desk.ledger.write(consolidate), "APPROVE")
+    assert (len(await desk.believed()), await graph.edges()) == (1, edges)
+    assert [each.kind for each in (await desk.memory(approval.claim_id)).sources] == ["user"] * 4

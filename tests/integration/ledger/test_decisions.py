@@ -209,3 +209,45 @@ async def test_a_refused_decision_leaves_no_trace(desk, action, options, error, 
     with pytest.raises(error, match=cause):
         await desk.decide(proposal, action, **options)
     assert (await desk.card(proposal), await desk.events()) == (proposal, events)
+
+
+async def open_contradictions(desk):
+    page = await desk.ledger.read(conflicts.contradictions, desk.workspace, ALL, status="open")
+    return page.items
+
+
+@pytest.mark.parametrize("approved", [False, True])
+async def test_undoing_a_merge_takes_back_the_conflict_that_it_brought(desk, approved):
+    original, duplicate, rival = "The van is blue", "We have a blue van", "We own no van"
+    desk.relate(original, "duplicate", duplicate)
+    desk.relate(duplicate, "contradiction", rival)
+    await desk.believe(rival)
+    first = await (desk.believe if approved else desk.say)(original)
+    merged = await desk.say(duplicate)
+    assert [each.text for each in (await desk.card(first)).conflicts] == [rival]
+    assert len(await open_contradictions(desk)) == approved
+
+    await desk.undo(merged.decision_id)
+    await desk.drain()
+    after = await desk.card(first)
+    assert (after.conflicts, after.risk_level, await open_contradictions(desk)) == (
+        [],
+        "MEDIUM",
+        [],
+    )
+    assert [each.text for each in (await desk.card(merged)).conflicts] == [rival]
+
+
+async def test_a_recorded_contradiction_stays_on_the_other_card_and_goes_with_it(desk):
+    desk.relate("I like green best", "contradiction", "I like blue best")
+    green, blue = await desk.say("I like green best"), await desk.say("I like blue best")
+    await desk.decide(blue, "CONTRADICT")
+    card = await desk.card(green)
+    assert ([each.id for each in card.conflicts], card.risk_level) == ([blue.id], "HIGH")
+
+    rejection = await desk.decide(green, "REJECT")
+    assert [each.id for each in await desk.pending()] == [blue.id]
+    assert await open_contradictions(desk) == []
+    await desk.undo(rejection)
+    assert [each.id for each in await desk.pending()] == [green.id]
+    assert len(await open_contradictions(desk)) == 1

@@ -81,6 +81,23 @@ async def test_what_is_recalled_most_is_offered_for_core_memory(desk, shelf):
     assert len(await desk.believed()) == 2
 
 
+async def test_a_move_to_core_keeps_who_said_it_and_when(desk, shelf):
+    said = {"said_at": "2024-09-09T12:00:00Z", "source": {"ref": "diary"}}
+    card = await desk.believe("The router is in the hall cupboard", **said)
+    before = await desk.memory(card.claim_id)
+    await desk.ledger.write(claims.record_accesses, {before.id: 12})
+    await run(desk, "reflection")
+    after = await desk.memory((await desk.decide((await desk.pending())[0], "APPROVE")).claim_id)
+
+    assert (after.store, after.sources, after.valid_from) == (
+        "core",
+        before.sources,
+        before.valid_from,
+    )
+    assert await shelf.listed(source_kind="user") == [before.text]
+    assert await shelf.listed(as_of="2025-01-01T00:00:00Z") == [before.text]
+
+
 async def test_an_agent_sees_no_waiting_text_in_the_log(desk):
     await swim(desk, 3)
     report = await run(desk, "reflection")

@@ -4,7 +4,8 @@ from memwarden.db.rows import ClaimRow, FactRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import NotFound
 from memwarden.ledger import submissions
-from memwarden.ledger.graph.facts import OWNER_NAME, Weight, fold, role_name
+from memwarden.ledger.graph import reading
+from memwarden.ledger.graph.facts import OWNER_NAME, Weight, fold, role_name, schema_of
 from memwarden.model.claims import Subject
 
 
@@ -94,10 +95,10 @@ def name_of(subject: Subject, speaker: str | None) -> str:
 
 
 def subject_of(db: Snapshot, claim: ClaimRow) -> Subject:
-    """The parts of a split claim have the subject of the whole."""
+    """What the extractor found, unless a reviewer has since reworded or split the claim."""
     row = db.row(
         """
-        SELECT s.* FROM proposals AS p JOIN subjects AS s ON s.claim = p.number
+        SELECT s.*, p.claim_text FROM proposals AS p JOIN subjects AS s ON s.claim = p.number
         WHERE p.turn_id = :turn_id AND p.span_start = :start
         ORDER BY p.number != :number LIMIT 1
         """,
@@ -105,7 +106,13 @@ def subject_of(db: Snapshot, claim: ClaimRow) -> Subject:
         start=claim["span_start"],
         number=claim["number"],
     )
-    return Subject(**row) if row else Subject()
+    if row and row["claim_text"] == claim["text"]:
+        return Subject(**row)
+    return subject_in(db, claim["text"], Subject(**row or {}))
+
+
+def subject_in(db: Snapshot, text: str, former: Subject) -> Subject:
+    return reading.refined(schema_of(db), reading.subject_in(text, former), text)
 
 
 def best(db: Snapshot, root_id: str, kind: str, *, state: int = 2) -> FactRow | None:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from memwarden.language.subjects import names_pet, parse_subject, refers_back, role_in
 from memwarden.ledger.graph.facts import OWNER_NAME, fold
 from memwarden.ledger.graph.schema import PERSON, GraphSchema
 from memwarden.model.claims import Subject
@@ -26,6 +27,9 @@ _FILLER = r"(?:\s+(?:is|am|are|has|have|now|also|still|currently|just|an?)\b|['�
 _SPEAKER_FIRST = re.compile(r"(?:I|We|(?:The )?user)\b", re.IGNORECASE)
 _OWNED = re.compile(rf"\b(?i:my|our) (?P<role>(?:[a-zé-]+ ){{0,2}}?[a-zé-]+),? (?P<name>{_NAME})")
 _INTRODUCED = re.compile(rf"(?i:my|our) [\w -]+? is (?:now )?(?P<name>{_NAME})\.?")
+_PHRASE = rf"(?P<phrase>(?i:the|my|our) [\w-]+(?: [\w-]+){{0,2}}?|{_NAME})"
+_BEFORE_AUXILIARY = re.compile(rf"{_PHRASE}(?: (?:is|are|was|were|ha[sd]|have|can|will)|['’]s)\b")
+_BEFORE_VERB = re.compile(rf"{_PHRASE}(?: (?:now|also|still|never))? [a-z]+(?:s|ed)\b")
 _CALENDAR = re.compile(
     r"(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?|January|February|March|July|September"
     r"|October|November|December|Christmas|Easter)\b"
@@ -64,14 +68,28 @@ def mentions(text: str, known: dict[str, str]) -> list[str]:
     return found
 
 
-def still_said(subject: Subject, text: str) -> Subject:
-    """What is left of a subject in a text that a reviewer has reworded."""
-    keys = name_keys(text)
-    name, role = (
-        part if part and (fold(part) in keys or part in text) else None
-        for part in (subject.name, subject.role)
-    )
-    return Subject(name=name, role=role, is_person=subject.is_person) if name or role else SPEAKER
+def subject_in(text: str, former: Subject) -> Subject:
+    """Whom a text that no model has read is about. `former` is the subject before the rewording."""
+    if (introduced := parse_subject(None, text.rstrip("."), is_person=False)) != SPEAKER:
+        return introduced
+    if _SPEAKER_FIRST.match(text):
+        return SPEAKER
+    if former.name and re.match(rf"(?:the )?{re.escape(former.name)}\b", text, re.IGNORECASE):
+        return Subject(name=former.name, is_person=former.is_person)
+    owned, plainly = _OWNED.match(text), _BEFORE_AUXILIARY.match(text)
+    if owned and (role_in(owned["role"].split()[-1]) or names_pet(owned["role"])):
+        return parse_subject(owned[0], text, is_person=True)
+    if former.role and re.match(rf"(?:my|our) {re.escape(former.role)}\b", text, re.IGNORECASE):
+        return Subject(role=former.role, is_person=former.is_person)
+    if (opening := plainly or _BEFORE_VERB.match(text)) is None:
+        return SPEAKER
+    # Without an article, a name or "is" to go by, "Use tabs" would be about someone called Use.
+    phrase, first = opening["phrase"], opening["phrase"].split()[0].lower()
+    is_name = first not in FUNCTION_WORDS and bool(former.name or plainly)
+    if is_name or first in ("the", "my", "our") or refers_back(phrase):
+        is_person = first in ("he", "she") or (is_name and bool(former.name) and former.is_person)
+        return parse_subject(phrase, text, is_person=is_person)
+    return SPEAKER
 
 
 def refined(schema: GraphSchema, subject: Subject, text: str) -> Subject:
