@@ -100,6 +100,34 @@ async def test_garbage_and_repeats_do_not_reach_the_handler(bus):
     assert len(recorder.attempts) == 2
 
 
+async def test_a_sender_cannot_make_a_consumer_publish_elsewhere(bus):
+    recorder = Recorder(bus)
+    async with bus.running():
+        elsewhere = await bus.nats.subscribe("elsewhere")
+        await recorder.publish(work("sound"), reply_to="elsewhere")
+        await drained(bus)
+        await bus.nats.flush()
+        assert (len(recorder.attempts), elsewhere.pending_msgs) == (1, 0)
+
+
+async def test_with_no_way_to_give_up_even_a_refusal_is_retried_until_it_is_recorded(bus):
+    reasons = []
+
+    async def refuse(reason: str):
+        reasons.append(reason)
+        if len(reasons) < len(DELAYS) + 3:
+            raise RuntimeError
+
+    router = NatsRouter(middlewares=[partial(Delivery, refuse=refuse, delays=DELAYS)])
+    durable(router, QUEUER)(lambda message: None)
+    bus.broker.include_router(router)
+    async with bus.running():
+        await bus.jetstream.publish(QUEUER.subject, b"{not json")
+        await drained(bus)
+    assert len(reasons) == len(DELAYS) + 3
+    assert "Invalid JSON" in reasons[-1]
+
+
 async def test_a_failure_in_the_ledger_reaches_the_asker(bus):
     router = NatsRouter(
         middlewares=[ExceptionMiddleware(publish_handlers={Exception: failure_reply})]
