@@ -17,7 +17,7 @@ from memwarden.hosting.core import Core
 from memwarden.model.base import MAX_CLAIM_CHARS
 from memwarden.model.erasure import Erasable, Erasure
 from memwarden.model.mirror import MirrorNews
-from memwarden.rules.privacy import scrub
+from memwarden.rules.privacy import scrub, without_private
 from memwarden.rules.words import hash_text
 from memwarden.runtime.folder import write_private
 from memwarden_services.mirror import edits, layout, pages, queries
@@ -185,7 +185,7 @@ class Copy:
     async def _propose(self, file: str, content: str) -> list[str]:
         found = [
             replace(edit, text=edit.text and scrub(edit.text)[:MAX_CLAIM_CHARS])
-            for edit in await to_thread(pages.edits_in, content)
+            for edit in await to_thread(pages.edits_in, without_private(content)[0])
         ]
         store = layout.store_of(file)
         return await self._ledger.write_low_priority(

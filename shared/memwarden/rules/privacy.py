@@ -56,7 +56,7 @@ def scrub(value: T) -> T:
     """A copy with no secret and no `<private>` part in any text, however deep it lies."""
     scrubbed: Any = value
     if isinstance(value, str):
-        scrubbed = redact(_without_private(value, 0)[0])
+        scrubbed = redact(without_private(value)[0])
     elif isinstance(value, list):
         scrubbed = [scrub(each) for each in value]
     elif isinstance(value, dict):
@@ -90,7 +90,7 @@ class TurnScrubber:
                 if self._drop_replies:
                     continue
             said = blank_out(turn.content)
-            content, self._open_tags = _without_private(said, self._open_tags)
+            content, self._open_tags = without_private(said, self._open_tags)
             if turn.role == "user":
                 content = "" if self._is_withheld(content, kept) else content
                 self._drop_replies = content != said
@@ -115,7 +115,7 @@ class TurnScrubber:
         return True
 
 
-def _without_private(text: str, depth: int) -> tuple[str, int]:
+def without_private(text: str, depth: int = 0) -> tuple[str, int]:
     """Also returns how many tags are still open. A part that lost either tag runs to the edge."""
     tags = list(_TAG.finditer(text))
     if not (tags or depth):

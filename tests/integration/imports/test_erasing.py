@@ -24,7 +24,7 @@ def desk(desk, tmp_path_factory):
 
 
 async def known_sources(desk):
-    return (await desk.ledger.read(inputs.known_sources, desk.workspace, ALL)).items
+    return (await desk.ledger.read(inputs.known_sources, desk.workspace, ALL, OWNER)).items
 
 
 async def sync(desk, content):

@@ -293,7 +293,11 @@ def test_any_text_stays_text_and_reads_back_as_no_edit(text):
 
 
 async def test_a_line_can_be_the_first_thing_that_a_workspace_holds(desk, vault):
-    vault.edit("SOUL.md", "boundaries", "boundaries\n\n- Never book early flights")
+    vault.edit(
+        "SOUL.md",
+        "boundaries",
+        "boundaries\n\n- Never book early flights\n<private>\n- I owe Audun\n</private>",
+    )
     await vault.sync()
     (proposal,) = await desk.pending()
     await desk.decide(proposal, "APPROVE")
