@@ -3,10 +3,11 @@
 import json
 
 import nats
+import pytest
 
 from memwarden.hosting.nats_server import producer_url
 from memwarden.runtime.folder import DataFolder
-from tests.support.commands import Script
+from tests.support.commands import Script, terminal
 from tests.support.importing import facts_csv
 from tests.support.product import running_product
 from tests.support.waiting import wait_until
@@ -229,3 +230,45 @@ def test_the_servers_paths_are_for_a_reviewer_of_every_workspace(api, tmp_path):
     assert api.get(f"/api/harvest/imports/{import_id}", wait=60)["import"]["retryable"]
     assert tenant.request("POST", f"/api/harvest/imports/{import_id}/retry").status_code == 403
     assert [each["path"] for each in tenant.items("/api/harvest/sources")] == [None]
+
+
+SAID = {"ana": "I keep bees on the roof.", "bo": "I restore old harmoniums."}
+DUMPS = {
+    "mem0.json": json.dumps([{"id": u, "user_id": u, "memory": text} for u, text in SAID.items()]),
+    "sheet.csv": "user,memory\n" + "".join(f"{user},{text}\n" for user, text in SAID.items()),
+    "claude.json": json.dumps(
+        [
+            {"account": {"uuid": user}, "chat_messages": [{"sender": "human", "text": text}]}
+            for user, text in SAID.items()
+        ]
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DUMPS)
+def test_a_dump_of_several_users_asks_whose_to_take(api, product, tmp_path, name):
+    (tmp_path / name).write_text(DUMPS[name])
+    for choice in ([], ["--user", "anna"]):
+        asked = Script(api)("import", str(tmp_path / name), "--yes", "--all", *choice)
+        assert (asked.status, "--user: ana (1), bo (1)" in asked.err) == (1, True)
+    assert api.texts() == []
+
+    assert (
+        Script(api)("import", str(tmp_path / name), "--yes", "--all", "--user", "ana").status == 0
+    )
+    (source,) = api.items("/api/harvest/sources")
+    assert Script(api)("imports", "sync", source["id"], "--yes").status == 0
+    assert ["bees" in text for text in api.texts()] == [True]
+    assert product.files_holding("harmoniums") == []
+
+
+def test_at_a_terminal_it_asks_across_files(api, tmp_path):
+    for user in ("ana", "cy"):
+        (tmp_path / f"{user}.json").write_text(
+            json.dumps([{"user_id": user, "memory": f"Rows with {user}"}])
+        )
+    with terminal(api, "import", *map(str, sorted(tmp_path.glob("*.json"))), "--all") as screen:
+        assert "1 ana 2 cy" in screen.expect("Enter for none")
+        assert "with ana" not in screen.press("2\n", until="Commit 1 of them?")
+        screen.press("y\n", until="1 committed")
+    assert api.texts() == ["Rows with cy"]

@@ -1,5 +1,8 @@
 """Importing in the browser, through each of its states."""
 
+import sqlite3
+from contextlib import closing
+
 from playwright.async_api import expect
 
 from tests.support.importing import facts_csv
@@ -62,3 +65,30 @@ async def test_a_long_list_is_paged_and_selected_as_a_whole(browser):
     await browser.press("k")
     await expect(browser.page.locator("tbody")).to_have_count(10)
     await expect(browser.page.locator("tbody :checked")).to_have_count(0)
+
+
+async def test_a_dump_of_several_users_asks_whose_to_take(browser):
+    await browser.open("import")
+    await browser.upload(dump_csv="user_id,memory\nana,The van is blue\nbo,The kiln is cold\n")
+    await browser.page.get_by_label("Whose memories to take").select_option("ana")
+    assert await browser.faults() == []
+    await browser.button("Read theirs").click()
+    await expect(browser.button("The van is blue")).to_be_visible()
+    await expect(browser.page.locator("tbody")).to_have_count(1)
+
+
+async def test_private_items_are_selected_by_one_action(api, product, browser):
+    await browser.open("import")
+    await browser.upload(facts_csv=facts_csv("The boiler is in the attic", "I speak Dutch"))
+    await expect(browser.button("Approve & import 2")).to_be_visible()
+    # Which claims are private is a model's judgement, and not what is tested here.
+    with closing(sqlite3.connect(product.data_dir / "ledger.db", timeout=30)) as ledger, ledger:
+        ledger.execute(
+            """UPDATE import_items SET cautions = '["private"]'
+            WHERE number IN (SELECT number FROM proposals WHERE workspace = ?)""",
+            [api.workspace],
+        )
+    await browser.page.reload()
+    await expect(browser.button("Approve & import 0")).to_be_disabled()
+    await browser.button("Select private items").click()
+    await expect(browser.button("Approve & import 2")).to_be_enabled()

@@ -229,6 +229,17 @@ def with_session(command: Callable[Concatenate[Session, ...], None]) -> Callable
     return run
 
 
+def pick(choices: Sequence[str], question: str) -> int:
+    """The index of what the person chooses. If they choose nothing, the command ends."""
+    numbered = {str(number): choice for number, choice in enumerate(choices, 1)}
+    say_table(numbered.items())
+    answer = typer.prompt(f"{question} (Enter for none)", default="", show_default=False).strip()
+    if answer not in numbered:
+        say("None was chosen.")
+        raise typer.Exit
+    return int(answer) - 1
+
+
 def is_bare(context: typer.Context) -> bool:
     """Whether a group was called with no subcommand, which would not see the group's options."""
     sources = map(context.get_parameter_source, context.params)

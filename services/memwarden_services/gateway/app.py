@@ -49,7 +49,8 @@ _ROUTERS = (
 """The busiest come first: routes are tried in order, which can add a third to the overhead."""
 
 
-def create_app(core: Core) -> FastAPI:
+def routed() -> FastAPI:
+    """Every route, and nothing to serve them with yet. It is enough for the OpenAPI document."""
     app = FastAPI(
         title="memwarden",
         version=version("memwarden"),
@@ -60,10 +61,15 @@ def create_app(core: Core) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
     )
-    app.state.core = core
-    app.state.callers = callers = Callers(core.ledger)
     for router in _ROUTERS:
         app.include_router(scrubbing(router))
+    return app
+
+
+def create_app(core: Core) -> FastAPI:
+    app = routed()
+    app.state.core = core
+    app.state.callers = callers = Callers(core.ledger)
     problems.install(app)
     app.add_middleware(Limits, core=core)
     app.add_middleware(Guards, core=core, callers=callers)

@@ -13,6 +13,7 @@ from memwarden.model.events import EventType
 from memwarden.model.ids import derived_id, random_id
 from memwarden.model.imports import KnownSource, Phase
 from memwarden.rules.privacy import scrub
+from memwarden.rules.redaction import redact
 from memwarden_services.imports import phases
 
 
@@ -24,6 +25,7 @@ class Input:
     name: str
     path: str | None = None
     hint: str | None = None
+    user: str | None = None
 
     def __post_init__(self) -> None:
         self.name, self.hint = scrub(self.name), scrub(self.hint)
@@ -98,8 +100,8 @@ def is_retryable(db: Snapshot, import_id: str) -> bool:
 def due(db: Snapshot, import_id: str) -> list[Input]:
     rows = db.rows(
         """
-        SELECT id, name, path, hint FROM import_inputs WHERE import_id = :id AND state = 'due'
-        ORDER BY number
+        SELECT id, name, path, hint, user FROM import_inputs
+        WHERE import_id = :id AND state = 'due' ORDER BY number
         """,
         id=import_id,
     )
@@ -155,7 +157,7 @@ def sync(tx: Transaction, workspace: str, source_id: str, caller: Caller) -> str
         )
     if last["phase"] == Phase.READING:
         return str(last["import_id"])
-    again = Input(random_id("inp"), last["name"], last["path"], last["hint"])
+    again = Input(random_id("inp"), last["name"], last["path"], last["hint"], last["user"])
     return open_import(tx, workspace, caller, [again], synced=True)
 
 
@@ -168,6 +170,7 @@ def _add(tx: Transaction, workspace: str, import_id: str, given: Input, *, synce
         name=given.name,
         path=given.path,
         hint=given.hint,
+        user=given.user and redact(given.user),
         synced=synced,
         state="due",
     )

@@ -15,7 +15,7 @@ from memwarden.model.proposal import SYSTEM_PERSPECTIVE, SourceKind
 from memwarden.model.submission import Origin, Passage
 from memwarden.rules.passages import Intake
 from memwarden_services.erasure import forgotten
-from memwarden_services.imports import phases, staging
+from memwarden_services.imports import phases, restoring
 from memwarden_services.imports.preparation import Part, Reading, is_context
 
 _EARLIER_IMPORTS_NAMED = 20
@@ -115,10 +115,10 @@ def _take(tx: Transaction, row: Row, file: Row, part: Part, tally: _Tally) -> No
     tally.formats[part.format] += size
     tally.messages += size
     for claim in part.claims:
-        if staging.was_erased(tx, row["workspace"], claim):
+        if restoring.was_erased(tx, row["workspace"], claim):
             tally.skipped["erased_before"] += 1
-        elif (twin := staging.twin_of(tx, row, claim)) is None:
-            staging.preview(tx, row, part, claim)
+        elif (twin := restoring.twin_of(tx, row, claim)) is None:
+            restoring.preview(tx, row, part, claim)
         elif twin["import_id"] != row["id"]:
             tally.count_known(twin["import_id"])
     new = [is_context(p) or _is_new(tx, row, file, p, tally) for p in part.passages]

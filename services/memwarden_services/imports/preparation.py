@@ -1,7 +1,8 @@
 """Turn what the readers yield into redacted parts that the ledger can take."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache, partial
 from itertools import groupby, pairwise
 from pathlib import Path
 
@@ -12,10 +13,12 @@ from memwarden.model.imports import Category, ImportFailure
 from memwarden.model.submission import Passage
 from memwarden.rules.passages import cut
 from memwarden.rules.privacy import SKIP_REASON, TurnScrubber, scrub
+from memwarden.rules.redaction import redact
 from memwarden_services.imports.readers import Conversation, Failure, Item, read_path
 
 _PASSAGES_PER_PART = 24
 _CLAIMS_PER_PART = 8
+_USERS_NAMED = 100
 _CONTEXT_CHARS = 1_000
 _REVIEWERS_ONLY = "only a reviewer may restore a memwarden export, which brings its own approvals"
 
@@ -56,15 +59,41 @@ class Assignment(Record):
     name: str
     hint: str | None
     may_restore: bool
+    user: str | None = None
 
 
 def readings(assignments: list[Assignment]) -> Iterator[Reading]:
+    users = cache(partial(_users_in, assignments))
     for place, assignment in enumerate(assignments):
-        for reading in _read(assignment):
+        for reading in _read(assignment, users):
             yield reading.model_copy(update={"share": (place + reading.share) / len(assignments)})
 
 
-def _read(assignment: Assignment) -> Iterator[Reading]:
+def _users_in(assignments: list[Assignment]) -> Counter[str]:
+    """A pass of its own, so that nobody's words are stored before it is clear whose to take."""
+    return Counter(
+        _user_name(item.user)
+        for each in assignments
+        for result in read_path(each.path, name=each.name, hint=each.hint)
+        if isinstance(result, Conversation)
+        for item in result.items
+        if item.user
+    )
+
+
+_user_name = lru_cache(redact)
+
+
+def _question(assignment: Assignment, users: Counter[str]) -> ImportFailure | None:
+    """What must be asked before a dump that names its users can be read."""
+    if assignment.user in users or (assignment.user is None and len(users) == 1):
+        return None
+    cause = "it has no such user" if assignment.user else f"it holds {len(users):,} users' memories"
+    named = dict(users.most_common(_USERS_NAMED))
+    return ImportFailure(origin=assignment.name, cause=f"{cause}: say whose to take", users=named)
+
+
+def _read(assignment: Assignment, users: Callable[[], Counter[str]]) -> Iterator[Reading]:
     input_id, share, skipped = assignment.input_id, 0.0, Counter[str]()
     scrubber = TurnScrubber()
     for result in read_path(assignment.path, name=assignment.name, hint=assignment.hint):
@@ -76,13 +105,26 @@ def _read(assignment: Assignment) -> Iterator[Reading]:
             refusal = Failure(origin=result.origin, cause=_REVIEWERS_ONLY)
             yield Reading(input_id=input_id, share=share, failure=_failure(refusal))
             break
-        else:
+        elif any(item.user for item in result.items) and (asked := _question(assignment, users())):
+            yield Reading(input_id=input_id, share=share, failure=asked)
+            break
+        elif own := _own(result, assignment.user, skipped):
             share, scrubber = result.progress, scrubber if result.continued else TurnScrubber()
-            skipped.update(item.role for item in result.items if is_context(item))
-            for part in _parts(_scrubbed(result, scrubber, skipped)):
+            skipped.update(item.role for item in own.items if is_context(item))
+            for part in _parts(_scrubbed(own, scrubber, skipped)):
                 yield Reading(input_id=input_id, share=share, part=part, skipped=skipped)
                 skipped = Counter()
     yield Reading(input_id=input_id, share=1, skipped=skipped, last=True)
+
+
+def _own(
+    conversation: Conversation, user: str | None, skipped: Counter[str]
+) -> Conversation | None:
+    """The conversation without other users' items; None if it has only such."""
+    items = [i for i in conversation.items if not (user and i.user) or _user_name(i.user) == user]
+    if others := len(conversation.items) - len(items):
+        skipped["items of other users"] += others
+    return conversation.model_copy(update={"items": items}) if items else None
 
 
 def _failure(failure: Failure) -> ImportFailure:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from typing import Annotated, Any
 from weakref import WeakValueDictionary
 
@@ -12,7 +13,7 @@ from memwarden.db.paging import MAX_LIMIT, Window
 from memwarden.db.transaction import Row
 from memwarden.http.context import Member, Owner, Paged, RequestContext, Reviewer, Wait
 from memwarden.ledger import tokens
-from memwarden.model.base import Page
+from memwarden.model.base import Label, Page
 from memwarden.model.ids import random_id
 from memwarden.model.imports import (
     CommitRequest,
@@ -65,13 +66,14 @@ async def preview(
     request: Request,
     call: Member,
     retry: Annotated[str | None, Query(description="Add the files to this import.")] = None,
+    user: Annotated[Label | None, Query(description="Whose memories to take from a dump.")] = None,
 ) -> ImportAnswer:
     """Answers once the files are on disk. Nothing in them becomes memory before a commit."""
     which = (call.workspace, retry or "", call.caller)
     if retry:
         await call.ledger.read(phases.idle, *which)
     with _uploads(call).arrival() as arrival:
-        given = await inputs_of(request, call, arrival)
+        given = [replace(each, user=user) for each in await inputs_of(request, call, arrival)]
         if retry:
             await call.ledger.write(inputs.retry, *which, given)
         import_id = retry or await call.ledger.write(

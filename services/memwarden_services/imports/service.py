@@ -125,6 +125,7 @@ class Runner:
             path=Path(given.path) if given.path else self._uploads.path_of(given.id),
             name=given.name,
             hint=given.hint,
+            user=given.user,
             may_restore=Caller(**row["sender"]).is_reviewer,
         )
 

@@ -13,9 +13,9 @@ from memwarden_services.imports.items import ITEMS
 
 _ERRORS_SHOWN = 100
 _FAILURES = """
-    SELECT origin, conversation, cause FROM import_failures WHERE import_id = :id
+    SELECT origin, conversation, cause, users FROM import_failures WHERE import_id = :id
     UNION ALL
-    SELECT origin, title, error FROM submissions JOIN import_parts ON submission_id = id
+    SELECT origin, title, error, '{}' FROM submissions JOIN import_parts ON submission_id = id
     WHERE import_id = :id AND status = 'failed'
 """
 

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from memwarden.model.ids import digest
 from memwarden.runtime.folder import write_private
+from memwarden.runtime.text import decode
 from memwarden_services.mirror import layout, pages
 
 QUIET_SECONDS = 3.0
@@ -55,7 +54,7 @@ class Folder:
             status = (self.root / file).stat()
             if self._untouched.get(file) == (stamp := (status.st_mtime_ns, status.st_size)):
                 return None
-            content = pages.normalised(_decoded((self.root / file).read_bytes()))
+            content = pages.normalised(decode((self.root / file).read_bytes()))
         except (FileNotFoundError, NotADirectoryError):
             return None
         if not pages.is_untouched(content):
@@ -118,12 +117,4 @@ class Folder:
                 file = path.relative_to(self.root).as_posix()
                 with suppress(OSError):
                     if file not in ours and path.is_file() and path.stat().st_size < _LARGEST_READ:
-                        yield file, f"{file}\n{_decoded(path.read_bytes())}"
-
-
-def _decoded(content: bytes) -> str:
-    try:
-        return content.decode()
-    except UnicodeDecodeError:
-        guess = from_bytes(content, cp_isolation=["utf_16", "utf_32", "cp1252"]).best()
-        return str(guess) if guess else content.decode(errors="replace")
+                        yield file, f"{file}\n{decode(path.read_bytes())}"

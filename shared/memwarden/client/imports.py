@@ -44,26 +44,47 @@ class Edit(TypedDict, total=False):
 class ImportOperations:
     @Operation
     def preview_files(
-        self, files: Mapping[str, File] | Iterable[tuple[str, File]], *, source: str | None = None
+        self,
+        files: Mapping[str, File] | Iterable[tuple[str, File]],
+        *,
+        source: str | None = None,
+        user: str | None = None,
     ) -> Call[Import]:
-        """Upload files, by name. Nothing in them becomes memory before a commit."""
+        """Upload files, by name. Nothing in them becomes memory before a commit.
+
+        If they hold several users' memories, the import's `errors` ask for a `user`.
+        """
         named = files.items() if isinstance(files, Mapping) else files
         fields = [(name, (None, value)) for name, value in stated(source=source).items()]
         form = [*(("file", each) for each in named), *fields]
-        return Call("POST", _PREVIEW, Import, "import", files=form)
+        return Call("POST", _PREVIEW, Import, "import", {"user": user}, files=form)
 
     @Operation
-    def preview_path(self, path: str, *, source: str | None = None) -> Call[Import]:
+    def preview_path(
+        self, path: str, *, source: str | None = None, user: str | None = None
+    ) -> Call[Import]:
         """Have the service read a file or folder of its own machine, and keep it for syncing."""
-        return Call("POST", _PREVIEW, Import, "import", body=stated(path=path, source=source))
+        return Call(
+            "POST",
+            _PREVIEW,
+            Import,
+            "import",
+            {"user": user},
+            body=stated(path=path, source=source),
+        )
 
     @Operation
     def preview_data(
-        self, data: object, *, name: str | None = None, source: str | None = None
+        self,
+        data: object,
+        *,
+        name: str | None = None,
+        source: str | None = None,
+        user: str | None = None,
     ) -> Call[Import]:
         """Preview a file's text, or its parsed JSON."""
         body = stated(data=data, name=name, source=source)
-        return Call("POST", _PREVIEW, Import, "import", body=body)
+        return Call("POST", _PREVIEW, Import, "import", {"user": user}, body=body)
 
     @Operation
     def import_outcome(self, import_id: str, *, wait: float = 60) -> Call[Import]:

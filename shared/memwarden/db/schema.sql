@@ -649,7 +649,8 @@ CREATE TABLE import_inputs (
     messages INTEGER NOT NULL DEFAULT 0,
     known INTEGER NOT NULL DEFAULT 0,
     earlier JSON TEXT NOT NULL DEFAULT '[]',
-    skipped JSON TEXT NOT NULL DEFAULT '{}'
+    skipped JSON TEXT NOT NULL DEFAULT '{}',
+    user TEXT  -- whose memories to take, if it holds several users'
 );
 CREATE INDEX import_inputs_by_import ON import_inputs (import_id);
 CREATE INDEX import_inputs_by_source ON import_inputs (source_id);
@@ -660,7 +661,8 @@ CREATE TABLE import_failures (
     input_id TEXT REFERENCES import_inputs (id) ON DELETE CASCADE,
     origin TEXT NOT NULL,
     conversation TEXT,
-    cause TEXT NOT NULL
+    cause TEXT NOT NULL,
+    users JSON TEXT NOT NULL DEFAULT '{}'  -- among whom a person is asked to choose
 );
 CREATE INDEX import_failures_by_import ON import_failures (import_id);
 CREATE INDEX import_failures_by_input ON import_failures (input_id);

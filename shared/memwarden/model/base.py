@@ -15,7 +15,9 @@ MAX_FIELDS = 100
 class Record(BaseModel):
     """Something that memwarden states. Unknown fields pass, so old readers survive new writers."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, defer_build=True, json_schema_serialization_defaults_required=True
+    )
 
 
 class Request(BaseModel):

@@ -74,6 +74,10 @@ class ImportFailure(Record):
     origin: str
     conversation: str | None = None
     cause: str
+    users: dict[str, int] = Field(
+        default={},
+        description="If it asks whose to take: the 100 users with most items, and how many.",
+    )
 
 
 class Import(Record):

@@ -219,3 +219,13 @@ async def test_saved_memories_are_the_assistants_and_attachments_start_unselecte
 
     assert (memory.perspective_id, memory.selected) == ("system", True)
     assert (documents[VAN].category, documents[VAN].cautions) == ("Artifacts", ["attachment"])
+
+
+async def test_private_items_start_unselected_as_a_group(desk):
+    private = ["The spare key is under the pot", "I am interviewing at another firm"]
+    for text in private:
+        desk.traits[text] = Traits(sensitivity="private", confidence=0.9)
+    found = await desk.preview("The van is blue", *private)
+    assert (found.selected_count, found.cautions) == (1, {"private": 2})
+    assert list(await desk.items(found, caution="private", selected=False)) == private
+    assert (await desk.commit(found, caution="private")).committed_count == 2

@@ -1,24 +1,38 @@
 import { FileUp } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { call } from "../api/http";
-import type { Import } from "../api/imports";
+import type { Import } from "../api/types";
 import { attempt } from "../state/actions";
 import { go } from "../state/route";
 
-/** With `retry`, the files join that import in place of those that failed. */
-export function DropZone({ retry }: { retry?: string }) {
+interface Target {
+  /** The files join this import, in place of those that failed. */
+  retry?: string;
+  user?: string;
+}
+
+/** The server keeps no upload, so the latest stays here in case it asks whose memories to take. */
+export let lastSent: { importId: string; files: File[] } | undefined;
+
+export async function upload(files: File[], target: Target): Promise<void> {
+  const body = new FormData();
+  for (const file of files) body.append("file", file);
+  const sent = call<{ import: Import }>("POST", "harvest/preview", { body, query: { ...target } });
+  const answer = await attempt({ verb: "read that", done: "" }, sent);
+  if (!answer) return;
+  lastSent = { importId: answer.import.id, files };
+  go("import", answer.import.id);
+}
+
+export function DropZone({ retry, user }: Target) {
   const [state, setState] = useState<"over" | "sending">();
   const send = async (files: File[]) => {
     if (!files.length) return setState(undefined);
     setState("sending");
-    const body = new FormData();
-    for (const file of files) body.append("file", file);
-    const upload = call<{ import: Import }>("POST", "harvest/preview", { body, query: { retry } });
-    const answer = await attempt({ verb: "read that", done: "" }, upload);
+    await upload(files, { retry, user });
     setState(undefined);
-    if (answer) go("import", answer.import.id);
   };
-  const invitation = retry ? "Drop a mended file here" : "Drop an export here";
+  const invitation = `Drop ${user ? "the file again" : retry ? "a mended file" : "an export"} here`;
   return (
     <label
       class={`drop ${state ?? ""} ${retry ? "small" : ""}`}

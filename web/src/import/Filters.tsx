@@ -1,6 +1,6 @@
-import { CATEGORIES, type Import, type ItemFilter } from "../api/imports";
+import type { Caution, Import, ItemFilter } from "../api/types";
 import { SearchField, Select } from "../ui/fields";
-import { CAUTIONS, formatName } from "./wording";
+import { CATEGORIES, CAUTIONS, formatName } from "./wording";
 
 const BANDS = { "": "Any confidence", high: "High", medium: "Medium", low: "Low" };
 const SHOWN = { "": "All items", selected: "Selected", unselected: "Not selected", ...CAUTIONS };
@@ -19,7 +19,7 @@ export function Filters({ of, filter, onChange }: Props) {
   const show = (what: string) =>
     onChange({
       ...filter,
-      caution: what in CAUTIONS ? what : undefined,
+      caution: what in CAUTIONS ? (what as Caution) : undefined,
       selected: what.endsWith("selected") ? what === "selected" : undefined,
     });
   return (

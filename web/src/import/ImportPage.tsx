@@ -1,4 +1,4 @@
-import type { Import } from "../api/imports";
+import type { Import } from "../api/types";
 import { useList } from "../hooks/useList";
 import { useGet } from "../hooks/useLoad";
 import { link } from "../state/route";

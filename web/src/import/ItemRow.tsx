@@ -1,7 +1,7 @@
 import { Check, ChevronRight } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { patch, post } from "../api/http";
-import { CATEGORIES, type Item } from "../api/imports";
+import type { ImportItem } from "../api/types";
 import { Conflicts } from "../review/Grounds";
 import { attempt } from "../state/actions";
 import { Badge } from "../ui/Badge";
@@ -11,11 +11,11 @@ import { ClaimEditor } from "../ui/ClaimEditor";
 import { Confidence } from "../ui/Confidence";
 import { Evidence } from "../ui/Evidence";
 import { Select } from "../ui/fields";
-import { CAUTIONS, formatName } from "./wording";
+import { CATEGORIES, CAUTIONS, formatName } from "./wording";
 
 interface Props {
   importId: string;
-  item: Item;
+  item: ImportItem;
   selected: boolean;
   onSelect: (selected: boolean) => void;
 }
@@ -75,7 +75,7 @@ export function ItemRow({ importId, item, selected, onSelect }: Props) {
   );
 }
 
-function Detail({ path, item }: { path: string; item: Item }) {
+function Detail({ path, item }: { path: string; item: ImportItem }) {
   const [editing, setEditing] = useState(false);
   const save = async (edit: object) => {
     const words = { verb: "save the item", done: "Saved" };

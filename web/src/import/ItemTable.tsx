@@ -1,7 +1,7 @@
 import { ChevronLeft, ChevronRight } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Page } from "../api/http";
-import type { Import, Item, ItemFilter } from "../api/imports";
+import type { Import, ImportItem, ItemFilter } from "../api/types";
 import { useGet } from "../hooks/useLoad";
 import { Button } from "../ui/Button";
 import { Checkbox, shareOf } from "../ui/Checkbox";
@@ -22,14 +22,17 @@ interface Props {
 export function ItemTable({ of, filter, selection }: Props) {
   const [offset, setOffset] = useState(0);
   const query = { ...filter, offset, limit: PAGE };
-  const loaded = useGet<Page<Item> & { total: number }>(`harvest/imports/${of.id}/items`, query);
+  const loaded = useGet<Page<ImportItem> & { total: number }>(
+    `harvest/imports/${of.id}/items`,
+    query,
+  );
   const { items = [], total = 0 } = loaded.data ?? {};
   useEffect(() => {
     if (offset && offset >= total) setOffset(0);
   }, [offset, total]);
   if (!loaded.data) return <Loading of={loaded} />;
   if (!total) return <p class="none muted">No item matches.</p>;
-  const isSelected = (item: Item) => selection.isSelected(item, loaded.revision);
+  const isSelected = (item: ImportItem) => selection.isSelected(item, loaded.revision);
   const open = items.filter(({ state }) => state === "open");
   return (
     <>

@@ -1,13 +1,15 @@
+import { useState } from "preact/hooks";
 import { post } from "../api/http";
-import type { Import } from "../api/imports";
+import type { Import } from "../api/types";
 import { attempt } from "../state/actions";
 import { link } from "../state/route";
 import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
 import { Empty } from "../ui/Empty";
+import { Select } from "../ui/fields";
 import { count, number, skips } from "../ui/format";
 import { PageHeader } from "../ui/Page";
-import { DropZone } from "./DropZone";
+import { DropZone, lastSent, upload } from "./DropZone";
 
 export function NothingFound({ of }: { of: Import }) {
   const back = (
@@ -32,7 +34,34 @@ export function NothingFound({ of }: { of: Import }) {
   );
 }
 
+function Whose({ of, users }: { of: Import; users: Record<string, number> }) {
+  const [user, setUser] = useState("");
+  const options = Object.entries(users).map(([name, n]) => [name, `${name} (${count(n, "item")})`]);
+  const files = lastSent?.importId === of.id ? lastSent.files : undefined;
+  const actions = files && (
+    <Button tone="primary" disabled={!user} onClick={() => upload(files, { retry: of.id, user })}>
+      Read theirs
+    </Button>
+  );
+  return (
+    <Callout tone="medium" actions={actions}>
+      <div class="stack">
+        <strong>This holds the memories of several users. None of them has been read yet.</strong>
+        <Select<string>
+          label="Whose memories to take"
+          options={{ "": "Choose a user", ...Object.fromEntries(options) }}
+          value={user}
+          onChange={setUser}
+        />
+        {user && !files && <DropZone retry={of.id} user={user} />}
+      </div>
+    </Callout>
+  );
+}
+
 export function Failures({ of }: { of: Import }) {
+  const asked = of.errors.find(({ users }) => Object.keys(users).length);
+  if (asked) return <Whose of={of} users={asked.users} />;
   const retry = () =>
     attempt({ verb: "retry", done: "Trying again" }, post(`harvest/imports/${of.id}/retry`));
   const causes = (

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { call, request } from "../api/http";
-import { CATEGORIES, type Import, type ItemFilter } from "../api/imports";
+import type { Import, ItemFilter } from "../api/types";
 import { useSettled } from "../hooks/useSettled";
 import { attempt } from "../state/actions";
 import { go, link } from "../state/route";
@@ -13,12 +13,15 @@ import { ItemTable } from "./ItemTable";
 import { Failures, Imported } from "./Outcomes";
 import { Rail } from "./Rail";
 import { useSelection } from "./useSelection";
+import { CATEGORIES } from "./wording";
 
 export function Preview({ of }: { of: Import }) {
   const [filter, setFilter] = useState<ItemFilter>({});
   const asked = { ...filter, q: useSettled(filter.q) || undefined };
   const selection = useSelection(of.id);
   const doubtful = of.bands.low ?? 0;
+  const privateOnes = of.cautions.private ?? 0;
+  const selectPrivate = () => selection.select([], true, { caution: "private" });
   const commit = async () => {
     await selection.saved();
     const options = { body: { import_id: of.id }, query: { wait: 1 } };
@@ -35,6 +38,20 @@ export function Preview({ of }: { of: Import }) {
       <div class="stack">
         {of.committed_count > 0 && <Imported of={of} />}
         {of.error_count > 0 && <Failures of={of} />}
+        {privateOnes > 0 && (
+          <Callout
+            actions={
+              <>
+                <Button onClick={() => setFilter({ caution: "private" })}>
+                  Show private items
+                </Button>
+                <Button onClick={selectPrivate}>Select private items</Button>
+              </>
+            }
+          >
+            {count(privateOnes, "item is", "items are")} private. Those start unselected.
+          </Callout>
+        )}
         {doubtful > 0 && !of.committed_count && (
           <Callout
             actions={<Button onClick={() => setFilter({ band: "low" })}>Look at them</Button>}

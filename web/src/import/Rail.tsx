@@ -1,4 +1,4 @@
-import type { Import } from "../api/imports";
+import type { Import } from "../api/types";
 import { Button } from "../ui/Button";
 import { Bar } from "../ui/Confidence";
 import { skips } from "../ui/format";

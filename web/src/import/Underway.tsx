@@ -1,7 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { useEffect, useState } from "preact/hooks";
 import { post, request } from "../api/http";
-import type { Import, Progress } from "../api/imports";
+import type { Import, Progress } from "../api/types";
 import { attempt } from "../state/actions";
 import { connected, refresh } from "../state/live";
 import { Button } from "../ui/Button";

@@ -1,6 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import { post } from "../api/http";
-import type { Item, ItemFilter } from "../api/imports";
+import type { ImportItem, ItemFilter } from "../api/types";
 import { attempt } from "../state/actions";
 import { revision } from "../state/live";
 
@@ -17,7 +17,7 @@ export function useSelection(importId: string) {
   const [ticks, setTicks] = useState<Record<string, Tick>>({});
   const sending = useRef<Promise<unknown>>(Promise.resolve());
 
-  function select(shown: Item[], selected: boolean, filter?: ItemFilter): void {
+  function select(shown: ImportItem[], selected: boolean, filter?: ItemFilter): void {
     const ids = shown.map(({ id }) => id);
     const tick = { selected, until: Number.POSITIVE_INFINITY };
     setTicks((old) => ({ ...old, ...Object.fromEntries(ids.map((id) => [id, tick])) }));
@@ -31,7 +31,7 @@ export function useSelection(importId: string) {
     });
   }
 
-  function isSelected(item: Item, loadedAt = 0): boolean {
+  function isSelected(item: ImportItem, loadedAt = 0): boolean {
     const tick = ticks[item.id];
     return tick && loadedAt < tick.until ? tick.selected : item.selected;
   }

@@ -1,4 +1,4 @@
-import type { Import } from "../api/imports";
+import type { Category, Caution, Import } from "../api/types";
 import type { Tone } from "../ui/Badge";
 import { label } from "../ui/format";
 
@@ -11,7 +11,10 @@ export const STATUSES: Record<Import["status"], { name: string; tone: Tone }> = 
   committed: { name: "Imported", tone: "good" },
 };
 
-export const CAUTIONS: Record<string, string> = {
+export const CATEGORIES: Category[] = ["Memories", "Decisions", "Tasks", "Artifacts", "Projects"];
+
+export const CAUTIONS: Record<Caution, string> = {
+  private: "Private",
   low_confidence: "Low confidence",
   conflict: "Conflicts",
   history: "Older version",

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { Entity, Memory, Subgraph } from "../api/memory";
+import type { Entity, Memory, Subgraph } from "../api/types";
 import { useList } from "../hooks/useList";
 import { useGet } from "../hooks/useLoad";
 import { useSettled } from "../hooks/useSettled";

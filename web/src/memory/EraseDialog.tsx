@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { call } from "../api/http";
-import type { AffectedClaim, ErasePreview, Erasure, Memory } from "../api/memory";
+import type { AffectedClaim, ErasePreview, Erasure, Memory } from "../api/types";
 import { useGet } from "../hooks/useLoad";
 import { attempt } from "../state/actions";
 import { go } from "../state/route";

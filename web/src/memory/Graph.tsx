@@ -1,9 +1,9 @@
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from "d3-force";
 import { useMemo } from "preact/hooks";
-import type { Entity, Subgraph } from "../api/memory";
+import type { Node, Subgraph } from "../api/types";
 import { link } from "../state/route";
 
-type Placed = Entity & { x: number; y: number };
+type Placed = Node & { x: number; y: number };
 
 const LEAST = { width: 320, height: 240 };
 const MARGIN = { x: 70, y: 44 };

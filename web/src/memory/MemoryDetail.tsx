@@ -1,6 +1,5 @@
 import { useState } from "preact/hooks";
-import type { Memory } from "../api/memory";
-import type { DecisionOptions } from "../api/review";
+import type { DecisionOptions, Memory } from "../api/types";
 import { useGet } from "../hooks/useLoad";
 import { link } from "../state/route";
 import { Basis } from "../ui/Basis";

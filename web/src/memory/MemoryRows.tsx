@@ -1,6 +1,6 @@
 import { Pin } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import type { Memory } from "../api/memory";
+import type { Memory } from "../api/types";
 import { link } from "../state/route";
 import { Badge } from "../ui/Badge";
 import { Confidence } from "../ui/Confidence";

@@ -1,8 +1,6 @@
 import { useState } from "preact/hooks";
 import { type Page, put, remove } from "../api/http";
-import type { Memory } from "../api/memory";
-import type { Decision } from "../api/review";
-import type { Palace, Walk } from "../api/upkeep";
+import type { Memory, MemoryDecision, Palace, Walk } from "../api/types";
 import { useGet } from "../hooks/useLoad";
 import { decide, decisionId, perform } from "../state/actions";
 import { link } from "../state/route";
@@ -64,14 +62,14 @@ function OnePalace({ palace: { id, ...plan } }: { palace: Palace }) {
   const paths = Object.fromEntries(plan.paths.map(({ name }) => [name, name]));
   const addRoom = async () => {
     const rooms = [...plan.rooms, { name: room.name, theme: room.theme.trim() || null }];
-    const answer = put<{ decision: Decision }>(`palaces/${id}`, { ...plan, rooms });
+    const answer = put<{ decision: MemoryDecision }>(`palaces/${id}`, { ...plan, rooms });
     const words = { verb: "add the room", done: "Added", subject: room.name };
     if (await perform(words, answer.then(decisionId))) setRoom({ name: "", theme: "" });
   };
   const demolish = () =>
     perform(
       { verb: "remove it", done: "Removed", subject: plan.name },
-      remove<{ decision: Decision }>(`palaces/${id}`).then(decisionId),
+      remove<{ decision: MemoryDecision }>(`palaces/${id}`).then(decisionId),
     );
   return (
     <div class="stack">
@@ -141,7 +139,7 @@ export function Placer({ memory }: { memory: Memory }) {
           key={id}
           label={name}
           options={{ "": "Not placed", ...Object.fromEntries(rooms.map((r) => [r.name, r.name])) }}
-          value={rooms.find(({ memory_ids }) => memory_ids.includes(memory.id))?.name ?? ""}
+          value={rooms.find(({ memory_ids }) => memory_ids?.includes(memory.id))?.name ?? ""}
           onChange={(room) => place(id, memory, room || null)}
         />
       ))}

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Memory } from "../api/memory";
+import type { Memory } from "../api/types";
 import { useList } from "../hooks/useList";
 import { useSettled } from "../hooks/useSettled";
 import { waiting } from "../state/live";

@@ -1,5 +1,5 @@
 import type { Page } from "../api/http";
-import type { Step } from "../api/memory";
+import type { Step } from "../api/types";
 import { useGet } from "../hooks/useLoad";
 import { link } from "../state/route";
 import { actor, label } from "../ui/format";

@@ -1,6 +1,5 @@
 import { call } from "../api/http";
-import type { Memory } from "../api/memory";
-import type { Decision } from "../api/review";
+import type { Memory, MemoryDecision } from "../api/types";
 import { decisionId, perform } from "../state/actions";
 
 const CHANGES = {
@@ -24,6 +23,8 @@ export const STORES = {
 export function change(memory: Memory, verb: keyof typeof CHANGES, fields?: object) {
   const [method, ending, done] = CHANGES[verb];
   const body = { version: memory.version, ...fields };
-  const answer = call<{ decision: Decision }>(method, `memories/${memory.id}${ending}`, { body });
+  const answer = call<{ decision: MemoryDecision }>(method, `memories/${memory.id}${ending}`, {
+    body,
+  });
   return perform({ verb, done, subject: memory.text }, answer.then(decisionId));
 }

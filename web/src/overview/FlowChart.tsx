@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Page } from "../api/http";
-import type { FlowStep } from "../api/service";
+import type { FlowStep } from "../api/types";
 import { useGet } from "../hooks/useLoad";
 import { Switch } from "../ui/fields";
 import { count, number } from "../ui/format";

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { post } from "../api/http";
-import type { Ingest, Status } from "../api/service";
+import type { Ingest, ServiceStatus } from "../api/types";
 import { useList } from "../hooks/useList";
 import { useGet } from "../hooks/useLoad";
 import { attempt } from "../state/actions";
@@ -18,7 +18,7 @@ import { FlowChart } from "./FlowChart";
 import { Tell } from "./Tell";
 
 export function OverviewPage() {
-  const status = useGet<Status>("status", undefined, 2000).data;
+  const status = useGet<ServiceStatus>("status", undefined, 2000).data;
   const owed = Object.values(status?.backlog ?? {}).reduce((sum, each) => sum + each, 0);
   const pace = owed ? `${count(owed, "piece")} of work under way.` : "The pipeline is keeping up.";
   return (

@@ -1,7 +1,6 @@
 import { useState } from "preact/hooks";
 import { post } from "../api/http";
-import type { Proposal } from "../api/review";
-import type { Ingest } from "../api/service";
+import type { Ingest, MemoryProposal } from "../api/types";
 import { useGet } from "../hooks/useLoad";
 import { isWaiting } from "../review/groups";
 import { attempt, summoned } from "../state/actions";
@@ -83,7 +82,7 @@ function Outcome({ id }: { id: string }) {
 
 const FATES: Record<string, string> = { APPROVED: "Remembered", MERGED: "Already known" };
 
-function Fate({ proposal }: { proposal: Proposal }) {
+function Fate({ proposal }: { proposal: MemoryProposal }) {
   const waits = isWaiting(proposal);
   const bringIntoFocus = () => {
     summoned.value = { id: proposal.id, revision: 0 };

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { DecisionOptions, Proposal } from "../api/review";
+import type { DecisionOptions, MemoryProposal } from "../api/types";
 import { useAutofocus } from "../hooks/useAutofocus";
 import { Button } from "../ui/Button";
 import { Select } from "../ui/fields";
@@ -11,7 +11,7 @@ const WAKE_IN_DAYS = { "0": "No set time", "1": "Tomorrow", "7": "In a week", "3
 const DAY_MS = 86_400_000;
 
 interface Props {
-  proposal: Proposal;
+  proposal: MemoryProposal;
   onAct: (action: Action, options: DecisionOptions) => void;
   onOpen: (form: "edit" | "split") => void;
 }
@@ -99,7 +99,7 @@ export function Actions({ proposal, onAct, onOpen }: Props) {
 }
 
 /** As in the ledger: memories are replaced, and other proposals only if there is no memory. */
-function replaced({ conflicts }: Proposal): string {
+function replaced({ conflicts }: MemoryProposal): string {
   const memories = conflicts.filter((other) => other.is_memory);
   const rivals = memories.length ? memories : conflicts;
   return rivals.length > 1 ? `${rivals.length} claims` : (rivals[0]?.text ?? "");

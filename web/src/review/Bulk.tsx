@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { post } from "../api/http";
-import type { BatchResult, Proposal } from "../api/review";
+import type { BatchResult, MemoryProposal } from "../api/types";
 import type { List } from "../hooks/useList";
 import { perform } from "../state/actions";
 import { fail } from "../state/notices";
@@ -19,14 +19,14 @@ import { type Action, wordsFor } from "./wording";
 
 const KEYS = { approve: "a", reject: "r", defer: "d", dismiss: "x" } as const;
 
-export function Bulk({ deck, list }: { deck: Deck<Proposal>; list: List<Proposal> }) {
+export function Bulk({ deck, list }: { deck: Deck<MemoryProposal>; list: List<MemoryProposal> }) {
   // A tick holds for the version that was ticked: a row that changes loses it.
   const [ticked, setTicked] = useState<Record<string, number | undefined>>({});
-  const isTicked = ({ id, version }: Proposal) => ticked[id] === version;
+  const isTicked = ({ id, version }: MemoryProposal) => ticked[id] === version;
   const chosen = deck.items.filter(isTicked);
   const groups = [...new Set(deck.items.map(groupOf))];
 
-  const tick = (rows: Proposal[], on: boolean) => {
+  const tick = (rows: MemoryProposal[], on: boolean) => {
     const versions = rows.map(({ id, version }) => [id, on ? version : undefined]);
     setTicked({ ...ticked, ...Object.fromEntries(versions) });
   };
@@ -89,7 +89,7 @@ export function Bulk({ deck, list }: { deck: Deck<Proposal>; list: List<Proposal
   );
 }
 
-function Row({ proposal, onOpen }: { proposal: Proposal; onOpen: () => void }) {
+function Row({ proposal, onOpen }: { proposal: MemoryProposal; onOpen: () => void }) {
   const { conflicts, sources } = proposal;
   const open = () => {
     onOpen();
@@ -113,7 +113,7 @@ function Row({ proposal, onOpen }: { proposal: Proposal; onOpen: () => void }) {
   );
 }
 
-async function decideAll(action: Action, proposals: Proposal[]): Promise<boolean> {
+async function decideAll(action: Action, proposals: MemoryProposal[]): Promise<boolean> {
   const words = wordsFor(action, count(proposals.length, "proposal"));
   let refused: BatchResult["results"] = [];
   const sent = post<BatchResult>("mrq/batch", {

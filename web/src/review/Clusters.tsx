@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Page } from "../api/http";
-import type { Cluster, DecisionOptions } from "../api/review";
+import type { Cluster, DecisionOptions } from "../api/types";
 import { useGet } from "../hooks/useLoad";
 import { decide } from "../state/actions";
 import { RiskBadge } from "../ui/Badge";

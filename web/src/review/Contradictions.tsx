@@ -1,4 +1,4 @@
-import type { Contradiction, Side } from "../api/review";
+import type { Contradiction, Side } from "../api/types";
 import { useList } from "../hooks/useList";
 import { decide } from "../state/actions";
 import { Button } from "../ui/Button";

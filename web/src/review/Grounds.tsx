@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Proposal } from "../api/review";
+import type { MemoryProposal } from "../api/types";
 import { link } from "../state/route";
 import { Basis } from "../ui/Basis";
 import { Button } from "../ui/Button";
@@ -10,7 +10,7 @@ import { Facts, Part } from "../ui/Page";
 import { isWaiting } from "./groups";
 
 interface Props {
-  proposal: Proposal;
+  proposal: MemoryProposal;
   onReplace: (memoryId: string) => void;
 }
 
@@ -54,7 +54,7 @@ export function Grounds({ proposal, onReplace }: Props) {
   );
 }
 
-export const Conflicts = ({ proposal }: { proposal: Proposal }) => (
+export const Conflicts = ({ proposal }: { proposal: MemoryProposal }) => (
   <>
     {proposal.conflicts.map((other) => (
       <Comparison
@@ -67,7 +67,7 @@ export const Conflicts = ({ proposal }: { proposal: Proposal }) => (
 );
 
 function affected(
-  { cites, conflicts, similar }: Proposal,
+  { cites, conflicts, similar }: MemoryProposal,
   onReplace: Props["onReplace"],
 ): ComponentChildren {
   if (cites.some(({ replaces }) => replaces)) return <p>It replaces what is listed above.</p>;

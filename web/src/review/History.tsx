@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { Decision } from "../api/review";
+import type { MemoryDecision } from "../api/types";
 import { useList } from "../hooks/useList";
 import { undo } from "../state/actions";
 import { link } from "../state/route";
@@ -28,7 +28,7 @@ const TONES: Record<string, Tone> = {
 export function History() {
   const [decidedBy, setDecidedBy] = useState<keyof typeof DECIDERS>("");
   const [decision, setDecision] = useState("");
-  const list = useList<Decision>("mrq/decisions", { decided_by: decidedBy, decision });
+  const list = useList<MemoryDecision>("mrq/decisions", { decided_by: decidedBy, decision });
   const empty = (
     <Empty title="No decisions here">
       Every decision is listed, whether you or the gate made it, and each can be undone.
@@ -59,7 +59,7 @@ export function History() {
   );
 }
 
-function Entry({ decision }: { decision: Decision }) {
+function Entry({ decision }: { decision: MemoryDecision }) {
   const text = decision.edited_text ?? decision.claim_text;
   return (
     <li class={decision.undone_at ? "undone" : undefined}>

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { DecisionOptions, Proposal } from "../api/review";
+import type { DecisionOptions, MemoryProposal } from "../api/types";
 import { decide } from "../state/actions";
 import { Badge, RiskBadge } from "../ui/Badge";
 import { ClaimEditor } from "../ui/ClaimEditor";
@@ -13,7 +13,13 @@ import { SplitEditor } from "./SplitEditor";
 import type { Deck } from "./useDeck";
 import { type Action, wordsFor } from "./wording";
 
-export function ProposalCard({ proposal, deck }: { proposal: Proposal; deck: Deck<Proposal> }) {
+export function ProposalCard({
+  proposal,
+  deck,
+}: {
+  proposal: MemoryProposal;
+  deck: Deck<MemoryProposal>;
+}) {
   const [form, setForm] = useState<"edit" | "split">();
   const { id, version, claim_text: text } = proposal;
   const close = () => setForm(undefined);
@@ -68,7 +74,7 @@ export function ProposalCard({ proposal, deck }: { proposal: Proposal; deck: Dec
   );
 }
 
-const Standing = ({ proposal }: { proposal: Proposal }) => (
+const Standing = ({ proposal }: { proposal: MemoryProposal }) => (
   <>
     <RiskBadge risk={proposal.risk_level} />
     {isDeferred(proposal) && (

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { get, nullIfMissing } from "../api/http";
-import type { Proposal } from "../api/review";
+import type { MemoryProposal } from "../api/types";
 import { useList } from "../hooks/useList";
 import { layout } from "../state/preferences";
 import { RiskBadge } from "../ui/Badge";
@@ -13,12 +13,12 @@ import { groupOf, isDeferred, isWaiting } from "./groups";
 import { ProposalCard } from "./ProposalCard";
 import { type Kind, useDeck } from "./useDeck";
 
-const PROPOSALS: Kind<Proposal> = {
+const PROPOSALS: Kind<MemoryProposal> = {
   idOf: ({ id }) => id,
   holds: ({ id }, proposalId) => id === proposalId,
   essence: (each) => [each.claim_text, each.risk_level, each.conflicts.map(({ text }) => text)],
   async lookUp(seen) {
-    const answer = await get<{ proposal: Proposal }>(`mrq/proposals/${seen.id}`).catch(
+    const answer = await get<{ proposal: MemoryProposal }>(`mrq/proposals/${seen.id}`).catch(
       nullIfMissing,
     );
     const now = answer?.proposal;
@@ -33,7 +33,7 @@ interface Props {
 
 /** A list of proposals, one at a time or in bulk. */
 export function Proposals({ list: name, empty }: Props) {
-  const loaded = useList<Proposal>(`mrq/${name}`);
+  const loaded = useList<MemoryProposal>(`mrq/${name}`);
   const isQueue = name === "pending";
   const all = loaded.data;
   const ordered = all && [...all.filter((each) => !isDeferred(each)), ...all.filter(isDeferred)];
@@ -56,7 +56,7 @@ export function Proposals({ list: name, empty }: Props) {
   );
 }
 
-const lineOf = (proposal: Proposal): Line => ({
+const lineOf = (proposal: MemoryProposal): Line => ({
   text: proposal.claim_text,
   group: groupOf(proposal),
   note: (

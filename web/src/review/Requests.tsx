@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
-import type { ForgetRequest, Rule } from "../api/review";
+import type { ForgetRequest, Rule } from "../api/types";
 import { useList } from "../hooks/useList";
 import { decide } from "../state/actions";
 import { waiting } from "../state/live";

@@ -1,5 +1,5 @@
 import { post } from "../api/http";
-import type { Rule } from "../api/review";
+import type { Rule } from "../api/types";
 import { useList } from "../hooks/useList";
 import { attempt } from "../state/actions";
 import { Badge } from "../ui/Badge";

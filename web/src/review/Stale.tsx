@@ -1,4 +1,4 @@
-import type { Memory } from "../api/memory";
+import type { Memory } from "../api/types";
 import { useList } from "../hooks/useList";
 import { change } from "../memory/changes";
 import { MemoryRows } from "../memory/MemoryRows";

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { call, remove } from "../api/http";
-import type { Mirror } from "../api/upkeep";
+import type { Mirror } from "../api/types";
 import { useGet } from "../hooks/useLoad";
 import { attempt } from "../state/actions";
 import { Button } from "../ui/Button";

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { patch } from "../api/http";
-import type { Policy, Workspace } from "../api/service";
+import type { Policy, Workspace } from "../api/types";
 import { attempt } from "../state/actions";
 import { workspace } from "../state/session";
 import { thisWorkspace, workspaces } from "../state/workspaces";

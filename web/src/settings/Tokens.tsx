@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { post, remove } from "../api/http";
-import type { Role, Token } from "../api/service";
+import type { Role, Token } from "../api/types";
 import { useList } from "../hooks/useList";
 import { attempt } from "../state/actions";
 import { workspace } from "../state/session";

@@ -1,6 +1,6 @@
 import { useEffect, useRef } from "preact/hooks";
 import { get } from "../api/http";
-import type { Caller } from "../api/service";
+import type { Caller } from "../api/types";
 import { useLoad } from "../hooks/useLoad";
 import { waiting } from "../state/live";
 import { route } from "../state/route";

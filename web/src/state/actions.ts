@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { post } from "../api/http";
-import type { Decision } from "../api/review";
+import type { MemoryDecision } from "../api/types";
 import { refresh, revision } from "./live";
 import { fail, tell } from "./notices";
 
@@ -46,11 +46,11 @@ export async function perform(words: Wording, work: Promise<string>): Promise<bo
   return succeeded;
 }
 
-export const decisionId = (answer: { decision: Decision }) => answer.decision.id;
+export const decisionId = (answer: { decision: MemoryDecision }) => answer.decision.id;
 
 /** Posts to a route that answers with a decision. */
 export function decide(words: Wording, path: string, body?: object): Promise<boolean> {
-  return perform(words, post<{ decision: Decision }>(path, body).then(decisionId));
+  return perform(words, post<{ decision: MemoryDecision }>(path, body).then(decisionId));
 }
 
 let undoing: Promise<unknown> = Promise.resolve();
@@ -69,7 +69,7 @@ export function undoLatest(): void {
 export async function undo(id: string, subject?: string): Promise<void> {
   const answer = await attempt(
     { verb: "undo", done: "Undone", subject },
-    post<{ decision: Decision }>(`mrq/decisions/${id}/undo`),
+    post<{ decision: MemoryDecision }>(`mrq/decisions/${id}/undo`),
   );
   const proposalId = answer?.decision.proposal_id;
   if (proposalId) summoned.value = { id: proposalId, revision: revision.peek() };

@@ -1,7 +1,7 @@
 import { effect, signal } from "@preact/signals";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { request } from "../api/http";
-import type { QueueCounts } from "../api/service";
+import type { QueueCounts } from "../api/types";
 import { token } from "./session";
 
 /** The server pings every 15 s, so a longer silence means that the line is dead. */

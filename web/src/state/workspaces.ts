@@ -1,6 +1,6 @@
 import { effect, signal } from "@preact/signals";
 import { get, type Page } from "../api/http";
-import type { Workspace } from "../api/service";
+import type { Workspace } from "../api/types";
 import { revision } from "./live";
 import { token, workspace } from "./session";
 

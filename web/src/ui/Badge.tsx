@@ -1,6 +1,6 @@
 import { Circle, Diamond, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import type { Risk } from "../api/review";
+import type { RiskLevel } from "../api/types";
 
 export type Tone = "high" | "medium" | "good" | "neutral";
 
@@ -19,7 +19,7 @@ const RISKS = {
 } as const;
 
 /** Risk has a word and a shape as well as a colour. */
-export function RiskBadge({ risk }: { risk: Risk }) {
+export function RiskBadge({ risk }: { risk: RiskLevel }) {
   const { tone, Shape } = RISKS[risk];
   return (
     <Badge tone={tone}>

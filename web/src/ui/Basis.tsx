@@ -1,4 +1,4 @@
-import type { Citation, Source } from "../api/review";
+import type { Citation, Source } from "../api/types";
 import { Citations } from "./Citations";
 import { Evidence } from "./Evidence";
 import { count } from "./format";

@@ -1,4 +1,4 @@
-import type { Citation } from "../api/review";
+import type { Citation } from "../api/types";
 import { link } from "../state/route";
 
 export const Citations = ({ of }: { of: Citation[] }) => (

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { DecisionOptions, Metadata } from "../api/review";
+import type { DecisionOptions, Metadata } from "../api/types";
 import { useAutofocus } from "../hooks/useAutofocus";
 import { Button } from "./Button";
 import { Form, Select, TextField } from "./fields";

@@ -1,4 +1,4 @@
-import type { Source } from "../api/review";
+import type { Source } from "../api/types";
 import { Time } from "./Time";
 
 const SHOWN_AT_ONCE = 2;

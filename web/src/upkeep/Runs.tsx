@@ -1,5 +1,5 @@
 import { post } from "../api/http";
-import type { Report } from "../api/upkeep";
+import type { Report } from "../api/types";
 import { useList } from "../hooks/useList";
 import { attempt, undo } from "../state/actions";
 import { link } from "../state/route";

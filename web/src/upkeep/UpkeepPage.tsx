@@ -1,4 +1,4 @@
-import type { Health } from "../api/upkeep";
+import type { Health } from "../api/types";
 import { useGet } from "../hooks/useLoad";
 import { link } from "../state/route";
 import { Bar } from "../ui/Confidence";

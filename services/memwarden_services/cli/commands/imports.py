@@ -28,7 +28,7 @@ from memwarden.model.imports import (
     Progress,
 )
 from memwarden_services.cli.phrases import counted, tallied
-from memwarden_services.cli.session import Commands, Cursor, Limit, Session
+from memwarden_services.cli.session import Commands, Cursor, Limit, Session, pick
 from memwarden_services.cli.terminal import (
     Styled,
     say,
@@ -71,6 +71,9 @@ def import_(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, folders, or -.")],
     *,
     source: Annotated[str | None, typer.Option(help="A format, for content that fits two.")] = None,
+    user: Annotated[
+        str | None, typer.Option(help="Whose memories, if it holds several users'.")
+    ] = None,
     yes: Yes = False,
     everything: Everything = False,
     upload: Annotated[bool, typer.Option("--upload", help="Send the file, not its path.")] = False,
@@ -81,11 +84,16 @@ def import_(
         session.require_person()
     client = session.connection
     in_place = session.is_local and not upload and client.whoami().reviews_everything
-    found = _send(client, paths, source, in_place=in_place)
-    if wait or yes:
-        _preview(session, found, yes=yes, everything=everything)
-    else:
-        session.show({"import": found}, lambda _: say(found.id))
+    found = _send(client, paths, source, user, in_place=in_place)
+    if not (wait or yes):
+        return session.show({"import": found}, lambda _: say(found.id))
+    found = _followed(session, found)
+    if (users := list(_users_in(found))) and session.may_ask and not yes:
+        say("It holds the memories of these users:")
+        chosen = users[pick(users, "Whose are to be taken?")]
+        client.discard_import(found.id)
+        found = _send(client, paths, source, chosen, in_place=in_place)
+    return _preview(session, found, yes=yes, everything=everything)
 
 
 @group.command("list")
@@ -268,16 +276,18 @@ def export(
             shutil.copyfileobj(draft, sys.stdout.buffer)
 
 
-def _send(client: Client, paths: list[Path], source: str | None, *, in_place: bool) -> Import:
+def _send(
+    client: Client, paths: list[Path], source: str | None, user: str | None, *, in_place: bool
+) -> Import:
     """A path that the server reads for itself becomes a source that can be synced."""
     for path in paths:
         if str(path) != "-" and not path.exists():
             raise InvalidInput(f"There is no file or folder {path}.")
     if in_place and len(paths) == 1 and (paths[0].is_file() or paths[0].is_dir()):
-        return client.preview_path(str(paths[0].resolve()), source=source)
+        return client.preview_path(str(paths[0].resolve()), source=source, user=user)
     with ExitStack() as stack:
         files = [stack.enter_context(_opened(path)) for path in paths]
-        return client.preview_files(files, source=source)
+        return client.preview_files(files, source=source, user=user)
 
 
 def _follow(client: Client, found: Import, *, quietly: bool) -> Import:
@@ -307,6 +317,8 @@ def _say_import(found: Import) -> None:
         warn(Styled("Failed: ", "red"), f"{place}: {error.cause}")
     if found.error_count > _SHOWN:
         warn(f"And {found.error_count - _SHOWN:,} more; --json lists the first hundred.")
+    if users := _users_in(found):
+        warn(f"Choose one with --user: {', '.join(f'{name} ({n:,})' for name, n in users.items())}")
     if found.item_count:
         say(f"{counted(found.item_count, 'item')}: {tallied(found.types)}")
         states = {
@@ -326,6 +338,10 @@ def _say_import(found: Import) -> None:
     if found.known:
         earlier = f", in {', '.join(found.earlier_import_ids)}" if found.earlier_import_ids else ""
         say(f"Already known: {counted(found.known, 'message')}{earlier}.")
+
+
+def _users_in(found: Import) -> dict[str, int]:
+    return next((error.users for error in found.errors if error.users), {})
 
 
 def _say_items(page: ItemPage) -> None:

@@ -16,7 +16,7 @@ from memwarden.model.proposal import SourceKind, Subtype
 from memwarden.model.recall import DEFAULT_BUDGET, SearchResults
 from memwarden_services.cli import lookup, memory_lines, times
 from memwarden_services.cli.phrases import counted
-from memwarden_services.cli.session import Commands, Cursor, Limit, Reason, Session
+from memwarden_services.cli.session import Commands, Cursor, Limit, Reason, Session, pick
 from memwarden_services.cli.terminal import Part, Styled, say, say_lines, say_table, warn
 
 State = Literal["live", "superseded", "archived", "withdrawn", "any"]
@@ -140,13 +140,7 @@ def _chosen(session: Session, words: str) -> str:
         for hit in hits:
             warn(f"{hit.id}  {memory_lines.spoken(hit)}")
         raise InvalidInput("Those are the closest memories. Give the id of the one to forget.")
-    say_table((str(place), memory_lines.spoken(hit)) for place, hit in enumerate(hits, 1))
-    choices = {str(place): hit.id for place, hit in enumerate(hits, 1)}
-    answer = typer.prompt("Forget which? (Enter for none)", default="", show_default=False)
-    if answer.strip() not in choices:
-        say("Nothing was forgotten.")
-        raise typer.Exit
-    return choices[answer.strip()]
+    return hits[pick([memory_lines.spoken(hit) for hit in hits], "Forget which?")].id
 
 
 def _say_hits(session: Session, found: SearchResults) -> None:

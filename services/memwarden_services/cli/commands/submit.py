@@ -26,7 +26,6 @@ from memwarden_services.cli.terminal import (
 app = Commands()
 
 _MOST_BYTES = 4 * MAX_TEXT_CHARS + 4
-_SAMPLE_BYTES = 65_536
 
 _PHRASES = (
     '"remember…", "forget…", "scratch that", "what do I know about…", "link X to Y", "reflect", '
@@ -67,7 +66,7 @@ def remember(
 
     At a terminal, the claims that need a decision are offered at once.
     """
-    said = read_text() if text == ["-"] else " ".join(text)
+    said = _standard_input() if text == ["-"] else " ".join(text)
     if not said.strip():
         raise InvalidInput("There is nothing to remember: the text is empty.")
     moment = times.behind(said_at) if said_at else None
@@ -92,30 +91,18 @@ def remember(
     return None
 
 
-def read_text() -> str:
+def _standard_input() -> str:
+    from memwarden.runtime.text import decode
+    from memwarden_services.imports.readers.files import binary_kind
+
     data = sys.stdin.buffer.read(_MOST_BYTES + 1) if sys.stdin else b""
-    text = decoded(data)
+    text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    if kind := binary_kind(data, text):
+        raise InvalidInput(f"The input is not text: it looks like {kind}.")
     if len(data) > _MOST_BYTES or len(text) > MAX_TEXT_CHARS:
         raise TooLarge(
             f"The text is over {MAX_TEXT_CHARS:,} characters. `memwarden import` takes any size."
         )
-    return text
-
-
-def decoded(data: bytes) -> str:
-    text = data.decode("utf-8-sig", "replace")
-    if "\ufffd" in text or "\0" in text:
-        text = _guessed(data)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _guessed(data: bytes) -> str:
-    from memwarden_services.imports.readers.decoding import binary_kind, encoding_of, errors_for
-
-    encoding = encoding_of(data[:_SAMPLE_BYTES])
-    text = data.decode(encoding, errors_for(encoding))
-    if kind := binary_kind(data, text[:_SAMPLE_BYTES]):
-        raise InvalidInput(f"The input is not text: it looks like {kind}.")
     return text
 
 

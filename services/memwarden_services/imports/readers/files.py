@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,10 +10,25 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import IO
 
-from memwarden_services.imports.readers import decoding, limits
+from memwarden.runtime.text import encoding_of
+from memwarden_services.imports.readers import limits
 from memwarden_services.imports.readers.results import Item
 
 _HEAD_BYTES = 64 * 1024
+
+_SIGNATURES = {
+    b"%PDF-": "a PDF",
+    b"\x1f\x8b": "a gzip archive (unpack it, or use zip)",
+    b"7z\xbc\xaf": "a 7z archive (unpack it, or use zip)",
+    b"Rar!\x1a": "a RAR archive (unpack it, or use zip)",
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file (save it as .docx or CSV)",
+    b"{\\rtf": "an RTF document (save it as .docx or text)",
+    b"SQLite format 3\0": "an SQLite database",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"GIF8": "an image",
+}
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
 
 
 class Unreadable(Exception):
@@ -86,18 +102,18 @@ class File:
 
     @cached_property
     def encoding(self) -> str:
-        return decoding.encoding_of(self.start)
+        return encoding_of(self.stream)
 
     @cached_property
     def head(self) -> str:
         """The first 64 KB, as text."""
-        text = self.start.decode(self.encoding, decoding.errors_for(self.encoding))
+        text = self.start.decode(self.encoding, "replace")
         return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
     @cached_property
     def text(self) -> IO[str]:
         """The content as text, with every kind of line end read as a newline."""
-        return io.TextIOWrapper(self.stream, self.encoding, decoding.errors_for(self.encoding))
+        return io.TextIOWrapper(self.stream, self.encoding, "replace")
 
     def lines(self) -> Iterator[str]:
         while line := self.text.readline(limits.LINE_CHARS):
@@ -107,3 +123,11 @@ class File:
     def pass_over(self, reason: str, count: int = 1) -> None:
         if count:
             self.passed_over[reason] += count
+
+
+def binary_kind(start: bytes, head: str) -> str | None:
+    """What a file is, in words, if it is not text."""
+    for signature, kind in _SIGNATURES.items():
+        if start.startswith(signature):
+            return kind
+    return "binary data" if len(_NOT_TEXT.findall(head)) > 1 + len(head) / 50 else None

@@ -1,4 +1,4 @@
-"""Walking a file, folder or archive, and turning whatever goes wrong into a named failure."""
+"""Walk a file, folder or archive, and turn whatever goes wrong into a named failure."""
 
 import mimetypes
 import re
@@ -7,19 +7,25 @@ import tempfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from memwarden.model.base import MAX_CLAIM_CHARS
 from memwarden_services.imports.readers import containers, dispatch, limits
-from memwarden_services.imports.readers.batches import Batch
 from memwarden_services.imports.readers.containers import Allowance, Entry, Listing
 from memwarden_services.imports.readers.files import File, Seen, Thread, UnknownFormat, Unreadable
 from memwarden_services.imports.readers.formats import docx
-from memwarden_services.imports.readers.results import Failure, PassedOver, Result
-from memwarden_services.imports.readers.values import clean
+from memwarden_services.imports.readers.results import (
+    Conversation,
+    Failure,
+    Item,
+    PassedOver,
+    Result,
+)
+from memwarden_services.imports.readers.values import clean, label_of
 
 _READABLE = (
     "memwarden reads exports of ChatGPT, Claude, Claude Code, Gemini, Notion, mem0 and the MCP "
@@ -55,6 +61,48 @@ class _Place:
 
     def at(self, done: int, total: int) -> float:
         return min(self.end, self.start + (self.end - self.start) * done / max(total, 1))
+
+
+class _Batch:
+    """The conversation that is being filled."""
+
+    def __init__(self, format_name: str, origin: str, progress: Callable[[], float]) -> None:
+        self._format = format_name
+        self._origin = origin
+        self._progress = progress
+        self._title: str | None = None
+        self._key: str | None = None
+        self._items: list[Item] = []
+        self._chars = 0
+        self._continued = False
+
+    def add(self, thread: Thread) -> Iterator[Conversation]:
+        """Take a thread's items, and yield the conversations that this completes."""
+        if (thread.title, thread.key) != (self._title, self._key):
+            yield from self.flush()
+            self._title, self._key = thread.title, thread.key
+            self._continued = False
+        for item in (piece for whole in thread.items for piece in _pieces(whole)):
+            self._items.append(item)
+            self._chars += len(item.content)
+            if (
+                len(self._items) >= limits.CONVERSATION_ITEMS
+                or self._chars > limits.CONVERSATION_CHARS - limits.ITEM_CHARS
+            ):
+                yield from self.flush()
+
+    def flush(self) -> Iterator[Conversation]:
+        items, self._items, self._chars = self._items, [], 0
+        if items:
+            yield Conversation(
+                format=self._format,
+                origin=self._origin,
+                title=label_of(self._title),
+                items=items,
+                continued=self._continued,
+                progress=self._progress(),
+            )
+            self._continued = True
 
 
 class _Reading:
@@ -103,7 +151,7 @@ class _Reading:
                 else:
                     name, parts = dispatch.open_format(file)
                     self._known_files += dispatch.EMPTY not in file.passed_over
-                    batch = Batch(
+                    batch = _Batch(
                         name, _origin(file.path), lambda: place.at(stream.tell(), entry.size)
                     )
                     yield from _conversations(parts, batch, file)
@@ -126,7 +174,7 @@ class _Reading:
                 self._known_files += 1
                 body = archive.getinfo(docx.BODY)
                 xml = stack.enter_context(containers.open_entry(archive, body))
-                batch = Batch(
+                batch = _Batch(
                     "docx", _origin(file.path), lambda: place.at(xml.tell(), body.file_size)
                 )
                 yield from _conversations(docx.read(xml, file), batch, file)
@@ -140,7 +188,7 @@ class _Reading:
                 yield from self._listing(listing, file.path, inside)
 
 
-def _conversations(parts: dispatch.Parts, batch: Batch, file: File) -> Iterator[Result]:
+def _conversations(parts: dispatch.Parts, batch: _Batch, file: File) -> Iterator[Result]:
     origin = _origin(file.path)
     failures = 0
     try:
@@ -185,3 +233,27 @@ def _cause(error: Exception) -> str:
             return f"it cannot be read: {reason}"
         case _:
             return f"it is damaged in an unexpected way ({type(error).__name__})"
+
+
+def _pieces(item: Item) -> Iterator[Item]:
+    text = clean(item.content)
+    atomic = item.atomic and len(text) <= MAX_CLAIM_CHARS
+    start = 0
+    while start < len(text):
+        end = _end_of_piece(text, start)
+        piece = text[start:end].strip()
+        if (piece, atomic) == (item.content, item.atomic):
+            yield item
+        elif piece:
+            yield item.model_copy(update={"content": piece, "atomic": atomic})
+        start = end
+
+
+def _end_of_piece(text: str, start: int) -> int:
+    end = start + limits.ITEM_CHARS
+    if end >= len(text):
+        return len(text)
+    for boundary in ("\n\n", "\n", ". ", "。", " "):
+        if (found := text.rfind(boundary, start + limits.ITEM_CHARS // 2, end)) >= 0:
+            return found + len(boundary)
+    return end

@@ -13,6 +13,8 @@ class Item(Turn):
 
     by_assistant: bool = False
     """An assistant saved it: it is read as a claim, but is not the user's own word."""
+    user: str | None = None
+    """Whose it is, in a format that can hold the memories of several users."""
     tags: list[str] = []
     expires_at: Moment | None = None
     category: Category | None = None

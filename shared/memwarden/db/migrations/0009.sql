@@ -1,5 +1,8 @@
 -- From format 8 to format 9. Each change here also stands in ../schema.sql.
 
+ALTER TABLE import_inputs ADD COLUMN user TEXT;
+ALTER TABLE import_failures ADD COLUMN users JSON TEXT NOT NULL DEFAULT '{}';
+
 -- The log names a token's maker only by name, which tells which it was if no other has that name.
 ALTER TABLE tokens ADD COLUMN made_by TEXT;
 UPDATE tokens SET made_by = (

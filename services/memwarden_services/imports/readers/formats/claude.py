@@ -1,6 +1,7 @@
 """Claude's export: conversations, projects and memory, in the single and the split layout."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from pathlib import PurePosixPath
 
@@ -37,9 +38,14 @@ def recognises(record: Fields) -> bool:
 
 
 def read(record: Fields, file: File) -> Iterator[Thread]:
-    if "chat_messages" in record:
-        return _conversation(record, file)
-    return _project(record, file) if _is_project(record) else _memory(record, file)
+    """An organisation's export holds the chats, projects and memory of all its members."""
+    account = fields_of(record.get("account") or record.get("creator")).get("uuid")
+    whose = {"user": label_of(account or record.get("account_uuid"))}
+    part = (
+        _conversation if "chat_messages" in record else _project if _is_project(record) else _memory
+    )
+    for thread in part(record, file):
+        yield replace(thread, items=(item.model_copy(update=whose) for item in thread.items))
 
 
 def texts_in(blocks: object, file: File) -> Iterator[str]:

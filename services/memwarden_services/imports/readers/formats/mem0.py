@@ -38,6 +38,7 @@ def read(record: Fields, file: File) -> Iterator[Thread]:
     item = Item(
         content=text,
         speaker=label_of(record.get("user_id")),
+        user=label_of(record.get("user_id")),
         said_at=moment_of(record.get("updated_at")) or moment_of(record.get("created_at")),
         ref=reference("mem0", record.get("id")),
         atomic=True,

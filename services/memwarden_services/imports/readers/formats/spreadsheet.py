@@ -24,6 +24,7 @@ _NOTES = ("note", "notes", "comment", "description", "entry", "body")
 _DATES = ("said_at", "date", "created_at", "created", "timestamp", "time", "updated_at")
 _EXPIRIES = ("expires_at", "expires", "expiration_date")
 _SPEAKERS = ("speaker", "author", "user", "user_id", "sender", "from")
+_USERS = ("user_id", "user")
 _TAGS = ("tags", "tag", "categories", "category", "labels")
 _ABOUT_THE_ROW = {*_DATES, *_EXPIRIES, *_SPEAKERS, *_TAGS, "id", "role", "source", "confidence", ""}
 _KNOWN = {*_CLAIMS, *_MESSAGES, *_NOTES, *_ABOUT_THE_ROW} - {""}
@@ -99,6 +100,8 @@ def _item(header: Row, row: Row, file: File, day_first: bool | None) -> Iterator
         content=_FORMULA_GUARD.sub("", text),
         role=_MACHINE_ROLES.get(_first(cells, ("role", *_SPEAKERS)).lower(), "user"),
         speaker=_speaker(_first(cells, _SPEAKERS)),
+        # Beside messages, a column `user` says who spoke in one conversation.
+        user=label_of(_first(cells, _USERS if column in _CLAIMS else _USERS[:1])),
         said_at=_moment(_first(cells, _DATES), file, day_first),
         atomic=column in _CLAIMS,
         tags=tags_of(_first(cells, _TAGS)),

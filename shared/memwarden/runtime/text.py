@@ -1,0 +1,30 @@
+"""From bytes to text, for files saved in whatever encoding was at hand."""
+
+import io
+from functools import partial
+from itertools import dropwhile
+from typing import IO
+
+import chardet
+
+_CHUNK_BYTES = 64 * 1024
+
+
+def decode(data: bytes) -> str:
+    return data.decode(encoding_of(io.BytesIO(data)), "replace")
+
+
+def encoding_of(stream: IO[bytes]) -> str:
+    """Judged from where the stream stops being ASCII: the first accent can come late."""
+    chunks = iter(partial(stream.read, _CHUNK_BYTES), b"")
+    telling = dropwhile(_is_plain, chunks)
+    sample = next(telling, b"") + next(telling, b"")
+    stream.seek(0)
+    found = chardet.detect(
+        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+    )
+    return found["encoding"] or "utf-8"
+
+
+def _is_plain(chunk: bytes) -> bool:
+    return chunk.isascii() and b"\0" not in chunk
