@@ -1,10 +1,13 @@
 """An agent's side of MCP, through the official client."""
 
 import asyncio
+import re
+from pathlib import Path
 
 import pytest
 from mcp.shared.exceptions import MCPError
 
+from tests.acceptance.test_roles import TOOLS
 from tests.support.assistant import over_http, over_stdio
 
 FACT = "The staging database is called heron."
@@ -145,3 +148,36 @@ def test_a_session_belongs_to_the_token_that_opened_it(api):
     assert send(first, "ping", session).status_code == 200
     assert send(api.as_role("agent"), "ping", session).status_code == 404
     assert send(first, "ping", session | {"Origin": "http://example.invalid"}).status_code == 403
+
+
+async def test_context_dependencies_and_health_show_what_is_there(api):
+    api.call("PATCH", f"/api/memories/{api.believe(FACT)}", {"pinned": True})
+    for name in ("Paint", "Sand"):
+        task = {"type": "Task", "name": name, "properties": {"status": "open"}}
+        api.post("/api/graph/entities", task)
+    api.post("/api/graph/relate", {"source": "Paint", "target": "Sand", "relation": "depends_on"})
+    async with over_http(api.as_role("agent")) as agent:
+        assert FACT in (await agent.call("context"))["text"]
+        found = await agent.call("dependencies", entity="Sand", direction="needed_by")
+        names = {node["id"]: node["name"] for node in found["nodes"]}
+        assert [[names[each] for each in chain] for chain in found["chains"]] == [["Sand", "Paint"]]
+        health = await agent.call("memory_health")
+        assert (health["memories"], health["by_store"]["vault"]) == (len(api.texts()), 1)
+        report = await agent.call("reflect")
+    (run,) = api.items("/api/upkeep/runs")
+    assert (run["id"], run["kind"], run["status"]) == (report["id"], "reflection", "done")
+
+
+async def test_working_state_outlives_a_connection_and_can_be_proposed(api):
+    holder = api.as_role("agent")
+    async with over_http(holder) as agent:
+        await agent.call("save_state", current_task="Sanding", key_context=[FACT], propose=True)
+    async with over_http(holder) as agent, over_http(api.as_role("agent")) as other:
+        assert (await agent.call("get_state"))["current_task"] == "Sanding"
+        assert (await other.call("get_state"))["current_task"] is None
+    assert [each["claim_text"] for each in api.pending()] == [FACT]
+
+
+def test_every_tool_is_called_for_its_effect():
+    tests = "".join(path.read_text() for path in Path(__file__).parent.glob("test_mcp*.py"))
+    assert TOOLS.keys() - set(re.findall(r'\.call\(\s*"(\w+)"', tests)) == set()

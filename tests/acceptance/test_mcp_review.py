@@ -1,6 +1,7 @@
 """Reviewing inside an assistant, through the official client."""
 
 import re
+from pathlib import Path
 
 import pytest
 from mcp.types import ElicitResult
@@ -87,10 +88,13 @@ async def test_a_whole_review(api):
         await ai.call("defer", ids=first)
         assert len((await ai.call("list_proposals", view="deferred"))["items"]) == 1
         dismissal = await ai.call("dismiss", ids=first)
+        assert api.proposal(first[0])["status"] == "DISMISSED"
         await ai.call("undo", decision_id=dismissal["id"])
+        assert api.proposal(first[0])["status"] == "DEFERRED"
         await ai.call("contradict", ids=first, against=[old])
         (record,) = (await ai.call("list_contradictions"))["items"]
         await ai.call("resolve_contradiction", contradiction_id=record["id"], keep="existing")
+        assert api.proposal(first[0])["status"] == "REJECTED"
 
         new = (await ai.call("supersede", ids=second, replaces=[old]))["claim_id"]
         assert "north gate" in person.questions[-1]
@@ -107,6 +111,26 @@ async def test_a_whole_review(api):
         await ai.call("answer_forget_request", request_id=request["id"], answer="confirm")
         assert texts[1] in person.questions[-1]
     assert api.texts() == []
+
+
+async def test_memory_is_arranged_tidied_and_mirrored(api):
+    memory_id = api.believe(PLAIN)
+    async with over_http(api) as ai:
+        for room in ("Attic", "Hall"):
+            await ai.call("build_palace", plan={"name": "Home", "rooms": [{"name": room}]})
+        await ai.call("place_memory", palace="Home", memory_id=memory_id, room="Hall")
+        (stop,) = (await ai.call("walk_palace", palace="Home"))["rooms"]
+        assert (stop["room"], [each["text"] for each in stop["memories"]]) == ("Hall", [PLAIN])
+
+        api.call("PATCH", f"/api/memories/{memory_id}", {"expires_at": "2001-01-01T00:00:00Z"})
+        report = await ai.call("hygiene")
+        assert [finding["kind"] for finding in report["findings"]] == ["expired"]
+        assert [run["id"] for run in (await ai.call("list_upkeep_runs"))["items"]] == [report["id"]]
+
+        folder = Path((await ai.call("mirror", active=True))["path"])
+        assert any(PLAIN in page.read_text() for page in folder.rglob("*.md"))
+        await ai.call("mirror", active=False)
+    assert not api.get("/api/mirror")["mirror"]["active"]
 
 
 async def test_the_prompt_names_only_what_the_tools_offer(api):
