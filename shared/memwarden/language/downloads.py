@@ -1,5 +1,6 @@
 """Single files from the model hub."""
 
+import os
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
@@ -45,6 +46,8 @@ def download(repository: str, revision: str | None, name: str, folder: Path) -> 
 
 
 def _ask_hub(repository: str, revision: str | None, name: str, to: Path, *, again: bool) -> Path:
+    # The hub's transfer library keeps its logs and chunks here, or else under the home folder.
+    os.environ["HF_XET_CACHE"] = str(to.absolute() / "xet")
     try:
         return Path(
             hf_hub_download(repository, name, revision=revision, cache_dir=to, force_download=again)

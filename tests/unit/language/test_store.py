@@ -103,3 +103,17 @@ def test_a_download_is_judged_by_its_content_and_not_its_name(model_cache, tmp_p
     with pytest.raises(ModelsUnavailable, match="wrong checksum"):
         downloads.download(*pinned, tmp_path)
     assert fetches == [False, False, True]
+
+
+def test_the_hubs_transfer_library_writes_only_in_the_cache(tmp_path):
+    """It opens its log as it loads, which the hub's client makes it do at the first large file."""
+    script = """
+import pathlib, sys
+from memwarden.language import downloads
+downloads.hf_hub_download = lambda *_, **__: __import__("hf_xet").__file__
+downloads.download("some/model", None, "weights", pathlib.Path(sys.argv[1]))
+"""
+    home, cache = tmp_path / "home", tmp_path / "cache"
+    subprocess.run([sys.executable, "-c", script, cache], env={"HOME": str(home)}, check=True)
+    assert list(cache.rglob("*.log"))
+    assert not home.exists()
