@@ -22,11 +22,11 @@ def feed(notice: ClaimBelieved) -> None:
     claim = claims.get(tx, notice.proposal_id)
     if facts.written(tx, claim):
         return
-    facts.detach(tx, claim)
+    weights = facts.detach(tx, claim)
     subject = entities.subject_of(tx, claim)
     if subject.role in _UNKNOWN_ROLES:
         return
-    entity_id = _Reader(tx, claim).read(subject, _known_names(tx, claim))
+    entity_id = _Reader(tx, claim, weights).read(subject, _known_names(tx, claim))
     if entity_id != claim["entity_id"]:
         notice.entry.change("proposals", claim["id"], entity_id=entity_id)
 
@@ -62,9 +62,11 @@ def _known_names(db: Snapshot, claim: ClaimRow) -> dict[str, str]:
 class _Reader:
     """Attaches facts as it goes, so that each edge is checked against those before it."""
 
-    def __init__(self, tx: Transaction, claim: ClaimRow) -> None:
+    def __init__(self, tx: Transaction, claim: ClaimRow, weights: dict[str, Weight]) -> None:
         self.tx = tx
         self.claim = claim
+        self.weights = weights
+        """Of its names, as first read. They are kept, since an undo may return to these words."""
         self.schema = facts.schema_of(tx)
         self.entered: dict[tuple[str | None, str | None], str] = {}
         self.linked: set[frozenset[str]] = set()
@@ -101,7 +103,8 @@ class _Reader:
         known = entities.best(tx, entity_id, "name")
         # Neither an alias nor a sloppier spelling takes the place of the name that it has.
         lesser = known and (known["key"] != fold(name) or name.islower())
-        found = [Fact.name(entity_id, name, Weight.GUESSED if lesser else Weight.READ)]
+        weight = self.weights.get(entity_id, Weight.GUESSED if lesser else Weight.READ)
+        found = [Fact.name(entity_id, name, weight)]
         if subject == SPEAKER or (subject.role and subject.is_person):
             found.append(Fact(entity_id, "type", PERSON, weight=Weight.READ))
         elif told := reading.type_of(self.schema, subject, self.claim["text"]):

@@ -25,7 +25,7 @@ AS_PROPOSED = DecisionOptions()
 
 @dataclass(frozen=True)
 class ClaimBelieved:
-    """A notice: a claim has become a memory, been revised as one, or taken another's place."""
+    """A notice: a claim has become a memory, been reworded as one, or taken another's place."""
 
     entry: Entry
     proposal_id: str
@@ -102,7 +102,8 @@ def revise(entry: Entry, claim: ClaimRow, edits: DecisionOptions) -> None:
         # If it has ended all the same, the clock finds that out again.
         content |= {"valid_until": times["valid_until"], "stale": False}
     entry.change("memories", memory["id"], **content, **_review(entry))
-    entry.tx.notify(ClaimBelieved(entry, claim["id"]))
+    if content["text"] != memory["text"]:
+        entry.tx.notify(ClaimBelieved(entry, claim["id"]))
     entry.details["claim_id"] = memory["id"]
     entry.emit(EventType.CLAIM_UPDATED, proposal_id=claim["id"], claim_id=memory["id"])
 

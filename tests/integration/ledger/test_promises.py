@@ -50,8 +50,6 @@ TABLES = {
 }
 # An undo counts as a new version, and holds the claim for a person, which its reasons then say.
 MOVED_ON = {"version", "held", "risk_level", "risk_reasons", "priority", "priority_reasons", "rank"}
-# The graph reads a confirmed memory again, and then ranks a name that it already knows lower.
-MOVED_ON.add("weight")
 
 
 def state(db):

@@ -89,12 +89,14 @@ def attach(tx: Transaction, claim: ClaimRow, facts: Iterable[Fact]) -> None:
     tx.execute("INSERT INTO refresh_facts VALUES (:number)", number=claim["number"])
 
 
-def detach(tx: Transaction, claim: ClaimRow) -> None:
-    tx.execute(
-        "DELETE FROM facts WHERE claim = :number AND text_hash = :text_hash",
+def detach(tx: Transaction, claim: ClaimRow) -> dict[str, Weight]:
+    """Drop the facts of its present wording. Returns the weights of the names, by entity."""
+    rows = tx.rows(
+        "DELETE FROM facts WHERE claim = :number AND text_hash = :text_hash RETURNING *",
         number=claim["number"],
         text_hash=claim["text_hash"],
     )
+    return {row["entity_id"]: Weight(row["weight"]) for row in rows if row["kind"] == "name"}
 
 
 def written(db: Snapshot, claim: ClaimRow) -> list[Fact]:
