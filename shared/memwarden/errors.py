@@ -57,6 +57,19 @@ class Unavailable(MemwardenError):
     status = 503
 
 
+class UnderWay(Unavailable):
+    """A decision was taken in but is not finished. Sending it again gives its result."""
+
+    status = 202
+
+    def __init__(self, decision_id: str) -> None:
+        super().__init__(
+            f"The decision is under way as {decision_id}, and may hold already. "
+            "Send it again for its result."
+        )
+        self.id = decision_id
+
+
 class StartupError(MemwardenError):
     """A process cannot start: a port in use, a locked folder, a missing program."""
 

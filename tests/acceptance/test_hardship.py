@@ -8,6 +8,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from memwarden import Client
+from memwarden.errors import UnderWay
 from memwarden.language import layout
 from memwarden.language.store import fetch_models
 from memwarden.runtime.settings import Settings
@@ -175,6 +177,16 @@ def test_an_import_goes_whole_whether_committed_or_not(product, api):
     assert (erasure["claim_count"], api.memories()) == (2, [])
     for word in ("Tansywick", "tansywick", "Yarrowgate", "brackenmoor"):
         assert product.files_holding(word) == [], word
+
+
+def test_a_slow_decision_is_said_to_be_under_way_and_holds(product, api):
+    proposal = api.propose("The kiln is in the yard", confidence=0.9)
+    with Client(product.url, api.token, workspace=api.workspace) as client:
+        with frozen(product, "broker"), pytest.raises(UnderWay) as slow:
+            client.decide_batch([proposal["id"]], "approve")
+        wait_until(lambda: api.get("/api/mrq/decisions", batch_id=slow.value.id)["items"], "it")
+        assert client.decide_batch([proposal["id"]], "approve").batch_id == slow.value.id
+    product.wait_until_ready()
 
 
 def test_a_stop_answers_whoever_waits_and_leaves_the_ledger_closed(product, api):

@@ -143,3 +143,27 @@ def test_an_end_date_follows_the_words_and_the_reviewer(api):
     ]:
         api.call("PATCH", f"/api/memories/{chosen['claim_id']}", {"text": text})
         assert end_of(chosen) == end
+
+
+def test_a_batch_does_not_trip_over_the_versions_that_it_raised(api):
+    texts = [
+        "I live in Bristol",
+        *(f"Crate {n} is full" for n in range(20)),
+        "I moved to Cardiff in June",
+    ]
+    api.ingest(claims=[{"text": text, "confidence": 0.9} for text in texts])
+    cards = sorted(api.pending(), key=lambda card: texts.index(card["claim_text"]))
+    assert cards[0]["conflicts"]
+    versions = {card["id"]: card["version"] for card in cards}
+    versions[cards[1]["id"]] += 1
+    batch = {"decision": "APPROVE", "proposal_ids": list(versions), "versions": versions}
+
+    answer = api.post("/api/mrq/batch", batch)
+    assert [each["status"] for each in answer["results"]] == [200, 409, *[200] * 20]
+    assert api.post("/api/mrq/batch", batch) == answer
+
+
+def test_the_list_of_submissions_shows_their_proposals(api):
+    ingest = api.ingest("I keep bees.")
+    assert api.items("/api/ingests") == [ingest]
+    assert len(ingest["proposals"]) == 1

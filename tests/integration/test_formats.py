@@ -144,3 +144,11 @@ async def test_an_erase_holds_when_a_backup_of_an_older_format_is_restored(versi
 
     assert schema.version_of(folder.database) == CURRENT
     assert await holding(desk, memory["text"].lower()) == []
+
+
+async def test_a_ledger_that_took_in_a_vector_of_the_wrong_length_opens_again(tmp_path):
+    path = released(8, tmp_path)
+    run_sql(path, "UPDATE vectors SET vector = zeroblob(12) WHERE number = 1")
+    async with open_ledger(path) as ledger:
+        sizes = await ledger.read(lambda db: db.column("SELECT length(vector) FROM vectors"))
+    assert set(sizes) == {384 * 4}

@@ -130,7 +130,7 @@ class Traffic:
         while True:
             with suppress(httpx.TransportError):
                 response = self.api.request(method, path, **options)
-                if response.status_code not in (429, 503):
+                if response.status_code not in (429, 503) and "under_way" not in response.json():
                     if not response.is_success:
                         self.surprises.append(f"{method} {path}: {response.text}")
                     return response

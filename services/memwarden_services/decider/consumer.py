@@ -1,6 +1,6 @@
 """Take a decision request, apply it in the ledger, and answer whoever is waiting."""
 
-import asyncio
+from collections.abc import Iterable
 from functools import partial
 from typing import Annotated
 
@@ -21,7 +21,7 @@ from memwarden.bus.messages import (
 )
 from memwarden.bus.subjects import DECIDER
 from memwarden.db.database import Ledger
-from memwarden.db.transaction import Transaction
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import MemwardenError, Unavailable
 from memwarden.ledger import claims, journal, tokens
 from memwarden.ledger.journal import Author
@@ -29,11 +29,14 @@ from memwarden.model.decision import BatchRequest, DecidedBy, DecisionOptions
 from memwarden.model.ids import derived_id, digest
 from memwarden_services.decider import decisions
 
+_STEP = 16
+"""So many items of a batch share a transaction. Other writes go in between."""
+
 log = structlog.get_logger()
 
 
 async def give_up(_request: DecisionRequest, reason: str) -> Outcome:
-    error = f"The decision could not be recorded ({reason}). It is safe to send it again."
+    error = f"The decision could not be finished ({reason}). It is safe to send it again."
     return Outcome(results=[Applied(status=Unavailable.status, error=error)])
 
 
@@ -44,30 +47,60 @@ router = NatsRouter(middlewares=[partial(Delivery, give_up=give_up, delays=(0.2,
 @durable(router, DECIDER, no_reply=False)
 async def decide(request: DecisionRequest, ledger: Annotated[Ledger, Context()]) -> Outcome:
     """Each item of a batch is a decision of its own, and fails alone."""
-    if isinstance(request.command, DecideBatch):
-        batch = request.command.batch
-        steps = [
-            _apply(ledger, request, _item(batch, each), derived_id("dec", request.id, each))
-            for each in batch.proposal_ids
-        ]
-    else:
-        steps = [_apply(ledger, request, request.command, request.id)]
-    return Outcome(results=await asyncio.gather(*steps))
+    command, results = request.command, list[Applied]()
+    try:
+        if not isinstance(command, DecideBatch):
+            return Outcome(results=[await ledger.write(_apply, request, command, request.id)])
+        batch, expected = command.batch, command.batch.versions
+        while ids := batch.proposal_ids[len(results) : len(results) + _STEP]:
+            applied, expected = await ledger.write(_step, request, batch, ids, expected)
+            results += applied
+    except Unavailable as trouble:
+        rest = (
+            command.batch.proposal_ids[len(results) :]
+            if isinstance(command, DecideBatch)
+            else [None]
+        )
+        results += [_refused(each, trouble) for each in rest]
+    return Outcome(results=results)
 
 
-def _item(batch: BatchRequest, proposal_id: str) -> Decide:
-    options = DecisionOptions(
-        reason=batch.reason, wake_at=batch.wake_at, version=batch.versions.get(proposal_id)
-    )
-    return Decide(action=batch.decision, proposal_id=proposal_id, options=options)
+def _step(
+    tx: Transaction,
+    request: DecisionRequest,
+    batch: BatchRequest,
+    ids: list[str],
+    expected: dict[str, int],
+) -> tuple[list[Applied], dict[str, int]]:
+    """Decide some of a batch. Returns too the versions to expect, after those that it raised."""
+    before = _versions(tx, expected)
+    fresh = {each for each, version in before.items() if version == expected[each]}
+    applied = []
+    for each in ids:
+        options = DecisionOptions(
+            reason=batch.reason, wake_at=batch.wake_at, version=batch.versions.get(each)
+        )
+        item = Decide(action=batch.decision, proposal_id=each, options=options)
+        applied.append(
+            _apply(tx, request, item, derived_id("dec", request.id, each), fresh=each in fresh)
+        )
+    return applied, expected | _versions(tx, fresh)
 
 
-async def _apply(
-    ledger: Ledger,
+def _versions(db: Snapshot, ids: Iterable[str]) -> dict[str, int]:
+    query = "SELECT id, version FROM proposals WHERE id IN (SELECT value FROM json_each(:ids))"
+    return dict(db.execute(query, ids=list(ids)).fetchall())
+
+
+def _apply(
+    tx: Transaction,
     request: DecisionRequest,
     command: Decide | DecideCluster | Resolve | Undo,
     decision_id: str,
+    *,
+    fresh: bool = False,
 ) -> Applied:
+    """`fresh` says that only its own batch has changed the proposal since the version seen."""
     caller, workspace = request.caller, request.workspace
     author = Author(
         actor=caller.actor,
@@ -76,17 +109,23 @@ async def _apply(
         batch_id=request.id if isinstance(request.command, DecideBatch) else None,
         fingerprint=digest(caller.id, workspace, command.model_dump_json()),
     )
-
-    def once(tx: Transaction) -> tuple[str, str | None]:
-        tokens.require_reviewer(tx, caller, workspace)
-        made = journal.already_made(tx, author) or decisions.apply(tx, workspace, author, command)
-        claim = claims.find(tx, made.proposal_id) if made.proposal_id else None
-        return made.id, claim["submission_id"] if claim else None
-
     proposal_id = command.proposal_id if isinstance(command, Decide) else None
+    if fresh and isinstance(command, Decide):
+        command = command.model_copy(
+            update={"options": command.options.model_copy(update={"version": None})}
+        )
     try:
-        decision_id, submission_id = await ledger.write(once)
+        with tx.savepoint():
+            tokens.require_reviewer(tx, caller, workspace)
+            made = journal.already_made(tx, author) or decisions.apply(
+                tx, workspace, author, command
+            )
     except MemwardenError as refusal:
-        return Applied(proposal_id=proposal_id, status=refusal.status, error=str(refusal))
-    log.info("decided", decision_id=decision_id, submission_id=submission_id)
-    return Applied(proposal_id=proposal_id, decision_id=decision_id)
+        return _refused(proposal_id, refusal)
+    claim = claims.find(tx, made.proposal_id) if made.proposal_id else None
+    log.info("decided", decision_id=made.id, submission_id=claim and claim["submission_id"])
+    return Applied(proposal_id=proposal_id, decision_id=made.id)
+
+
+def _refused(proposal_id: str | None, refusal: MemwardenError) -> Applied:
+    return Applied(proposal_id=proposal_id, status=refusal.status, error=str(refusal))

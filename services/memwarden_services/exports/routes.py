@@ -9,10 +9,11 @@ from fastapi.responses import StreamingResponse
 from memwarden.db.rows import ClaimRow, ContradictionRow, DecisionRow, EffectRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.http.context import RequestContext, Reviewer
-from memwarden.ledger import claims, commits, submissions
+from memwarden.ledger import citations, claims, commits, submissions
 from memwarden.ledger.graph import entities, facts, views
 from memwarden.model.export import ExportedClaim, ExportedSource
 from memwarden.model.imports import ExportFormat
+from memwarden.model.palace import Plan
 from memwarden.model.submission import Passage
 from memwarden_services.exports.formats import WRITERS, Writer
 from memwarden_services.graph import entity_keys
@@ -67,6 +68,10 @@ def claims_after(
         limit=_PAGE,
     )
     exported = [_claim(db, claim, complete=complete) for claim in rows]
+    if complete and exported and not after:
+        query = "SELECT plan FROM palaces WHERE workspace = :name AND plan NOT NULL ORDER BY number"
+        palaces = [Plan(**plan) for plan in db.column(query, name=workspace)]
+        exported[0] = exported[0].model_copy(update={"palaces": palaces})
     return exported, rows[-1]["number"] if len(rows) == _PAGE else None
 
 
@@ -84,6 +89,20 @@ def _claim(db: Snapshot, claim: ClaimRow, *, complete: bool) -> ExportedClaim:
     if complete:
         fields["entity_merges"] = entity_keys.merges_of(db, claim)
         fields["history"] = _history(db, [*said, *([claim["memory_id"]] if is_memory else [])])
+        fields["draft"] = citations.draft_of(db, claim)
+        fields["use"] = db.row("SELECT * FROM accesses WHERE number = :n", n=claim["number"])
+        fields["citations"] = db.rows(
+            """
+            WITH own AS (
+                SELECT number FROM proposals WHERE id IN (SELECT value FROM json_each(:ids))
+            )
+            SELECT x.*, citing.id AS proposal_id, cited.id AS cited_id FROM citations AS x
+            CROSS JOIN proposals AS citing ON citing.number = x.claim
+            CROSS JOIN proposals AS cited ON cited.number = x.cited
+            WHERE x.claim IN own OR x.cited IN own
+            """,
+            ids=said,
+        )
         fields["expiries"] = db.rows(
             "SELECT * FROM events WHERE proposal_id = :id AND type = 'CLAIM_EXPIRED' ORDER BY id",
             id=claim["id"],
@@ -104,7 +123,7 @@ def _source(db: Snapshot, proposal_id: str) -> ExportedSource:
         """
         SELECT
             p.*, p.id AS proposal_id, p.kind AS claim_kind, t.said_at AS local_time,
-            t.content, t.offset, t.atomic, t.tags, t.ref, t.fingerprint,
+            t.content, t.offset, t.atomic, t.keep, t.tags, t.ref, t.fingerprint,
             s.source_kind, s.agent_id, s.role, s.actor
         FROM proposals AS p
         JOIN turns AS t ON t.id = p.turn_id

@@ -52,7 +52,9 @@ class Guards:
             await self._app(scope, receive, sending)
         except asyncio.CancelledError:
             if not begun:
-                stopping = Unavailable("memwarden is stopping. It is safe to send this again.")
+                stopping = Unavailable(
+                    "memwarden is stopping. This may hold, and is safe to send again."
+                )
                 await problem_for(stopping)(scope, receive, send)
             raise
 

@@ -56,16 +56,25 @@ def step(tx: Transaction, import_id: str) -> None:
     items.set_all(tx, [item["number"] for item in marked], request=None)
     phases.advance(tx, row, row["done"] + len(marked))
     if len(marked) < _STEP:
+        restoring.restore_palaces(tx, row)
         phases.rest(tx, row, EventType.IMPORT_COMMITTED)
 
 
 def reject(tx: Transaction, workspace: str, reviewer: Caller, batch_id: str, item_id: str) -> None:
     """The item stays in its import, and its source is not asked about it again."""
     claim = claims.in_workspace(tx, workspace, item_id)
-    if claim["state"] == ClaimState.PREVIEW:
+    if claim["state"] != ClaimState.PREVIEW:
+        return
+    for each in [claim, *(t for t in _elsewhere(tx, claim) if t["state"] == ClaimState.PREVIEW)]:
         author = Author(actor=reviewer.actor, decided_by=DecidedBy.USER, batch_id=batch_id)
-        with deciding(tx, workspace, author, Action.REJECT, proposal_id=item_id) as entry:
-            reject_claim(entry, claim, DecisionOptions())
+        with deciding(tx, workspace, author, Action.REJECT, proposal_id=each["id"]) as entry:
+            reject_claim(entry, each, DecisionOptions())
+
+
+def _elsewhere(db: Snapshot, claim: ClaimRow) -> list[ClaimRow]:
+    """The same item in other imports of its file."""
+    twins = claims.from_source(db, claim["turn_id"], claim["claim_text"])
+    return [t for t in twins if t["processed"] and t["import_id"] != claim["import_id"]]
 
 
 def check_undo(db: Snapshot, workspace: str, import_id: str, reviewer: Caller) -> int:
@@ -149,7 +158,9 @@ def _commit(tx: Transaction, row: Row, claim: ClaimRow, item: Row) -> None:
     if item["record"]:
         restoring.restore(tx, row, author, claim, item, edits)
         return
-    edited = edits.new_text is not None or edits.new_confidence is not None
+    edited, twins = edits.changes_anything, _elsewhere(tx, claim)
+    if any(claims.original(tx, twin)["state"] == ClaimState.REFUSED for twin in twins):
+        raise Conflict("it was rejected in another import of the same source")
     original = None if edited else _original(tx, claim, item)
     joins = original is not None and original["state"] == ClaimState.LIVE
     action = Action.MERGE if joins else Action.EDIT if edited else Action.APPROVE
@@ -168,6 +179,11 @@ def _commit(tx: Transaction, row: Row, claim: ClaimRow, item: Row) -> None:
                 entry.note("absorbed_ids", original["id"])
             commits.commit(entry, claim, edits)
         _link_history(entry, claim["id"], item)
+    memory = claims.original(tx, claims.get(tx, claim["id"]))
+    for twin in (each for each in twins if each["state"] == ClaimState.PREVIEW):
+        # There it is known now, in whichever words it was committed.
+        tx.update("proposals", twin["id"], duplicate_of=memory["id"])
+        items.set_all(tx, [twin["number"]], duplicate_text_hash=memory["text_hash"], new_text=None)
 
 
 def _original(db: Snapshot, claim: ClaimRow, item: Row) -> ClaimRow | None:

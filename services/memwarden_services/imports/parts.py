@@ -115,6 +115,8 @@ def _take(tx: Transaction, row: Row, file: Row, part: Part, tally: _Tally) -> No
     tally.formats[part.format] += size
     tally.messages += size
     for claim in part.claims:
+        if claim.palaces:
+            tx.update("imports", row["id"], palaces=claim.palaces)
         if restoring.was_erased(tx, row["workspace"], claim):
             tally.skipped["erased_before"] += 1
         elif (twin := restoring.twin_of(tx, row, claim)) is None:

@@ -12,7 +12,7 @@ from memwarden.ledger import claims, commits, submissions, work
 from memwarden.ledger.extractions import forgotten_digest
 from memwarden.ledger.graph import facts
 from memwarden.ledger.journal import Author, Entry, deciding
-from memwarden.model.decision import Action, DecisionOptions
+from memwarden.model.decision import Action, DecidedBy, DecisionOptions
 from memwarden.model.events import EventType
 from memwarden.model.export import (
     ExportedClaim,
@@ -36,7 +36,14 @@ _OF_THE_PROPOSAL = {
     "created_at",
 }
 
-_REFERENCES = ("superseded_by", "duplicate_of", "claim_id", "superseded_ids", "absorbed_ids")
+_REFERENCES = (
+    *("proposal_id", "cited_id"),
+    "superseded_by",
+    "duplicate_of",
+    "claim_id",
+    "superseded_ids",
+    "absorbed_ids",
+)
 _OLD_COLUMNS = {"wording": "text_hash"}
 """As exports from a ledger of format 8 name them."""
 
@@ -148,7 +155,9 @@ def _propose(
     )
     turn_id = tx.insert(
         "turns",
-        **source.model_dump(include={"content", "offset", "speaker", "ref", "atomic", "tags"}),
+        **source.model_dump(
+            include={"content", "offset", "speaker", "ref", "atomic", "keep", "tags"}
+        ),
         submission_id=submission_id,
         position=0,
         job_id=f"{submission_id}.0",
@@ -200,6 +209,8 @@ def restore(
     past, proposal_id = Past.model_validate(item["record"]), claim["id"]
     said = [supporter["id"] for supporter in claims.supporters(tx, proposal_id)]
     start = _history_start(tx, row["id"])
+    # Left from a commit that was undone, they would make this one replace what it cites.
+    tx.execute("DELETE FROM citations WHERE claim = :number", number=claim["number"])
     for decision in past.history:
         _recall(tx, row, start, decision, {*said, memory_id_of(proposal_id)})
     with deciding(tx, row["workspace"], author, Action.RESTORE, proposal_id=proposal_id) as entry:
@@ -215,11 +226,54 @@ def restore(
             entry.emit(EventType.PROPOSAL_QUEUED, proposal_id=proposal_id)
         _reopen(entry, row["id"], past)
     _retell(tx, row, proposal_id, past)
+    _cite(tx, row["id"], claim["number"], past)
+    if past.memory and past.use:
+        tx.execute(
+            "REPLACE INTO accesses VALUES (:n, :count, :last_at)",
+            n=claim["number"],
+            **dict(past.use),
+        )
     if edits.new_text is not None or edits.new_confidence is not None:
         editor = replace(author, decision_id=random_id("dec"))
         with deciding(tx, row["workspace"], editor, Action.EDIT, proposal_id=proposal_id) as entry:
             change = commits.revise if past.memory else commits.commit
             change(entry, claims.get(tx, proposal_id), edits)
+
+
+def restore_palaces(tx: Transaction, row: Row) -> None:
+    """A room shows only those of its memories that are back. A name that is taken is left alone."""
+    workspace = row["workspace"]
+    plans = tx.column(
+        "SELECT plan FROM palaces WHERE workspace = :name AND plan NOT NULL", name=workspace
+    )
+    taken = {plan["name"].casefold() for plan in plans}
+    for plan in row["palaces"] or ():
+        if plan["name"].casefold() in taken:
+            continue
+        for room in plan["rooms"]:
+            room["memory_ids"] = [new_id(row["id"], each) for each in room["memory_ids"]]
+        palace_id = random_id("pal")
+        tx.insert("palaces", id=palace_id, workspace=workspace)
+        author = Author(actor=row["actor"], decided_by=DecidedBy.USER, batch_id=row["id"])
+        with deciding(
+            tx, workspace, author, Action.CHANGE, reason="A palace was restored."
+        ) as entry:
+            entry.change("palaces", palace_id, plan=plan)
+            entry.emit(EventType.PALACE_CHANGED, palace_id=palace_id)
+
+
+def _cite(tx: Transaction, import_id: str, number: int, past: Past) -> None:
+    if past.draft:
+        tx.execute("REPLACE INTO drafts VALUES (:n, :kind, :store)", n=number, **dict(past.draft))
+    for citation in past.citations:
+        tx.execute(
+            """
+            REPLACE INTO citations SELECT a.number, b.number, :text_hash, :replaces
+            FROM proposals AS a, proposals AS b
+            WHERE a.id = :proposal_id AND b.id = :cited_id AND NOT (a.preview OR b.preview)
+            """,
+            **_renamed(import_id, dict(citation)),
+        )
 
 
 def _believe(

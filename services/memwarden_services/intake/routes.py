@@ -1,6 +1,7 @@
 """Submit text, and learn what became of it."""
 
 import asyncio
+from itertools import accumulate
 from typing import Annotated
 
 import structlog
@@ -17,6 +18,7 @@ from memwarden.model.base import Page, Record
 from memwarden.model.submission import Ingest, IngestStatus, Receipt, Submission
 from memwarden.rules.passages import MAX_MESSAGE_ID_CHARS, prepare
 
+_PROPOSALS_ON_A_PAGE = 300
 _SHORT_TEXT = 1_000
 
 router = APIRouter(prefix="/api", tags=["in"])
@@ -54,7 +56,7 @@ async def ingest(
 async def list_ingests(
     call: Member, window: Paged, status: IngestStatus | None = None
 ) -> Page[Ingest]:
-    """Newest first, without their proposals. Others than reviewers see only their own."""
+    """Newest first. Others than reviewers see only their own."""
     return await call.ledger.read(_listed, call.workspace, window, call.caller, status)
 
 
@@ -82,14 +84,17 @@ def _receipt(db: Snapshot, workspace: str, submission_id: str, viewer: Caller) -
 
 
 def _ingest(db: Snapshot, workspace: str, submission_id: str, viewer: Caller) -> Ingest:
-    submission = _submission(db, workspace, submission_id, viewer)
+    return _shown(db, _submission(db, workspace, submission_id, viewer), viewer)
+
+
+def _shown(db: Snapshot, submission: SubmissionRow, viewer: Caller) -> Ingest:
     rows = db.select(
         ClaimRow,
         """
         SELECT * FROM claims WHERE submission_id = :id AND processed
         ORDER BY turn_id, span_start, number
         """,
-        id=submission_id,
+        id=submission["id"],
     )
     return Ingest(**submission, proposals=[cards.card(db, row, viewer) for row in rows])
 
@@ -97,7 +102,7 @@ def _ingest(db: Snapshot, workspace: str, submission_id: str, viewer: Caller) ->
 def _listed(
     db: Snapshot, workspace: str, window: Window, viewer: Caller, status: IngestStatus | None
 ) -> Page[Ingest]:
-    """Newest first, and without their proposals. An import tells of its own submissions."""
+    """A page ends early once it holds many proposals. An import tells of its own submissions."""
     rows = db.select(
         SubmissionRow,
         """
@@ -113,7 +118,10 @@ def _listed(
         after=window.after(LAST)[0],
         limit=window.fetch,
     )
-    return window.page(rows, lambda row: Ingest(**row))
+    count = "SELECT count(*) FROM proposals WHERE submission_id = :id"
+    totals = accumulate(db.value(count, id=row["id"]) for row in rows[: window.limit])
+    fitting = Window(max(sum(total <= _PROPOSALS_ON_A_PAGE for total in totals), 1))
+    return fitting.page(rows, lambda row: _shown(db, row, viewer))
 
 
 def _retry(tx: Transaction, workspace: str, submission_id: str, caller: Caller) -> Receipt:

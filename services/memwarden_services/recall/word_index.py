@@ -5,18 +5,20 @@ its workspace, the tokenizer has no say in what a word is, and the index holds n
 """
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
 from functools import lru_cache
 from typing import Literal
 
 import numpy as np
+import structlog
 
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.transaction import Row, Snapshot, StorageError, Transaction
 from memwarden.db.vectors import Numbers
 from memwarden.ledger import links
 from memwarden.ledger.graph import entities
 from memwarden.ledger.graph.facts import OWNER_NAME
+from memwarden.runtime.logs import describe_failure
 from memwarden_services.recall import terms
 
 Index = Literal["memory_words", "turn_words"]
@@ -26,6 +28,8 @@ PAST = "p"
 
 _MOST_IN_A_COMMIT = 2_000
 _TURN_CHARS = 400
+
+log = structlog.get_logger()
 
 
 @lru_cache(maxsize=1 << 15)
@@ -71,10 +75,16 @@ def catch_up(tx: Transaction) -> None:
     """Index what the triggers have noted, the latest first. It runs before each commit."""
     if not is_behind(tx):
         return
-    for number in _take(tx, "unindexed_memories", "number"):
-        _index_memory(tx, number)
-    for turn_id in _take(tx, "unindexed_turns", "id"):
-        _index_turn(tx, turn_id)
+    due: list[tuple[Callable[[Transaction, int], None], int]]
+    due = [(_index_memory, number) for number in _take(tx, "unindexed_memories", "number")]
+    due += [(_index_turn, number) for number in _take(tx, "unindexed_turns", "id")]
+    for index, number in due:
+        try:
+            index(tx, number)
+        except StorageError:
+            raise
+        except Exception as error:  # noqa: BLE001 - one row must not fail all that share its commit
+            log.error("a row was not indexed", number=number, failure=describe_failure(error))
 
 
 def _take(tx: Transaction, table: str, column: str) -> list[int]:

@@ -21,7 +21,7 @@ from memwarden.bus.messages import (
 )
 from memwarden.bus.subjects import DECIDER
 from memwarden.db.transaction import Snapshot
-from memwarden.errors import InvalidInput, Unavailable, error_for
+from memwarden.errors import InvalidInput, Unavailable, UnderWay, error_for
 from memwarden.http.context import Member, Paged, RequestContext, Reviewer, Short
 from memwarden.ledger import cards, conflicts, journal, learning, workspaces
 from memwarden.ledger.journal import Author
@@ -60,7 +60,8 @@ _ACTIONS = {
 }
 _NOT_IN_A_BATCH = (Action.EDIT,)
 
-_PATIENCE = 10
+# In seconds. The largest batch gets a minute, which the client's own timeout outlasts.
+_PATIENCE, _PATIENCE_PER_ITEM = 10, 0.05
 
 
 class ProposalAnswer(Record):
@@ -243,6 +244,9 @@ async def _decide_batch(call: RequestContext, command: DecideBatch) -> BatchResu
 async def _send(call: RequestContext, request_id: str, command: Command) -> list[Applied]:
     """Send a command to the decider, and wait until it is applied."""
     bus = call.core.bus
+    if not bus.connected:
+        raise Unavailable("The broker is out of reach, so nothing was decided. Try again.")
+    size = len(command.batch.proposal_ids) if isinstance(command, DecideBatch) else 0
     request = DecisionRequest(
         id=request_id,
         workspace=call.workspace,
@@ -251,20 +255,18 @@ async def _send(call: RequestContext, request_id: str, command: Command) -> list
     )
     inbox = await bus.nats.subscribe(bus.nats.new_inbox())
     try:
-        async with asyncio.timeout(_PATIENCE):
+        async with asyncio.timeout(_PATIENCE + size * _PATIENCE_PER_ITEM):
             await bus.broker.publish(
                 request, DECIDER.subject, stream=DECIDER.stream, reply_to=inbox.subject
             )
             reply = await inbox.next_msg(timeout=None)
     except TimeoutError:
-        raise Unavailable(
-            f"The decision was not applied within {_PATIENCE} s. It is safe to send it again."
-        ) from None
+        raise UnderWay(request_id) from None
     finally:
         with suppress(NatsError):
             await inbox.unsubscribe()
     results = Outcome.model_validate_json(reply.data).results
-    if results[0].status == Unavailable.status:
+    if all(each.status == Unavailable.status for each in results):
         raise Unavailable(results[0].error)
     return results
 

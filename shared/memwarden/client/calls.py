@@ -11,7 +11,7 @@ import httpx
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError, to_json, to_jsonable_python
 
-from memwarden.errors import InvalidInput, MemwardenError, Unavailable, error_for
+from memwarden.errors import InvalidInput, MemwardenError, Unavailable, UnderWay, error_for
 from memwarden.model.base import explain
 
 P = ParamSpec("P")
@@ -125,6 +125,8 @@ def result_of(call: Call[T], response: httpx.Response) -> T:
         raise refusal(response)
     try:
         data: Any = response.json() if response.content else None
+        if response.status_code == UnderWay.status and "under_way" in data:
+            raise UnderWay(data["under_way"])
         data = data[call.key] if call.key else data
         return TypeAdapter(call.answer).validate_python(data) if call.answer else cast(T, data)
     except ValidationError as error:

@@ -30,6 +30,7 @@ class Options(TypedDict, total=False):
     new_text: str | None
     new_confidence: float | None
     metadata: MetadataEdit | Mapping[str, object] | None
+    valid_until: datetime | Literal["never"] | None
     claim_ids: Sequence[str] | None
     wake_at: datetime | None
     texts: Sequence[str] | None

@@ -627,7 +627,8 @@ CREATE TABLE imports (
     revision INTEGER NOT NULL DEFAULT 0,  -- rises across all imports with each step of any
     history_start INTEGER,  -- the numbers that are set aside for an export's decisions
     history_size INTEGER NOT NULL DEFAULT 0,
-    created_at TEXT NOT NULL
+    created_at TEXT NOT NULL,
+    palaces JSON TEXT  -- an export's, which return with its first commit
 );
 CREATE INDEX imports_by_workspace ON imports (workspace, number);
 CREATE INDEX imports_by_revision ON imports (revision);

@@ -12,7 +12,7 @@ from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
 from starlette.types import Scope
 
 from memwarden.db.transaction import StorageError
-from memwarden.errors import InvalidInput, MemwardenError, TooLarge, Unavailable
+from memwarden.errors import InvalidInput, MemwardenError, TooLarge, Unavailable, UnderWay
 from memwarden.model.base import Record, describe_fault
 from memwarden.runtime.logs import describe_failure
 
@@ -52,6 +52,8 @@ def too_large(limit: int) -> TooLarge:
 
 def problem_for(error: Exception, scope: Scope | None = None) -> JSONResponse:
     match error:
+        case UnderWay():
+            return JSONResponse({"under_way": error.id, "detail": str(error)}, error.status)
         case MemwardenError():
             return problem(error.status, str(error))
         case RequestValidationError():

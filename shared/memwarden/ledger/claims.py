@@ -157,6 +157,19 @@ def record_accesses(tx: Transaction, counts: Mapping[str, int]) -> None:
     )
 
 
+def from_source(db: Snapshot, turn_id: int, text: str) -> list[ClaimRow]:
+    """Each time that this claim was read from this source, whichever file or request brought it."""
+    return db.select(
+        ClaimRow,
+        """
+        SELECT c.* FROM turns AS own CROSS JOIN turns AS t ON t.fingerprint = own.fingerprint
+        CROSS JOIN claims AS c ON c.turn_id = t.id WHERE own.id = :id AND c.claim_text = :text
+        """,
+        id=turn_id,
+        text=text,
+    )
+
+
 def same_words(db: Snapshot, claim: ClaimRow) -> list[ClaimRow]:
     """Claims that repeat this one to the letter, which takes no model to see."""
     alike = db.select(

@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import datetime
 
 from memwarden.bus.messages import Extracted, Proposals
-from memwarden.db.rows import ClaimRow, SubmissionRow, TurnRow
+from memwarden.db.rows import SubmissionRow, TurnRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.ledger import claims, submissions, work
 from memwarden.ledger.graph import entities, facts
@@ -73,15 +73,7 @@ def _was_refused(db: Snapshot, turn: TurnRow, claim: Claim) -> bool:
     digest = forgotten_digest(db, turn["fingerprint"], claim.text)
     if db.value("SELECT 1 FROM forgotten WHERE digest = :digest", digest=digest):
         return True
-    earlier = db.select(
-        ClaimRow,
-        """
-        SELECT c.* FROM turns AS t JOIN claims AS c ON c.turn_id = t.id
-        WHERE t.fingerprint = :fingerprint AND c.claim_text = :text
-        """,
-        fingerprint=turn["fingerprint"],
-        text=claim.text,
-    )
+    earlier = claims.from_source(db, turn["id"], claim.text)
     return any(claims.original(db, each)["state"] == ClaimState.REFUSED for each in earlier)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from memwarden.bus.messages import Neighbourhood, Registration
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.errors import InvalidInput
 from memwarden.ledger import claims, work, workspaces
 from memwarden.ledger.graph import entities
 from memwarden.model.claims import Statement
@@ -19,6 +20,7 @@ def register(tx: Transaction, registration: Registration) -> int | None:
     pending = work.pending(tx, registration.proposal_id)
     if pending is None or (claim := claims.get(tx, pending["id"]))["text"] != registration.text:
         return None
+    _check_vector(tx, registration)
     sequence: int = pending["sequence"] or tx.count_up("sequence")
     tx.update("work", pending["id"], sequence=sequence)
     tx.execute(
@@ -29,6 +31,16 @@ def register(tx: Transaction, registration: Registration) -> int | None:
         vector=registration.vector,
     )
     return sequence
+
+
+def _check_vector(db: Snapshot, registration: Registration) -> None:
+    """One that does not fit among its model's others could not be loaded at the next start."""
+    vector, model = registration.vector, registration.model
+    usual = db.value("SELECT length(vector) FROM vectors WHERE model = :m LIMIT 1", m=model)
+    if not vector or len(vector) % 4 or usual not in (None, len(vector)):
+        raise InvalidInput(f"vector: {len(vector)} bytes is the wrong length for {model}")
+    if not np.isfinite(np.frombuffer(vector, "f4")).all():
+        raise InvalidInput("vector: holds something that is not a number")
 
 
 def neighbourhood(db: Snapshot, registration: Registration, sequence: int) -> Neighbourhood:

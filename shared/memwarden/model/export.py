@@ -9,6 +9,7 @@ from memwarden.model.base import ClaimText, Confidence, LocalMoment, Moment, Rec
 from memwarden.model.claims import ClaimKind, Sensitivity, Subject, TemporalContext
 from memwarden.model.decision import Action, DecidedBy, Keep
 from memwarden.model.memory import ReviewStatus, Store
+from memwarden.model.palace import Plan
 from memwarden.model.proposal import Metadata, SourceKind
 
 VERSION = 1
@@ -57,6 +58,7 @@ class ExportedSource(Record):
     content: str
     offset: int = Field(default=0, gt=-100, lt=2**32)
     atomic: bool = False
+    keep: bool = False
     tags: list[str] = []
     span: Span
     claim_text: ClaimText
@@ -142,6 +144,25 @@ class ExportedContradiction(Record):
     created_at: Moment
 
 
+class ExportedCitation(Record):
+    """It is on the lines of both claims, and returns with the second."""
+
+    proposal_id: ClaimId
+    cited_id: ClaimId
+    text_hash: str
+    replaces: bool
+
+
+class ExportedDraft(Record):
+    kind: str
+    store: Store | None = None
+
+
+class Use(Record):
+    count: int = Field(ge=0, lt=2**32)
+    last_at: Moment
+
+
 class Past(Record):
     """What had become of a claim."""
 
@@ -153,6 +174,9 @@ class Past(Record):
     history: list[ExportedDecision] = []
     expiries: list[Expiry] = []
     contradictions: list[ExportedContradiction] = []
+    citations: list[ExportedCitation] = []
+    draft: ExportedDraft | None = Field(default=None, description="If memwarden proposed it.")
+    use: Use | None = None
     entity_merges: list[tuple[EntityKey, EntityKey]] = Field(
         default=[], description="Entities of this claim that a reviewer merged into others."
     )
@@ -166,6 +190,7 @@ class _Heading(Record):
     entity_type: str = ""
     facts: list[ExportedFact] = Field(default=[], description="What it states, if a graph write.")
     sources: list[ExportedSource] = Field(min_length=1, description="Its own comes first.")
+    palaces: list[Plan] = Field(default=[], description="The workspace's, on the first line only.")
 
 
 class ExportedClaim(Past, _Heading):

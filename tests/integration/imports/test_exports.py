@@ -8,13 +8,17 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from memwarden.ledger import conflicts
+from memwarden.ledger import claims, conflicts
 from memwarden.ledger.graph import views
+from memwarden.ledger.journal import Author
 from memwarden.model.graph import EntityMerge, Link, NewEntity
+from memwarden.model.palace import Plan
 from memwarden_services.graph import writes
 from memwarden_services.imports import clearing
 from memwarden_services.memories import history, queries
+from memwarden_services.palaces import palaces
 from tests.support.desk import ALL, OWNER
+from tests.support.upkeep import run
 
 BEES, CELLO, VAN, TEA = "I keep bees", "Tomas plays cello", "Our van is blue", "I had tea"
 PORTO, LISBON, RED = "I live in Porto", "I live in Lisbon", "Our van is red"
@@ -39,6 +43,13 @@ async def lived_in(desk):
     await desk.decide(await desk.say("The boiler is new"), "REJECT")
     await desk.say("The attic is dry")
     await desk.commit(await desk.preview("The shed has a tin roof"))
+    router = await desk.believe("The router is in the hall")
+    await desk.ledger.write(claims.record_accesses, {router.claim_id: 12})
+    await run(desk, "reflection")
+    (to_core,) = [card for card in await desk.pending() if card.cites]
+    await desk.decide(to_core, "APPROVE")
+    plan = Plan(name="Home", rooms=[{"name": "Hall", "memory_ids": [router.claim_id]}])
+    await desk.ledger.write(palaces.build, desk.workspace, Author.person(OWNER), plan)
     return desk
 
 
@@ -51,7 +62,13 @@ async def picture(desk):
         seen = [queries.get(db, desk.workspace, each, OWNER) for each in ids]
         seen += [step for each in ids for step in history.of(db, desk.workspace, each, OWNER)]
         opened = conflicts.contradictions(db, desk.workspace, ALL, status="open").items
-        return [each.model_dump_json(exclude={"links", "relevance"}) for each in seen + opened]
+        seen += palaces.listed(db, desk.workspace)
+        uses = db.rows(
+            f"SELECT count, last_at FROM accesses JOIN memories USING (number) WHERE id IN ({query})",
+            name=desk.workspace,
+        )
+        shown = [each.model_dump_json(exclude={"links", "relevance"}) for each in seen + opened]
+        return shown + sorted(map(str, uses))
 
     lines = await desk.ledger.read(look) + [p.claim_text for p in await desk.pending()]
     places = {}

@@ -7,6 +7,7 @@ import pytest
 from memwarden.errors import Conflict, NotFound
 from memwarden.ledger import work
 from memwarden.model.claims import Traits
+from memwarden.model.ids import memory_id_of
 from memwarden_services.imports import clearing, inputs, items
 from tests.support.desk import OWNER
 from tests.support.importing import facts_csv
@@ -229,3 +230,22 @@ async def test_private_items_start_unselected_as_a_group(desk):
     assert (found.selected_count, found.cautions) == (1, {"private": 2})
     assert list(await desk.items(found, caution="private", selected=False)) == private
     assert (await desk.commit(found, caution="private")).committed_count == 2
+
+
+async def test_what_is_decided_in_one_preview_of_a_file_holds_in_another(desk):
+    german, bees, hens = facts = ("I speak fluent German", "I keep bees", "I keep hens")
+    first, second = await desk.preview(*facts), await desk.preview(*facts)
+    items = await desk.items(second)
+    await desk.reject(items[german])
+    await desk.edit(second, items[bees], text="I keep honey bees")
+    await desk.commit(second, items[bees], items[hens])
+    await desk.ledger.write(
+        lambda tx: tx.update("memories", memory_id_of(items[hens].id), review_status="unreviewed")
+    )
+    await desk.decide(items[hens], "REJECT")
+
+    shown = await desk.items(first)
+    assert (shown[german].state, shown[bees].duplicate_of is not None) == ("rejected", True)
+    after = await desk.commit(first)
+    assert await desk.believed() == ["I keep honey bees"]
+    assert "rejected in another import" in after.errors[0].cause

@@ -79,4 +79,14 @@ END;
 ALTER TABLE turns ADD COLUMN keep INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE workspaces ADD COLUMN time_zone TEXT;
 ALTER TABLE erasures ADD COLUMN replaced_ledgers JSON TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE imports ADD COLUMN palaces JSON TEXT;
 ALTER TABLE conflicts ADD COLUMN brought_by TEXT;
+
+-- Format 8 took in vectors of any length, and then could not load them.
+CREATE TEMP TABLE misfits AS
+WITH sizes AS (SELECT model, length(vector) AS size, count(*) AS many FROM vectors GROUP BY 1, 2),
+usual AS (SELECT model, size, max(many) FROM sizes GROUP BY model)
+SELECT number FROM vectors JOIN usual USING (model) WHERE length(vector) != size OR size % 4;
+DELETE FROM vectors WHERE number IN misfits;
+INSERT OR IGNORE INTO unembedded SELECT number FROM memories WHERE number IN misfits;
+DROP TABLE misfits;
