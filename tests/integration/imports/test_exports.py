@@ -64,7 +64,7 @@ async def picture(desk):
         opened = conflicts.contradictions(db, desk.workspace, ALL, status="open").items
         seen += palaces.listed(db, desk.workspace)
         uses = db.rows(
-            f"SELECT count, last_at FROM accesses JOIN memories USING (number) WHERE id IN ({query})",
+            f"SELECT count, last_at FROM accesses NATURAL JOIN memories WHERE id IN ({query})",
             name=desk.workspace,
         )
         shown = [each.model_dump_json(exclude={"links", "relevance"}) for each in seen + opened]
