@@ -8,7 +8,7 @@ ALTER TABLE tokens ADD COLUMN made_by TEXT;
 UPDATE tokens SET made_by = (
     SELECT iif(count(*) = 1, max(maker.id), NULL)
     FROM events AS e JOIN tokens AS maker ON e.actor = maker.role || ':' || maker.name
-    WHERE e.type = 'TOKEN_CREATED' AND e.data ->> 'token_id' = tokens.id
+    WHERE e.type = 'TOKEN_CREATED' AND json_extract(e.data, '$.token_id') = tokens.id
 );
 
 -- Plainer names. Views cannot be altered, so they are made anew.
