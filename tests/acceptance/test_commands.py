@@ -267,3 +267,18 @@ async def test_the_nats_address_lets_a_producer_publish(cli, api):
     acknowledged = await connection.jetstream().publish(f"memwarden.ingest.{api.workspace}", body)
     await connection.close()
     assert acknowledged.seq > 0
+
+
+def test_an_end_date_and_a_time_zone_can_be_set(product, api):
+    def run(*arguments):
+        result = product.run(
+            *arguments, MEMWARDEN_TOKEN=api.token, MEMWARDEN_WORKSPACE=api.workspace
+        )
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    assert "Asia/Tokyo" in run("timezone", "Asia/Tokyo")
+    proposal = api.propose("I am in Kyoto until Friday", confidence=0.9)
+    assert proposal["valid_until"].endswith("T15:00:00Z")
+    run("edit", proposal["id"], "--valid-until", "never")
+    assert [memory["valid_until"] for memory in api.memories()] == [None]

@@ -54,6 +54,18 @@ async def test_a_live_update_never_moves_the_card_and_markup_stays_text(api, bro
     assert await browser.page.locator("main img, main b").count() == 0
 
 
+async def test_a_card_shows_its_end_date_and_the_reviewer_changes_it(api, browser):
+    api.propose("I am on antibiotics until Friday", confidence=0.9)
+    await browser.open("review")
+    await expect(card(browser)).to_contain_text("Ends ")
+    await browser.press("e")
+    await browser.page.get_by_label("Last day that it holds").fill("2099-03-04")
+    await browser.text("Save and approve").click()
+    await browser.shows("Nothing is waiting")
+    (memory,) = api.memories()
+    assert memory["valid_until"][:10] in ("2099-03-04", "2099-03-05")
+
+
 async def test_the_bulk_view_decides_many_and_undoes_them_as_one(api, browser):
     api.ingest(claims=[{"text": text, "confidence": 0.9} for text in CHORES])
     await browser.open("review")

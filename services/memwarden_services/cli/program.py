@@ -14,7 +14,7 @@ from memwarden_services.cli import commands
 from memwarden_services.cli.terminal import say, warn
 
 MODULES = {
-    "access": "token workspaces policy open",
+    "access": "token workspaces policy timezone open",
     "agents": "connect mcp hook",
     "backup": "backup restore",
     "decisions": "approve reject edit defer supersede contradict dismiss split reopen undo "
@@ -34,7 +34,7 @@ SECTIONS = {
     "Every day": "remember review recall context memory graph forget open",
     "See what waits": "pending clusters show contradictions submissions",
     "Decide": "approve reject edit defer supersede contradict dismiss split reopen resolve undo",
-    "Govern": "decisions rules workspaces policy token",
+    "Govern": "decisions rules workspaces policy timezone token",
     "Look after memory": "health hygiene reflect runs palace",
     "Move data": "import imports export mirror backup restore erase",
     "Connect agents": "connect mcp hook say state",

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from typing import Literal
 
 from memwarden.errors import InvalidInput
 
@@ -17,6 +18,10 @@ def ahead(text: str) -> datetime:
     if moment <= datetime.now(UTC):
         raise InvalidInput(f"{local(moment)} has already passed.")
     return moment
+
+
+def end(text: str) -> datetime | Literal["never"]:
+    return "never" if text.strip().lower() == "never" else ahead(text)
 
 
 def behind(text: str) -> datetime:

@@ -90,6 +90,7 @@ class Card(Record):
     id: str
     claim_text: str
     confidence: float
+    valid_until: Moment | None
     risk_level: RiskLevel
     risk_reasons: list[str]
     metadata: Metadata

@@ -54,7 +54,11 @@ export async function request(method: string, path: string, options: Options): P
 }
 
 export async function call<T>(method: string, path: string, options: Options = {}): Promise<T> {
-  return (await request(method, path, options)).json();
+  // A decision that is under way gives its result when it is sent again.
+  for (;;) {
+    const answer = await (await request(method, path, options)).json();
+    if (!answer?.under_way) return answer;
+  }
 }
 
 export const get = <T>(path: string, query?: Query) => call<T>("GET", path, { query });

@@ -4,7 +4,7 @@ import { patch, post } from "../api/http";
 import type { ImportItem } from "../api/types";
 import { Conflicts } from "../review/Grounds";
 import { attempt } from "../state/actions";
-import { Badge } from "../ui/Badge";
+import { Badge, Ends } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Checkbox } from "../ui/Checkbox";
 import { ClaimEditor } from "../ui/ClaimEditor";
@@ -50,6 +50,7 @@ export function ItemRow({ importId, item, selected, onSelect }: Props) {
           <p class="meta">
             {item.state === "rejected" && <Badge tone="high">Rejected</Badge>}
             {item.state === "open" && item.duplicate_of && <Badge>Already known</Badge>}
+            {!item.original_text && <Ends at={item.valid_until} />}
             {notes.map((each) => (
               <Badge key={each} tone="medium">
                 {CAUTIONS[each]}

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { DecisionOptions, MemoryProposal } from "../api/types";
 import { decide } from "../state/actions";
-import { Badge, RiskBadge } from "../ui/Badge";
+import { Badge, Ends, RiskBadge } from "../ui/Badge";
 import { ClaimEditor } from "../ui/ClaimEditor";
 import { day, label } from "../ui/format";
 import { Time } from "../ui/Time";
@@ -49,6 +49,7 @@ export function ProposalCard({
           text={text}
           confidence={proposal.confidence}
           metadata={proposal.metadata}
+          end={proposal.valid_until}
           suggested={proposal.suggestion?.text}
           submit="Save and approve"
           onSave={(edit) => submit(Object.keys(edit).length ? "edit" : "approve", edit)}
@@ -80,6 +81,7 @@ const Standing = ({ proposal }: { proposal: MemoryProposal }) => (
     {isDeferred(proposal) && (
       <Badge>Deferred{proposal.wake_at && ` until ${day(proposal.wake_at)}`}</Badge>
     )}
+    <Ends at={proposal.valid_until} />
     <span>{label(proposal.kind)}</span>
     <span>
       {isWaiting(proposal) ? "waiting " : "kept "}

@@ -1,6 +1,7 @@
 import { Circle, Diamond, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { RiskLevel } from "../api/types";
+import { day, lastMoment } from "./format";
 
 export type Tone = "high" | "medium" | "good" | "neutral";
 
@@ -29,3 +30,6 @@ export function RiskBadge({ risk }: { risk: RiskLevel }) {
     </Badge>
   );
 }
+
+export const Ends = ({ at }: { at: string | null }) =>
+  at ? <Badge tone="medium">Ends {day(lastMoment(at).toISOString())}</Badge> : null;

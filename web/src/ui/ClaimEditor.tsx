@@ -3,7 +3,7 @@ import type { DecisionOptions, Metadata } from "../api/types";
 import { useAutofocus } from "../hooks/useAutofocus";
 import { Button } from "./Button";
 import { Form, Select, TextField } from "./fields";
-import { percent } from "./format";
+import { lastMoment, percent } from "./format";
 
 const SUBTYPES = {
   fact: "Fact",
@@ -18,6 +18,8 @@ interface Props {
   text: string;
   confidence?: number;
   metadata?: Metadata;
+  /** Null if it has none. Left out, it is not asked for. */
+  end?: string | null;
   suggested?: string | null;
   submit: string;
   /** Gets only what was changed. */
@@ -29,9 +31,13 @@ export function ClaimEditor(props: Props) {
   const [text, setText] = useState(props.text);
   const [confidence, setConfidence] = useState<number>();
   const [metadata, setMetadata] = useState<Partial<Metadata>>();
+  const [lastDay, setLastDay] = useState<string>();
   const [saving, setSaving] = useState(false);
   const field = useAutofocus<HTMLTextAreaElement>();
   const shownConfidence = confidence ?? props.confidence;
+  // Swedish dates are written as the field wants them. New words bring an end of their own.
+  const statedDay =
+    props.end && text === props.text ? lastMoment(props.end).toLocaleDateString("sv") : "";
 
   const save = async () => {
     if (saving || !text.trim()) return;
@@ -40,6 +46,9 @@ export function ClaimEditor(props: Props) {
       ...(text.trim() !== props.text && { new_text: text.trim() }),
       ...(confidence !== undefined && { new_confidence: confidence }),
       ...(metadata && { metadata }),
+      ...(lastDay !== undefined && {
+        valid_until: lastDay ? new Date(`${lastDay}T24:00`).toISOString() : "never",
+      }),
     });
     setSaving(false);
   };
@@ -59,6 +68,16 @@ export function ClaimEditor(props: Props) {
         <Button tone="link" onClick={() => setText(props.suggested ?? text)}>
           Use the suggestion: {props.suggested}
         </Button>
+      )}
+      {props.end !== undefined && (
+        <label class="field">
+          <span>Last day that it holds</span>
+          <input
+            type="date"
+            value={lastDay ?? statedDay}
+            onInput={(event) => setLastDay(event.currentTarget.value)}
+          />
+        </label>
       )}
       {props.metadata && (
         <Details

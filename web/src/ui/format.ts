@@ -31,6 +31,9 @@ export const day = (moment: string) =>
     timeZone: moment.includes("T") ? undefined : "UTC",
   });
 
+/** An end at midnight belongs to the day before. */
+export const lastMoment = (end: string) => new Date(Date.parse(end) - 1);
+
 export function ago(moment: string): string {
   const seconds = secondsSince(moment);
   if (seconds < -60 || seconds > 14 * 86400) return day(moment);

@@ -144,9 +144,22 @@ def policy(
     )
 
 
+@app.command()
+def timezone(
+    session: Session,
+    zone: Annotated[str, typer.Argument(metavar="ZONE", help="As Europe/Lisbon, or `machine`.")],
+) -> None:
+    """Set the zone in which a workspace reads "tomorrow"."""
+    chosen = None if zone == "machine" else zone
+    changed = session.connection.set_time_zone(session.workspace, chosen)
+    session.show(
+        changed, lambda _: say(f"{changed.name} keeps the time of {chosen or 'its machine'}.")
+    )
+
+
 def _list(found: list[Workspace]) -> None:
-    rows = [(w.name, w.policy, str(w.memories), str(w.pending)) for w in found]
-    say_table(rows, ("workspace", "policy", "memories", "waiting"))
+    rows = [(w.name, w.policy, str(w.memories), str(w.pending), w.time_zone or "") for w in found]
+    say_table(rows, ("workspace", "policy", "memories", "waiting", "time zone"))
 
 
 @app.command("open")

@@ -121,6 +121,9 @@ def edit(
     confidence: Annotated[
         float | None, typer.Option(min=0, max=1, metavar="NUMBER", help="How far to rely on it.")
     ] = None,
+    valid_until: Annotated[
+        str | None, typer.Option(metavar="TIME", help="As 30d, a date, or never.")
+    ] = None,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="A short title.")] = None,
     subtype: Annotated[Subtype | None, typer.Option(help="What sort of memory it is.")] = None,
     keyword: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="Repeatable.")] = None,
@@ -130,11 +133,11 @@ def edit(
     reason: Reason = None,
     version: Version = None,
 ) -> None:
-    """Commit a proposal with other words, confidence or metadata."""
+    """Commit a proposal with other words, confidence, end date or metadata."""
     fields = {"title": title, "subtype": subtype, "repo": repo}
     terms = {"keywords": keyword, "themes": theme, "tags": tag}
     metadata = {name: value for name, value in (fields | terms).items() if value is not None}
-    if text is None and confidence is None and not metadata:
+    if text is None and confidence is None and not (metadata or valid_until):
         raise InvalidInput("Give the new text, or an option such as --confidence or --title.")
     _decide(
         session,
@@ -142,6 +145,7 @@ def edit(
         [proposal],
         new_text=text,
         new_confidence=confidence,
+        valid_until=times.end(valid_until) if valid_until else None,
         metadata=metadata or None,
         reason=reason,
         version=version,

@@ -4,7 +4,8 @@ from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Self
+from datetime import datetime
+from typing import Literal, Self
 
 from memwarden import Client
 from memwarden.client.review import Options, View
@@ -35,6 +36,7 @@ class Card:
     proposed: Metadata
     new_text: str | None = None
     new_confidence: float | None = None
+    new_end: datetime | Literal["never"] | None = None
     new_metadata: dict[str, object] = field(default_factory=dict)
 
     @classmethod
@@ -83,7 +85,7 @@ class Card:
 
     @property
     def is_edited(self) -> bool:
-        return bool(self.new_text or self.new_metadata or self.new_confidence is not None)
+        return any(edit is not None for edit in self.edits.values())
 
     @property
     def edits(self) -> Options:
@@ -91,6 +93,7 @@ class Card:
             "new_text": self.new_text,
             "new_confidence": self.new_confidence,
             "metadata": self.new_metadata or None,
+            "valid_until": self.new_end,
         }
 
     @property

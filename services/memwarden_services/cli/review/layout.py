@@ -45,6 +45,8 @@ def draw(card: Card, position: str) -> None:
     for place, memory in enumerate(card.similar):
         score = Styled(f"{memory.score:.2f} ", "dim")
         _field("" if place else "Similar", score, shortened(memory.text, 150))
+    if end := card.new_end or (None if card.new_text else card.lead.valid_until):
+        _field("Ends", end if isinstance(end, str) else times.local(end), style="yellow")
     _metadata(card)
     _advice(card)
 

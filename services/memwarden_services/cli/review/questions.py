@@ -42,6 +42,7 @@ _FIELDS = {
     "g": "tags",
     "r": "repo",
     "c": "confidence",
+    "e": "end",
 }
 _WAKE_UPS = {"d": "with no date", "t": "tomorrow", "w": "in a week", "o": "until…"}
 
@@ -114,6 +115,9 @@ def metadata(card: Card) -> Card:
         return card
     if field == "confidence":
         return _confidence(card)
+    if field == "end":
+        typed = edit_line("Ends (3d, 2w, a date or never)")
+        return replace(card, new_end=times.end(typed)) if typed else card
     value = _subtype() if field == "subtype" else _typed(card, field)
     if value is None or value == getattr(card.metadata, field):
         return card
