@@ -201,7 +201,8 @@ def _ahead(match: re.Match[str], clock: _Clock) -> Period:
 
 
 def _so_far(match: re.Match[str], clock: _Clock) -> Period:
-    if not re.search(r"(?:\bha(?:ve|s)|['’]ve|\bive) \w+|\bbeen\b", match.string[: match.start()]):
+    perfect = r"(?:\bha(?:ve|s)|['’]ve|\bive) (?!an? |to )\w+|\bbeen\b"
+    if not re.search(perfect, match.string[: match.start()]):
         raise ValueError("says how long, but not up to now")
     return replace(_ago(match, clock), ongoing=True)
 

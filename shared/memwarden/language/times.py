@@ -30,7 +30,9 @@ _HABIT = re.compile(
     re.IGNORECASE,
 )
 _WEEKLY = re.compile(rf"\b(?:weekly|monthly|{_EACH} (?:week|month)s?)\b", re.IGNORECASE)
-_AWAY = re.compile(r"\b(?:away|abroad|out of|on (?:holiday|vacation|leave))\b", re.IGNORECASE)
+_AWAY = re.compile(
+    r"\b(?:away|abroad|out of|off (?:work|sick)|on (?:holiday|vacation|leave))\b", re.IGNORECASE
+)
 
 _LENGTH = re.compile(
     rf"\bfor (?:about |around |at least )?(?P<from_now>another |the next |(?=\w+ more ))?{AMOUNT}\b"
@@ -39,11 +41,13 @@ _LENGTH = re.compile(
 )
 # "Backups are kept for six weeks" is a rule. Someone's being somewhere, or doing something, passes.
 _PASSING_STATE = re.compile(
-    r"\b(?:I['’]?m|I am|I (?:can['’]?t|cannot|have to|must))\b"
+    r"\b(?:I['’]?m|I am|I (?:can['’]?t|cannot|have (?:to|an?)|need to|must))\b"
     r"|\b(?:(?:[Ww]e|[Tt]hey)(?:['’]re| are)|(?:s?he|[Mm]y \w+|[A-Z]\w+)(?:['’]s| is))"
     r" (?:on|in|at|off|out|with|without|here|home|\w+ing)\b"
     r"|(?:\bis|\bare|['’]s|['’]re) (?:away|abroad|closed|shut|sick|ill|being|staying)\b"
 )
+# Beyond this, "I am married for 12 years" nearly always means "have been".
+_LONGEST_PASSING_DAYS = 366
 _NOT_YET = re.compile(
     r"\b(?:going|gonna|will|planning|hoping|thinking|if|when)\b|['’]ll\b", re.IGNORECASE
 )
@@ -91,6 +95,8 @@ def _end_of_length(text: str, periods: list[Period], today: date) -> date | None
         return None
     if length["from_now"] is not None:
         return today + length_of(length)
+    if length_of(length).days > _LONGEST_PASSING_DAYS:
+        return None
     clause = re.split(r"[,;]| (?:and|but|so) (?=I\b|we\b)", text[: length.start()])[-1]
     if not _PASSING_STATE.search(clause) or _WEEKLY.search(text[length.end() :]):
         return None

@@ -98,6 +98,7 @@ def test_only_a_state_that_will_end_expires():
         "I'm a nurse, and we keep records for ten years",
         "I've been on crutches for six weeks",
         "I was on crutches for six weeks",
+        "I am married for 12 years",
         "I'm going to Japan for two weeks",
         "I'm teaching chess for 5 year olds",
     ],
@@ -110,6 +111,8 @@ def test_a_habit_or_a_rule_has_no_end(text):
     ("text", "last_day"),
     [
         ("I'm on crutches for six weeks.", "2023-09-27"),
+        ("I have a cast on for six weeks", "2023-09-27"),
+        ("I'm off work from Thursday until Friday", "2023-08-18"),
         ("I can't drive for a month", "2023-09-16"),
         ("Ana is staying with us for ten days", "2023-08-26"),
         ("The office is closed for two weeks", "2023-08-30"),

@@ -85,7 +85,9 @@ def subject_in(text: str, former: Subject) -> Subject:
         return SPEAKER
     # Without an article, a name or "is" to go by, "Use tabs" would be about someone called Use.
     phrase, first = opening["phrase"], opening["phrase"].split()[0].lower()
-    is_name = first not in FUNCTION_WORDS and bool(former.name or plainly)
+    is_name = (
+        first not in FUNCTION_WORDS and not first.endswith("day") and bool(former.name or plainly)
+    )
     if is_name or first in ("the", "my", "our") or refers_back(phrase):
         is_person = first in ("he", "she") or (is_name and bool(former.name) and former.is_person)
         return parse_subject(phrase, text, is_person=is_person)
