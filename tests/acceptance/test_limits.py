@@ -52,15 +52,19 @@ def test_the_shape_is_measured_without_being_fooled_by_strings(value):
         check(MAX_NESTING, count - 1)
 
 
+def test_a_long_text_may_hold_any_punctuation():
+    check_shape(json.dumps({"text": '[:"' * 200_000, "tags": [[]]}).encode(), BodyLimit(0, 2, 3))
+
+
 @pytest.mark.parametrize("unit", [b'"ab",', b"{},", b'"a":0,', b"[]", b'"\\"",'])
-def test_a_refusal_takes_memory_in_proportion_to_the_limit(unit):
+def test_a_refusal_takes_memory_in_proportion_to_the_body(unit):
     body = b"[" + unit * (8 * 2**20 // len(unit))
     tracemalloc.start()
     with pytest.raises(InvalidInput, match="limit"):
         check_shape(body)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 128 * 2**20
+    assert peak < 2 * len(body)
 
 
 @pytest.mark.parametrize(
@@ -90,6 +94,7 @@ def test_faults_are_not_all_listed(body):
         ),
         ("/api/ingest", keys(600_000), 422, "100,000 keys"),
         ("/api/ingest", json.dumps({"tags": [0] * 600_000}), 422, "500,000 values"),
+        ("/mcp", keys(10_001), 422, "10,000 keys"),
         ("/api/harvest/preview", keys(600_000), 422, "600,000 fields"),
         ("/api/harvest/preview", " " * 33 * 2**20, 413, "32 MiB"),
         ("/api/search", json.dumps({"q": "a" * (MAX_QUERY_CHARS + 1)}), 422, "10000"),

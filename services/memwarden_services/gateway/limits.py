@@ -41,6 +41,7 @@ class BodyLimit(NamedTuple):
 
 
 _BODY = BodyLimit(8 * _MIB, keys=100_000, values=500_000)
+_MCP_MESSAGE = BodyLimit(4 * _MIB, keys=10_000, values=50_000)
 _IMPORTED_JSON = BodyLimit(32 * _MIB, keys=1_000_000, values=2_000_000)
 
 
@@ -111,7 +112,7 @@ class Limits:
 
     def _body_limit(self, request: Request) -> BodyLimit:
         if request.scope["path"] != _IMPORT:
-            return _BODY
+            return _MCP_MESSAGE if request.scope["path"] == "/mcp" else _BODY
         if request.headers.get("content-type", "").lower().startswith("multipart/"):
             return self._upload
         return _IMPORTED_JSON._replace(size=min(_IMPORTED_JSON.size, self._upload.size))
@@ -181,14 +182,25 @@ def _held_by(request: Request) -> list[Held]:
 
 def check_shape(body: bytes, limit: BodyLimit = _BODY) -> None:
     """Refuse JSON that would take long to parse, without parsing it."""
-    unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")
-    most_quotes = 2 * (limit.keys + limit.values)
-    # Past that many, one of the counts below is certainly too high for any valid document.
-    skeleton = b"".join(unescaped.split(b'"', most_quotes + 1)[::2])
-    if skeleton.count(b":") > limit.keys:
-        raise InvalidInput(f"The body holds more than the limit of {limit.keys:,} keys.")
-    steps = skeleton.translate(_BRACKET_STEPS, _NOT_BRACKETS)
-    if skeleton.count(b",") >= limit.values or len(steps) > 2 * limit.values:
-        raise InvalidInput(f"The body holds more than the limit of {limit.values:,} values.")
-    if max(accumulate(memoryview(steps).cast("b")), default=0) > MAX_NESTING:
-        raise InvalidInput(f"The body is nested deeper than the limit of {MAX_NESTING} levels.")
+    keys = commas = opened = depth = 0
+    for piece in _outside_strings(body):
+        steps = piece.translate(_BRACKET_STEPS, _NOT_BRACKETS)
+        keys, commas = keys + piece.count(b":"), commas + piece.count(b",")
+        opened += steps.count(1)
+        depths = list(accumulate(memoryview(steps).cast("b"), initial=depth))
+        depth = depths[-1]
+        if max(depths) > MAX_NESTING:
+            raise InvalidInput(f"The body is nested deeper than the limit of {MAX_NESTING} levels.")
+        if keys > limit.keys:
+            raise InvalidInput(f"The body holds more than the limit of {limit.keys:,} keys.")
+        if max(commas, opened) > limit.values:
+            raise InvalidInput(f"The body holds more than the limit of {limit.values:,} values.")
+
+
+def _outside_strings(body: bytes) -> Iterator[bytes]:
+    """A piece at a time, because splitting all of it at once takes many times its size."""
+    unescaped, inside = body.replace(b"\\\\", b"").replace(b'\\"', b""), 0
+    for start in range(0, len(unescaped), _QUICK_BYTES):
+        parts = unescaped[start : start + _QUICK_BYTES].split(b'"')
+        yield b"".join(parts[inside::2])
+        inside = (inside + len(parts) - 1) % 2

@@ -42,8 +42,6 @@ _SEND_PATIENCE = 30
 _FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
 _FORM = {"type": "object", "properties": {"file": _FILES, "source": {"type": "string"}}}
 _JSON = PreviewRequest.model_json_schema()
-_JSON["properties"]["data"].pop("$ref", None)
-_JSON.pop("$defs", None)
 _PREVIEW_BODY: dict[str, Any] = {
     "required": True,
     "content": {"multipart/form-data": {"schema": _FORM}, "application/json": {"schema": _JSON}},

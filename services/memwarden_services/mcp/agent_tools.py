@@ -27,7 +27,7 @@ from memwarden.model.submission import (
 from memwarden.model.upkeep import Health, Report
 from memwarden.rules.outcomes import memory_of, summary_of, waits
 from memwarden.rules.prompts import reminder
-from memwarden_services.mcp.toolset import Api, Reached, Toolset, Workspace
+from memwarden_services.mcp.toolset import Api, Reached, Toolset
 
 _SOURCES_SHOWN = 3
 
@@ -140,6 +140,7 @@ class Queues(WithQueue):
 
 @toolset.writes("Remember")
 async def remember(
+    reached: Reached,
     text: Annotated[Text | None, Field(description="Prose to find the claims in.")] = None,
     claims: Annotated[
         Annotated[list[StatedClaim | ClaimText], Field(max_length=MAX_ITEMS, fail_fast=True)]
@@ -148,9 +149,6 @@ async def remember(
     ] = None,
     tags: Tags | None = None,
     ref: Annotated[Reference | None, Field(description="Where you learnt it.")] = None,
-    *,
-    reached: Reached,
-    workspace: Workspace = None,
 ) -> Remembered:
     """Propose something for long-term memory: a lasting fact, preference, decision or convention.
 
@@ -172,13 +170,11 @@ async def remember(
 
 @toolset.reads("Recall")
 async def recall(
+    reached: Reached,
     query: Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARS)],
     limit: Annotated[int, Field(ge=1, le=100)] = 10,
     reviewed_only: Annotated[bool, Field(description="Only what a person approved.")] = False,
     as_of: Annotated[Moment | None, Field(description="What was true at this time.")] = None,
-    *,
-    reached: Reached,
-    workspace: Workspace = None,
 ) -> Found:
     """Search long-term memory by words and meaning, best first.
 
@@ -199,10 +195,8 @@ async def recall(
 
 @toolset.reads("Core memory")
 async def context(
-    budget: Annotated[int, Field(ge=1, le=100_000, description="In tokens.")] = DEFAULT_BUDGET,
-    *,
     reached: Reached,
-    workspace: Workspace = None,
+    budget: Annotated[int, Field(ge=1, le=100_000, description="In tokens.")] = DEFAULT_BUDGET,
 ) -> CoreMemory:
     """What should shape every answer: who the person is, and their standing preferences.
 
@@ -223,11 +217,9 @@ async def context(
 
 @toolset.writes("Ask to forget", idempotent=True)
 async def forget(
+    reached: Reached,
     memory_id: Annotated[Label, Field(description="From `recall`, as is its `workspace`.")],
     reason: Reason | None = None,
-    *,
-    reached: Reached,
-    workspace: Workspace = None,
 ) -> Requested:
     """Ask that a memory be forgotten. It stays in memory until a person confirms."""
     summary = "Not forgotten yet: the request waits until a person confirms it in review."
@@ -238,7 +230,7 @@ async def forget(
 
 
 @toolset.reads("Size of the review queue")
-async def queue_status(*, reached: Reached, workspace: Workspace = None) -> Queues:
+async def queue_status(reached: Reached) -> Queues:
     """How many claims wait for a person's review, by risk, and since when. Never their text."""
     return await waiting_in(reach.api for reach in reached)
 
@@ -269,20 +261,18 @@ class Walked(Record):
 
 
 @toolset.reads("Read working state")
-async def get_state(*, api: Api, workspace: Workspace = None) -> WorkingState:
+async def get_state(api: Api) -> WorkingState:
     """What you were in the middle of. Call it after a restart, or when your context was cut."""
     return await api.state()
 
 
 @toolset.writes("Save working state", idempotent=True)
 async def save_state(
+    api: Api,
     current_task: Line | None = None,
     key_context: Lines | None = None,
     pending_actions: Lines | None = None,
     propose: Annotated[bool, Field(description="Also propose the key context as memory.")] = False,
-    *,
-    api: Api,
-    workspace: Workspace = None,
 ) -> Saved:
     """Replace your working state, before you answer. It survives restarts, and is not recalled."""
     state = await api.save_state(current_task, key_context or (), pending_actions or ())
@@ -291,9 +281,7 @@ async def save_state(
 
 
 @toolset.reads("Walk a memory palace")
-async def walk_palace(
-    palace: Label | None = None, path: Label | None = None, *, api: Api, workspace: Workspace = None
-) -> Walked:
+async def walk_palace(api: Api, palace: Label | None = None, path: Label | None = None) -> Walked:
     """Recall memories in the order in which the person arranged them. With no palace, list them."""
     stops = (await api.walk(palace, path)).stops if palace else []
     return Walked(
@@ -306,12 +294,12 @@ async def walk_palace(
 
 
 @toolset.writes("Reflect")
-async def reflect(*, api: Api, workspace: Workspace = None) -> Report:
+async def reflect(api: Api) -> Report:
     """Look for patterns in recent memories. All that is found waits for the person's review."""
     return await api.reflect(wait=PATIENCE)
 
 
 @toolset.reads("Memory health")
-async def memory_health(*, api: Api, workspace: Workspace = None) -> Health:
+async def memory_health(api: Api) -> Health:
     """How many memories there are, how far they have faded, and how much needs the person."""
     return await api.health()

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from mcp.server.mcpserver import Context, Resolve
+from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from memwarden.client.calls import stated
@@ -22,11 +22,8 @@ from memwarden_services.mcp.toolset import (
     Api,
     Limit,
     Question,
-    Reply,
     Toolset,
-    Workspace,
     ask,
-    insist_on,
     quoted,
     text_of,
 )
@@ -70,93 +67,65 @@ async def _may_erase(ctx: Context, api: Api, claim_id: str) -> Question:
 
 @toolset.reads("List memories")
 async def list_memories(
+    api: Api,
     review_status: ReviewStatus | None = None,
     tag: Label | None = None,
     limit: Limit = 20,
     cursor: str | None = None,
-    *,
-    api: Api,
-    workspace: Workspace = None,
 ) -> Page[Memory]:
     """Current memories, newest first, with their metadata, links and sources."""
     return await api.memories(review_status=review_status, tag=tag, limit=limit, cursor=cursor)
 
 
-@toolset.writes("Edit a memory", destructive=True)
+@toolset.writes("Edit a memory", asking=_may_rewrite, destructive=True)
 async def update_memory(
-    memory_id: Label,
-    text: ClaimText | None = None,
-    metadata: MetadataEdit | None = None,
-    *,
-    api: Api,
-    reply: Annotated[Reply, Resolve(_may_rewrite)],
-    workspace: Workspace = None,
+    api: Api, memory_id: Label, text: ClaimText | None = None, metadata: MetadataEdit | None = None
 ) -> MemoryDecision:
     """Change a memory's metadata, or its wording, for which the person is asked."""
-    insist_on(reply)
     edit: Any = stated(text=text, metadata=metadata)
     return (await api.edit_memory(memory_id, **edit)).decision
 
 
 @toolset.reads("List contradictions")
 async def list_contradictions(
-    limit: Limit = 20, cursor: str | None = None, *, api: Api, workspace: Workspace = None
+    api: Api, limit: Limit = 20, cursor: str | None = None
 ) -> Page[Contradiction]:
     """Conflicts that were put on record and are still open."""
     return await api.contradictions(limit=limit, cursor=cursor)
 
 
-@toolset.writes("Resolve a contradiction", destructive=True)
-async def resolve_contradiction(
-    contradiction_id: Label,
-    keep: Keep,
-    *,
-    api: Api,
-    reply: Annotated[Reply, Resolve(_may_resolve)],
-    workspace: Workspace = None,
-) -> MemoryDecision:
+@toolset.writes("Resolve a contradiction", asking=_may_resolve, destructive=True)
+async def resolve_contradiction(api: Api, contradiction_id: Label, keep: Keep) -> MemoryDecision:
     """Keep one side of a contradiction on record, or both. The person is asked."""
-    insist_on(reply)
     return await api.resolve(contradiction_id, keep)
 
 
 @toolset.reads("List requests to forget")
 async def list_forget_requests(
-    limit: Limit = 20, cursor: str | None = None, *, api: Api, workspace: Workspace = None
+    api: Api, limit: Limit = 20, cursor: str | None = None
 ) -> Page[ForgetRequest]:
     """Memories that someone has asked to have forgotten."""
     return await api.forget_requests(limit=limit, cursor=cursor)
 
 
-@toolset.writes("Answer a request to forget", destructive=True)
+@toolset.writes("Answer a request to forget", asking=_may_forget, destructive=True)
 async def answer_forget_request(
-    request_id: Label,
-    answer: Literal["confirm", "decline"],
-    *,
-    api: Api,
-    reply: Annotated[Reply, Resolve(_may_forget)],
-    workspace: Workspace = None,
+    api: Api, request_id: Label, answer: Literal["confirm", "decline"]
 ) -> MemoryDecision:
     """To confirm archives the memory, and the person is asked. To decline keeps it."""
-    insist_on(reply)
     return await api.answer_forget_request(request_id, forget=answer == "confirm")
 
 
-@toolset.writes("Erase for good", destructive=True)
+@toolset.writes("Erase for good", asking=_may_erase, destructive=True)
 async def erase(
-    claim_id: Annotated[Label, Field(description="The id of a proposal or of a memory.")],
-    *,
-    api: Api,
-    reply: Annotated[Reply, Resolve(_may_erase)],
-    workspace: Workspace = None,
+    api: Api, claim_id: Annotated[Label, Field(description="The id of a proposal or of a memory.")]
 ) -> Erasure:
     """Destroy a proposal or a memory, leaving no copy. A last resort: prefer `dismiss`."""
-    insist_on(reply)
     return await api.erase(claim_id, confirm=(await api.preview_erase(claim_id)).confirm)
 
 
 @toolset.writes("Tidy memory")
-async def hygiene(dry_run: bool = False, *, api: Api, workspace: Workspace = None) -> Report:
+async def hygiene(api: Api, dry_run: bool = False) -> Report:
     """Archive faded trivia, merge repeats, and list what needs the person.
 
     `undo` takes the report's `batch_id`.
@@ -165,15 +134,13 @@ async def hygiene(dry_run: bool = False, *, api: Api, workspace: Workspace = Non
 
 
 @toolset.reads("List upkeep runs")
-async def list_upkeep_runs(
-    kind: Chore | None = None, limit: Limit = 5, *, api: Api, workspace: Workspace = None
-) -> Page[Report]:
+async def list_upkeep_runs(api: Api, kind: Chore | None = None, limit: Limit = 5) -> Page[Report]:
     """Past hygiene and reflection, with what the person made of each proposal."""
     return await api.upkeep_runs(kind, limit=limit)
 
 
 @toolset.writes("Build a memory palace", idempotent=True)
-async def build_palace(plan: Plan, *, api: Api, workspace: Workspace = None) -> PalaceChanged:
+async def build_palace(api: Api, plan: Plan) -> PalaceChanged:
     """Build a palace of named rooms and paths. It replaces the palace of that name, if any."""
     try:
         return await api.rebuild_palace((await api.palace(plan.name)).id, plan)
@@ -183,7 +150,7 @@ async def build_palace(plan: Plan, *, api: Api, workspace: Workspace = None) -> 
 
 @toolset.writes("Place a memory", idempotent=True)
 async def place_memory(
-    palace: Label, memory_id: str, room: Label | None, *, api: Api, workspace: Workspace = None
+    api: Api, palace: Label, memory_id: str, room: Label | None
 ) -> PalaceChanged:
     """Put a memory into a room of a palace. A null room takes it out."""
     return await api.place(palace, memory_id, room)
@@ -191,11 +158,9 @@ async def place_memory(
 
 @toolset.writes("Markdown mirror", idempotent=True)
 async def mirror(
+    api: Api,
     active: Annotated[bool | None, Field(description="Leave it out to only look.")] = None,
     git: bool = False,
-    *,
-    api: Api,
-    workspace: Workspace = None,
 ) -> Mirror:
     """Show the workspace's copy as Markdown files, or turn it on or off."""
     if active is None:

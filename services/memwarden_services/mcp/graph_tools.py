@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from mcp.server.mcpserver import Context, Resolve
+from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from memwarden import AsyncClient
@@ -17,18 +17,7 @@ from memwarden.model.graph import (
     Subgraph,
     Value,
 )
-from memwarden_services.mcp.toolset import (
-    NOT_NEEDED,
-    Api,
-    Limit,
-    Question,
-    Reply,
-    Toolset,
-    Workspace,
-    ask,
-    insist_on,
-    quoted,
-)
+from memwarden_services.mcp.toolset import NOT_NEEDED, Api, Limit, Question, Toolset, ask, quoted
 
 toolset = Toolset()
 
@@ -71,14 +60,12 @@ async def _name_of(api: AsyncClient, reference: str) -> str:
 
 @toolset.reads("Find entities")
 async def find_entities(
+    api: Api,
     name: Annotated[Label | None, Field(description="Part of a name or alias.")] = None,
     entity_type: EntityType | None = None,
     where: Annotated[Properties | None, Field(description='Such as {"status": "open"}.')] = None,
     limit: Limit = 20,
     cursor: str | None = None,
-    *,
-    api: Api,
-    workspace: Workspace = None,
 ) -> Page[Entity]:
     """List the people, projects, tasks and other things that memory knows of."""
     return await api.entities(
@@ -88,11 +75,7 @@ async def find_entities(
 
 @toolset.reads("Explore around an entity")
 async def neighbours(
-    entity: EntityReference,
-    depth: Annotated[int, Field(ge=1, le=3)] = 1,
-    *,
-    api: Api,
-    workspace: Workspace = None,
+    api: Api, entity: EntityReference, depth: Annotated[int, Field(ge=1, le=3)] = 1
 ) -> Subgraph:
     """What an entity is related to, and how; each edge names the memories that support it."""
     return await api.neighbours(entity, depth=depth)
@@ -100,42 +83,30 @@ async def neighbours(
 
 @toolset.reads("Follow dependencies")
 async def dependencies(
-    entity: EntityReference,
-    direction: Literal["needs", "needed_by"] = "needs",
-    *,
-    api: Api,
-    workspace: Workspace = None,
+    api: Api, entity: EntityReference, direction: Literal["needs", "needed_by"] = "needs"
 ) -> Dependencies:
     """The chains of what a task or project depends on, or of what depends on it."""
     return await api.dependencies(entity, direction)
 
 
-@toolset.writes("Propose an entity")
+@toolset.writes("Propose an entity", asking=_may_add)
 async def add_entity(
+    api: Api,
     entity_type: EntityType,
     name: Label,
     properties: Properties | None = None,
     aliases: Aliases | None = None,
-    *,
-    api: Api,
-    reply: Annotated[Reply, Resolve(_may_add)],
-    workspace: Workspace = None,
 ) -> GraphWrite:
     """Propose an entity. The result's `status` says whether it is in the graph or waits."""
-    insist_on(reply)
     return await api.create_entity(entity_type, name, properties, aliases)
 
 
-@toolset.writes("Propose a relation")
+@toolset.writes("Propose a relation", asking=_may_link)
 async def link(
+    api: Api,
     source: EntityReference,
     target: EntityReference,
     relation: Annotated[Label | None, Field(description="By default, what suits them.")] = None,
-    *,
-    api: Api,
-    reply: Annotated[Reply, Resolve(_may_link)],
-    workspace: Workspace = None,
 ) -> GraphWrite:
     """Propose a relation. The result's `status` says whether it is in the graph or waits."""
-    insist_on(reply)
     return await api.relate(source, target, relation)

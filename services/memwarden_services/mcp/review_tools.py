@@ -7,7 +7,7 @@ from pydantic import Field
 
 from memwarden import AsyncClient
 from memwarden.client.review import Options, View
-from memwarden.model import access
+from memwarden.model.access import Workspace
 from memwarden.model.base import ClaimText, Label, Moment, Page, Record
 from memwarden.model.decision import Action, MemoryDecision, Reason
 from memwarden.model.proposal import (
@@ -25,11 +25,8 @@ from memwarden_services.mcp.toolset import (
     Api,
     Limit,
     Question,
-    Reply,
     Toolset,
-    Workspace,
     ask,
-    insist_on,
     quoted,
     text_of,
 )
@@ -122,15 +119,13 @@ class ReviewClusters(Record):
 
 
 @toolset.reads("List workspaces")
-async def list_workspaces(*, api: Api, workspace: Workspace = None) -> Page[access.Workspace]:
+async def list_workspaces(api: Api) -> Page[Workspace]:
     """The workspaces, with the policy of each and how much waits there."""
     return Page(items=await api.workspaces())
 
 
 @toolset.reads("List what waits, in clusters")
-async def list_review_clusters(
-    limit: Limit = 10, *, api: Api, workspace: Workspace = None
-) -> ReviewClusters:
+async def list_review_clusters(api: Api, limit: Limit = 10) -> ReviewClusters:
     """Pending proposals in groups of near-duplicates, largest first. Start a review here."""
     found = await api.clusters()
     return ReviewClusters(
@@ -152,12 +147,7 @@ async def list_review_clusters(
 
 @toolset.reads("List proposals")
 async def list_proposals(
-    view: View = "pending",
-    limit: Limit = 20,
-    cursor: str | None = None,
-    *,
-    api: Api,
-    workspace: Workspace = None,
+    api: Api, view: View = "pending", limit: Limit = 20, cursor: str | None = None
 ) -> Page[Card]:
     """The queue with HIGH first, or what was deferred, dismissed or committed without a person."""
     page = await api.pending(view, limit=limit, cursor=cursor)
@@ -196,96 +186,64 @@ async def _may_split(ctx: Context, cards: Cards, parts: list[str]) -> Question:
     return ask(ctx, f"Split {quoted(cards[0].claim_text)} into these?", *map(quoted, parts))
 
 
-@toolset.writes("Promote to memory")
+@toolset.writes("Promote to memory", asking=_may_promote)
 async def promote(
-    ids: Ids,
-    text: Wording = None,
-    metadata: MetadataEdit | None = None,
-    *,
-    api: Api,
-    cards: Cards,
-    reply: Annotated[Reply, Resolve(_may_promote)],
-    workspace: Workspace = None,
+    api: Api, cards: Cards, ids: Ids, text: Wording = None, metadata: MetadataEdit | None = None
 ) -> MemoryDecision:
     """Commit a proposal that the person approved; of a cluster, the first absorbs the rest.
 
     For a HIGH or unchecked claim, or new wording, memwarden asks the person itself.
     """
-    insist_on(reply)
     action = Action.EDIT if text or metadata else Action.APPROVE
     return await _decide(api, cards, action, new_text=text, metadata=metadata)
 
 
-@toolset.writes("Promote in place of older memories", destructive=True)
+@toolset.writes("Promote in place of older memories", asking=_may_supersede, destructive=True)
 async def supersede(
+    api: Api,
+    cards: Cards,
     ids: Ids,
     replaces: Rivals = None,
     text: Wording = None,
     metadata: MetadataEdit | None = None,
-    *,
-    api: Api,
-    cards: Cards,
-    reply: Annotated[Reply, Resolve(_may_supersede)],
-    workspace: Workspace = None,
 ) -> MemoryDecision:
     """Commit a proposal and end what it replaces, which stays in history. The person is asked."""
-    insist_on(reply)
     return await _decide(
         api, cards, Action.SUPERSEDE, claim_ids=replaces, new_text=text, metadata=metadata
     )
 
 
 @toolset.writes("Record a contradiction")
-async def contradict(
-    ids: Ids, against: Rivals = None, *, api: Api, cards: Cards, workspace: Workspace = None
-) -> MemoryDecision:
+async def contradict(api: Api, cards: Cards, ids: Ids, against: Rivals = None) -> MemoryDecision:
     """Take a proposal out of the queue uncommitted, and put its conflict on record for later."""
     return await _decide(api, cards, Action.CONTRADICT, claim_ids=against)
 
 
 @toolset.writes("Dismiss", destructive=True)
-async def dismiss(
-    ids: Ids,
-    reason: Reason | None = None,
-    *,
-    api: Api,
-    cards: Cards,
-    workspace: Workspace = None,
-) -> MemoryDecision:
+async def dismiss(api: Api, cards: Cards, ids: Ids, reason: Reason | None = None) -> MemoryDecision:
     """Take noise, or what is obsolete or wrong, out of the queue. A tombstone remains."""
     return await _decide(api, cards, Action.DISMISS, reason=reason)
 
 
 @toolset.writes("Defer")
-async def defer(
-    ids: Ids,
-    wake_at: Moment | None = None,
-    *,
-    api: Api,
-    cards: Cards,
-    workspace: Workspace = None,
-) -> MemoryDecision:
+async def defer(api: Api, cards: Cards, ids: Ids, wake_at: Moment | None = None) -> MemoryDecision:
     """Move proposals to the end of the queue, until `wake_at` if that is given."""
     return await _decide(api, cards, Action.DEFER, wake_at=wake_at)
 
 
-@toolset.writes("Split into single claims")
+@toolset.writes("Split into single claims", asking=_may_split)
 async def split(
-    ids: Annotated[list[Label], Field(min_length=1, max_length=1)],
-    parts: Parts,
-    *,
     api: Api,
     cards: Cards,
-    reply: Annotated[Reply, Resolve(_may_split)],
-    workspace: Workspace = None,
+    ids: Annotated[list[Label], Field(min_length=1, max_length=1)],
+    parts: Parts,
 ) -> MemoryDecision:
     """Replace one proposal that holds several claims with a waiting proposal for each part."""
-    insist_on(reply)
     return await _decide(api, cards, Action.SPLIT, texts=parts)
 
 
 @toolset.writes("Undo a decision", destructive=True, idempotent=True)
-async def undo(decision_id: Label, *, api: Api, workspace: Workspace = None) -> MemoryDecision:
+async def undo(api: Api, decision_id: Label) -> MemoryDecision:
     """Reverse a decision by the `id` that it returned. Its proposal waits again."""
     return await api.undo(decision_id)
 

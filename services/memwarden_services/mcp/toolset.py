@@ -4,7 +4,9 @@ import inspect
 import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Annotated, Any, TypeVar
+from functools import partial, wraps
+from inspect import Parameter
+from typing import Annotated, Any
 
 from mcp.server.mcpserver import AcceptedElicitation, Context, Elicit, ElicitationResult, Resolve
 from mcp.server.mcpserver.tools import Tool
@@ -15,40 +17,7 @@ from memwarden import AsyncClient
 from memwarden.errors import Forbidden
 from memwarden.model.access import WorkspaceName
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-@dataclass(frozen=True)
-class Toolset:
-    tools: list[Tool] = field(default_factory=list)
-
-    def reads(self, title: str) -> Callable[[F], F]:
-        return self._adder(title, ToolAnnotations(read_only_hint=True, open_world_hint=False))
-
-    def writes(
-        self, title: str, *, destructive: bool = False, idempotent: bool = False
-    ) -> Callable[[F], F]:
-        hints = ToolAnnotations(
-            read_only_hint=False,
-            destructive_hint=destructive,
-            idempotent_hint=idempotent,
-            open_world_hint=False,
-        )
-        return self._adder(title, hints)
-
-    def _adder(self, title: str, hints: ToolAnnotations) -> Callable[[F], F]:
-        def add(function: F) -> F:
-            tool = Tool.from_function(
-                function,
-                title=title,
-                description=inspect.getdoc(function),
-                annotations=hints,
-                structured_output=True,
-            )
-            self.tools.append(tool)
-            return function
-
-        return add
+ToolFunction = Callable[..., Awaitable[object]]
 
 
 @dataclass(frozen=True)
@@ -61,7 +30,7 @@ class Access:
 
 
 Limit = Annotated[int, Field(ge=1, le=200)]
-Workspace = Annotated[
+_Workspace = Annotated[
     WorkspaceName | None, Field(description="Leave it out, unless the person names a workspace.")
 ]
 
@@ -112,8 +81,8 @@ class Answer(BaseModel):
 
 
 Question = Elicit[Answer] | Answer
-Reply = ElicitationResult[Answer]
 
+_Reply = ElicitationResult[Answer]
 NOT_NEEDED = Answer(confirm=True)
 
 
@@ -124,11 +93,6 @@ def ask(ctx: Context[Any, Any], *lines: str) -> Elicit[Answer]:
             "for it (MCP elicitation). They can decide with `memwarden review` or `memwarden open`."
         )
     return Elicit("\n".join(lines), Answer)
-
-
-def insist_on(reply: Reply) -> None:
-    if not (isinstance(reply, AcceptedElicitation) and reply.data.confirm):
-        raise Forbidden("Nothing was changed: the person did not confirm. Do not ask again.")
 
 
 def quoted(text: str) -> str:
@@ -142,3 +106,53 @@ async def text_of(api: AsyncClient, claim_id: str) -> str:
     if claim_id.startswith("prop_"):
         return (await api.proposal(claim_id)).claim_text
     return (await api.memory(claim_id)).text
+
+
+@dataclass(frozen=True)
+class Toolset:
+    """Tools. Each gets the argument `workspace`, which its `Api` or `Reached` follows."""
+
+    tools: list[Tool] = field(default_factory=list)
+
+    def reads(self, title: str) -> Callable[[ToolFunction], None]:
+        hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+        return partial(self._add, title, hints, None)
+
+    def writes(
+        self,
+        title: str,
+        *,
+        asking: Callable[..., Awaitable[Question]] | None = None,
+        destructive: bool = False,
+        idempotent: bool = False,
+    ) -> Callable[[ToolFunction], None]:
+        """If `asking` has a question for the person, the tool runs only after their yes."""
+        hints = ToolAnnotations(
+            read_only_hint=False,
+            destructive_hint=destructive,
+            idempotent_hint=idempotent,
+            open_world_hint=False,
+        )
+        return partial(self._add, title, hints, asking)
+
+    def _add(self, title: str, hints: ToolAnnotations, asking: Any, function: ToolFunction) -> None:
+        @wraps(function)
+        async def run(*, workspace: str | None, reply: Any = None, **arguments: Any) -> Any:
+            if asking and not (isinstance(reply, AcceptedElicitation) and reply.data.confirm):
+                raise Forbidden(
+                    "Nothing was changed: the person did not confirm. Do not ask again."
+                )
+            return await function(**arguments)
+
+        own, named = inspect.signature(function), partial(Parameter, kind=Parameter.KEYWORD_ONLY)
+        added = [named("workspace", annotation=_Workspace, default=None)]
+        if asking:
+            added.append(named("reply", annotation=Annotated[_Reply, Resolve(asking)]))
+        run.__signature__ = own.replace(parameters=[*own.parameters.values(), *added])  # type: ignore[attr-defined]
+        run.__annotations__ = function.__annotations__ | {p.name: p.annotation for p in added}
+        about = inspect.getdoc(function)
+        self.tools.append(
+            Tool.from_function(
+                run, title=title, description=about, annotations=hints, structured_output=True
+            )
+        )

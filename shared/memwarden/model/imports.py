@@ -1,9 +1,9 @@
 """Imports: what was read, what it would add, and how far it has come."""
 
 from enum import StrEnum
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import Field, model_validator
 
 from memwarden.model.base import ClaimText, Confidence, Label, Moment, Page, Record, Request
 from memwarden.model.decision import MAX_BATCH
@@ -195,7 +195,7 @@ class CommitRequest(Request):
 
 class PreviewRequest(Request):
     source: Label | None = Field(default=None, description="A format, for content that fits two.")
-    data: JsonValue = Field(default=None, description="A file's text, or its parsed JSON.")
+    data: Any = Field(default=None, description="A file's text, or its parsed JSON.")
     name: Label | None = Field(default=None, description="What to call `data`.")
     path: Annotated[str, Field(min_length=1, max_length=4_096)] | None = Field(
         default=None, description="A file or folder on the server, in place of `data`."
