@@ -122,6 +122,15 @@ def test_what_reaches_every_workspace_is_for_a_reviewer_of_them_all(cli, api, tm
     assert cli("backup", str(tmp_path), MEMWARDEN_TOKEN=api.as_role("reviewer").token).status == 0
 
 
+def test_only_the_owner_restores_over_a_ledger(cli, tmp_path):
+    (tmp_path / "ledger.db").write_text("mine")
+    (tmp_path / "reviewer.token").write_text("the owner's")
+    for token in (None, "another"):
+        ran = cli("restore", "old.db", MEMWARDEN_DATA_DIR=tmp_path, MEMWARDEN_TOKEN=token)
+        assert (ran.status, "terminal" in ran.err) == (1, True)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["ledger.db", "reviewer.token"]
+
+
 def test_a_token_that_was_given_is_not_printed(cli, api):
     for options in (["--no-browser"], ["--json"]):
         shown = cli("open", *options).out

@@ -6,9 +6,11 @@ import socket
 import pytest
 
 from memwarden.errors import StartupError
-from memwarden.runtime.folder import hold_lock
+from memwarden.ledger import tokens
+from memwarden.runtime.folder import DataFolder, hold_lock
 from memwarden.runtime.settings import Settings
 from memwarden_services.launcher.background import ensure_running, for_service, service_url
+from memwarden_services.launcher.core import _drop_unknown_tokens
 from memwarden_services.launcher.instance import Instance, State, local_url
 from memwarden_services.launcher.run import down, up
 from memwarden_services.launcher.supervisor import environment_for, open_log, set_aside
@@ -93,3 +95,14 @@ def test_a_large_log_is_set_aside_under_its_writer(tmp_path):
         set_aside(path, above=3)
         log.write("late\n")
     assert (path.read_text(), (tmp_path / "up.log.1").read_text()) == ("late\n", "early\n")
+
+
+async def test_a_shared_token_that_the_ledger_never_had_is_dropped_and_a_revoked_one_kept(
+    desk, tmp_path
+):
+    folder, revoked = DataFolder(tmp_path), await desk.token("app")
+    await desk.ledger.write(tokens.revoke, revoked.id, tokens.OWNER)
+    folder.shared_token("app").write_text(revoked.token)
+    folder.shared_token("agent").write_text(tokens.new_secret())
+    await desk.ledger.read(_drop_unknown_tokens, folder)
+    assert [path.name for path in tmp_path.glob("*.token")] == ["app.token"]

@@ -16,14 +16,12 @@ from memwarden_services.cli.terminal import say, warn
 MODULES = {
     "access": "token workspaces policy timezone open",
     "agents": "connect mcp hook",
-    "backup": "backup restore",
+    "copies": "backup restore mirror erase",
     "decisions": "approve reject edit defer supersede contradict dismiss split reopen undo "
     "decisions",
-    "erase": "erase",
     "graph": "graph",
     "imports": "import imports export",
     "memory": "recall context forget memory",
-    "mirror": "mirror",
     "queue": "pending clusters show review contradictions resolve rules",
     "service": "up down serve status doctor",
     "submit": "remember submissions retry say state",

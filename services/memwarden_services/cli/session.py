@@ -102,12 +102,15 @@ class Session:
         if self.is_unattended:
             raise Forbidden("Only a person may do this.")
 
-    def require_owner(self) -> None:
-        """For what reaches every workspace without asking the service."""
+    def require_owner(self, *, offline: bool = False) -> None:
+        """For what reaches every workspace. Only a running service can vouch for other tokens."""
         self.require_person()
         stored = DataFolder(self.settings.data_dir).reviewer_token
-        is_another = stored.exists() and self.given_token not in (None, _read(stored))
-        if is_another and not self.connection.whoami().reviews_everything:
+        if not stored.exists() or self.given_token in (None, _read(stored)):
+            return
+        if offline:
+            raise Forbidden(f"This takes a terminal and no token, or the token in {stored}.")
+        if not (self.is_local and self.connection.whoami().reviews_everything):
             raise Forbidden("Only a reviewer of every workspace may do this.")
 
     def agent_token(self) -> str:

@@ -135,9 +135,7 @@ def policy(
         current = session.connection.set_policy(session.workspace, new).policy
     else:
         session.client.counts()  # refused if the token may not enter
-        current = {each.name: each.policy for each in session.client.workspaces()}[
-            session.workspace
-        ]
+        (current,) = (w.policy for w in session.client.workspaces() if w.name == session.workspace)
     session.show(
         {"workspace": session.workspace, "policy": current},
         lambda _: say(f"{session.workspace} is {current}: {_MEANINGS[current]}."),

@@ -7,15 +7,7 @@ import typer
 
 from memwarden.errors import InvalidInput
 from memwarden.model.base import Page
-from memwarden.model.graph import (
-    Dependencies,
-    Edge,
-    Entity,
-    GraphWrite,
-    Subgraph,
-    Value,
-    Violation,
-)
+from memwarden.model.graph import Dependencies, Edge, Entity, GraphWrite, Subgraph, Value, Violation
 from memwarden_services.cli.session import Commands, Cursor, Session
 from memwarden_services.cli.terminal import Styled, say, say_table, warn
 

@@ -29,14 +29,7 @@ from memwarden.model.imports import (
 )
 from memwarden_services.cli.phrases import counted, tallied
 from memwarden_services.cli.session import Commands, Cursor, Limit, Session, pick
-from memwarden_services.cli.terminal import (
-    Styled,
-    say,
-    say_json,
-    say_lines,
-    say_table,
-    warn,
-)
+from memwarden_services.cli.terminal import Styled, say, say_json, say_lines, say_table, warn
 
 app = Commands()
 group = app.group("imports", "List, commit, undo and sync imports.")
@@ -45,12 +38,9 @@ ImportId = Annotated[str, typer.Argument(metavar="IMPORT")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Commit what is selected, without asking.")]
 Everything = Annotated[bool, typer.Option("--all", help="Commit unselected items too.")]
 
-
 _SAMPLE = 15
 
-
 _BY_SUFFIX: dict[str, ExportFormat] = {".md": "markdown", ".markdown": "markdown", ".csv": "csv"}
-
 
 _CAUTIONS = {
     Caution.PRIVATE: "private",
@@ -88,7 +78,8 @@ def import_(
     if not (wait or yes):
         return session.show({"import": found}, lambda _: say(found.id))
     found = _followed(session, found)
-    if (users := list(_users_in(found))) and session.may_ask and not yes:
+    can_resend = all(path.is_file() or path.is_dir() for path in paths)
+    if (users := list(_users_in(found))) and can_resend and session.may_ask and not yes:
         say("It holds the memories of these users:")
         chosen = users[pick(users, "Whose are to be taken?")]
         client.discard_import(found.id)

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import wraps
 from typing import Annotated, Any, Concatenate, Literal, Unpack
@@ -11,11 +11,19 @@ import typer
 
 from memwarden.client.memories import Edit, Filters
 from memwarden.errors import InvalidInput, NotFound
-from memwarden.model.memory import ConfidenceLevel, MemoryChanged, ReviewStatus, Store
-from memwarden.model.proposal import SourceKind, Subtype
-from memwarden.model.recall import DEFAULT_BUDGET, SearchResults
-from memwarden_services.cli import lookup, memory_lines, times
-from memwarden_services.cli.phrases import counted
+from memwarden.model.memory import (
+    ConfidenceLevel,
+    Memory,
+    MemoryChanged,
+    MemoryState,
+    ReviewStatus,
+    Step,
+    Store,
+)
+from memwarden.model.proposal import Source, SourceKind, Subtype
+from memwarden.model.recall import DEFAULT_BUDGET, Backlog, Explanation, SearchResults
+from memwarden_services.cli import lookup, times
+from memwarden_services.cli.phrases import counted, shortened
 from memwarden_services.cli.session import Commands, Cursor, Limit, Reason, Session, pick
 from memwarden_services.cli.terminal import Part, Styled, say, say_lines, say_table, warn
 
@@ -30,6 +38,8 @@ group = app.group("memory", "List, inspect and change memories.")
 
 End = Annotated[str | None, typer.Option(metavar="TIME", help="As 30d, a date, or never.")]
 Terms = Annotated[list[str] | None, typer.Option(metavar="TEXT", help="Repeatable.")]
+
+_HEADINGS = ("id", "status", "confidence", "said", "memory")
 
 
 def _filters(
@@ -103,7 +113,7 @@ def context(
         )
     elif not rendered.text:
         warn(Styled("Core memory is empty.", "dim"))
-    memory_lines.note_backlog(session, rendered)
+    _note_backlog(session, rendered)
 
 
 @app.command()
@@ -123,7 +133,7 @@ def forget(
     memory_id = lookup.memory_id(client, typed) if _ID.fullmatch(typed) else _chosen(session, typed)
     if client.whoami().is_reviewer:
         changed = client.archive(memory_id, reason=reason)
-        session.show(changed, lambda _: memory_lines.say_changed(session, "Archived", changed))
+        session.show(changed, lambda _: _say_changed(session, "Archived", changed))
     else:
         request = client.ask_to_forget(memory_id, reason=reason)
         session.show(
@@ -138,20 +148,20 @@ def _chosen(session: Session, words: str) -> str:
         raise NotFound("No memory matches those words.")
     if not session.may_ask:
         for hit in hits:
-            warn(f"{hit.id}  {memory_lines.spoken(hit)}")
+            warn(f"{hit.id}  {_spoken(hit)}")
         raise InvalidInput("Those are the closest memories. Give the id of the one to forget.")
-    return hits[pick([memory_lines.spoken(hit) for hit in hits], "Forget which?")].id
+    return hits[pick([_spoken(hit) for hit in hits], "Forget which?")].id
 
 
 def _say_hits(session: Session, found: SearchResults) -> None:
     rows: list[tuple[Part, ...]] = []
     for hit in found.items:
-        rows.append(memory_lines.row(hit))
+        rows.append(_row(hit))
         if hit.explanation:
-            why = Styled(memory_lines.explained(hit.score, hit.explanation), "dim")
-            rows.append((*[""] * (len(memory_lines.HEADINGS) - 1), why))
+            why = Styled(_explained(hit.score, hit.explanation), "dim")
+            rows.append((*[""] * (len(_HEADINGS) - 1), why))
     if rows:
-        say_table(rows, memory_lines.HEADINGS)
+        say_table(rows, _HEADINGS)
     else:
         say("Nothing that is remembered matches.")
     if found.degraded:
@@ -160,7 +170,7 @@ def _say_hits(session: Session, found: SearchResults) -> None:
                 "Some memories could be searched by words only. See `memwarden doctor`.", "yellow"
             )
         )
-    memory_lines.note_backlog(session, found)
+    _note_backlog(session, found)
 
 
 @group.command("list")
@@ -170,28 +180,28 @@ def list_memories(
 ) -> None:
     """List current memories, newest first."""
     filters |= {"limit": limit, "cursor": cursor}
-    session.show_page(session.client.memories(**filters), memory_lines.HEADINGS, memory_lines.row)
+    session.show_page(session.client.memories(**filters), _HEADINGS, _row)
 
 
 @group.command()
 def stale(session: Session, limit: Limit = 50, cursor: Cursor = None) -> None:
     """List what has expired. Confirm each, or forget it."""
     page = session.client.memories(review_status=ReviewStatus.STALE, limit=limit, cursor=cursor)
-    session.show_page(page, memory_lines.HEADINGS, memory_lines.row)
+    session.show_page(page, _HEADINGS, _row)
 
 
 @group.command()
 def show(session: Session, typed: Id) -> None:
     """Show a memory, with its sources."""
     memory = session.client.memory(lookup.memory_id(session.client, typed))
-    session.show({"memory": memory}, lambda _: memory_lines.say_whole(memory))
+    session.show({"memory": memory}, lambda _: _say_whole(memory))
 
 
 @group.command()
 def history(session: Session, typed: Id) -> None:
     """Show all that happened to a memory."""
     steps = session.client.history(lookup.memory_id(session.client, typed))
-    session.show({"items": steps}, lambda _: memory_lines.say_story(steps))
+    session.show({"items": steps}, lambda _: _say_story(steps))
 
 
 @group.command()
@@ -264,7 +274,7 @@ def _change(session: Session, verb: str, typed: str, **changes: Unpack[Edit]) ->
 
 
 def _report(session: Session, verb: str, changed: MemoryChanged) -> None:
-    session.show(changed, lambda _: memory_lines.say_changed(session, verb, changed))
+    session.show(changed, lambda _: _say_changed(session, verb, changed))
 
 
 def _end(typed: str) -> datetime | None:
@@ -273,3 +283,107 @@ def _end(typed: str) -> datetime | None:
 
 def _given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
+
+
+def _row(memory: Memory) -> tuple[Part, ...]:
+    said_at = memory.sources[0].said_at
+    day = times.local(said_at)[:10] if said_at else "undated"
+    return Styled(memory.id, "dim"), _status(memory), memory.confidence_level, day, _spoken(memory)
+
+
+def _spoken(memory: Memory) -> str:
+    return f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
+
+
+def _status(memory: Memory) -> Styled:
+    if memory.state is not MemoryState.LIVE:
+        return Styled(memory.state, "red")
+    approved = memory.review_status is ReviewStatus.APPROVED
+    return Styled(memory.review_status, "green" if approved else "yellow")
+
+
+def _explained(score: float, why: Explanation) -> str:
+    parts = " + ".join(f"{name} {part:.2f}" for name, part in why.parts.items())
+    factors = "".join(f" × {name} {f:.2f}" for name, f in why.factors.items() if f != 1)
+    matched = f"; has {', '.join(why.matched)}" if why.matched else ""
+    return f"{score:.2f} = {f'({parts})' if factors else parts}{factors}{matched}"
+
+
+def _say_whole(memory: Memory) -> None:
+    say(Styled(_spoken(memory), "bold"))
+    moments = {
+        "reviewed": memory.reviewed_at,
+        "true from": memory.valid_from,
+        "true until": memory.valid_until,
+        "expires": memory.expires_at,
+    }
+    described = memory.metadata
+    facts: list[tuple[str, Part | None]] = [
+        ("id", memory.id),
+        ("status", _status(memory)),
+        ("reviewer", memory.reviewed_by),
+        *((name, times.local(moment)) for name, moment in moments.items() if moment),
+        ("replaced by", memory.superseded_by),
+        ("confidence", f"{memory.confidence:.2f} ({memory.confidence_level})"),
+        ("about", memory.entity_name),
+        ("store", f"{memory.store}, relevance {memory.relevance:.2f}"),
+        ("keywords", ", ".join(described.keywords)),
+        ("themes", ", ".join(described.themes)),
+        ("tags", ", ".join(described.tags)),
+        ("repo", described.repo),
+        *(("source", _cited(source)) for source in memory.sources),
+        *(("drawn from", f"{cited.id}: {cited.text}") for cited in memory.cites),
+    ]
+    say_table((Styled(name, "dim"), value) for name, value in facts if value)
+
+
+def _say_story(steps: Iterable[Step]) -> None:
+    rows = (
+        (
+            times.local(step.timestamp),
+            step.type + " (undone)" * step.undone,
+            step.actor,
+            _told(step),
+        )
+        for step in steps
+    )
+    say_table(rows, ("when", "what", "by", ""))
+
+
+def _say_changed(session: Session, verb: str, changed: MemoryChanged) -> None:
+    say(Styled(f"{verb}: ", "green"), shortened(_spoken(changed.memory), 150))
+    warn(Styled(f"To take it back: {session.spelled(f'undo {changed.decision.id}')}", "dim"))
+
+
+def _note_backlog(session: Session, backlog: Backlog) -> None:
+    if backlog.oldest_pending_at:
+        waiting, since = counted(backlog.pending, "claim"), times.ago(backlog.oldest_pending_at)
+        advice = session.spelled("review")
+        warn(
+            Styled(f"Awaiting review: {waiting}, the oldest queued {since}. Run `{advice}`.", "dim")
+        )
+
+
+def _cited(source: Source) -> str:
+    origin = [
+        source.kind,
+        source.agent_id,
+        source.ref,
+        source.said_at and times.local(source.said_at),
+    ]
+    words = source.excerpt[slice(*source.span)]
+    return ", ".join(str(part) for part in origin if part) + (f": “{words}”" if words else "")
+
+
+def _value(value: object) -> str:
+    return "none" if value is None else str(value)
+
+
+def _told(step: Step) -> str:
+    changes = [
+        f"{change.field} {_value(change.before)} → {_value(change.after)}"
+        for change in step.changes
+        if change.field not in ("text", "metadata", "state") and step.type != "committed"
+    ]
+    parts = [step.text, *changes, step.reason and f"({step.reason})"]
+    return "  ".join(part for part in parts if part)

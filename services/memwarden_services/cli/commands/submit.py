@@ -15,13 +15,7 @@ from memwarden.model.triggers import Reaction
 from memwarden_services.cli import lookup, times
 from memwarden_services.cli.phrases import counted, risk, tallied
 from memwarden_services.cli.session import Commands, Cursor, Limit, Session
-from memwarden_services.cli.terminal import (
-    Part,
-    Styled,
-    say,
-    say_table,
-    warn,
-)
+from memwarden_services.cli.terminal import Part, Styled, say, say_table, warn
 
 app = Commands()
 
