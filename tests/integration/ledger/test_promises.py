@@ -198,7 +198,7 @@ class Life:
             WHERE m.state = 'live' AND NOT EXISTS (
                 SELECT 1 FROM effects AS e JOIN decisions AS d ON d.number = e.decision
                 WHERE e.target_id = m.id AND d.decided_by = 'USER' AND d.undone_at IS NULL
-                    AND e.after ->> 'review_status' = 'approved'
+                    AND json_extract(e.after, '$.review_status') = 'approved'
             )
             """
         )
