@@ -6,25 +6,21 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from memwarden.language.backbone import (
-    ATTENTION_HEADS,
-    HEAD_WIDTH,
-    LAYERS,
-    MAX_TOKENS,
-    NORM_EPSILON,
-    WIDTH,
-    Weights,
-)
+from memwarden.language.backbone import LAYERS, MAX_TOKENS, WIDTH, Backbone, Weights
 
 RANK = 12
 FIRST_ADAPTED_LAYER = 2
 ADAPTED_PARTS = ("query", "key", "value", "mix", "expand", "contract")
 DROPOUT = 0.1
+PADDING = -1
 
 
 class Encoder:
-    def __init__(self, backbone: Weights, head: tuple[Tensor, Tensor], *, pooled: bool) -> None:
-        self.frozen = {name: torch.from_numpy(array) for name, array in backbone.items()}
+    def __init__(
+        self, backbone: Backbone, weights: Weights, head: tuple[Tensor, Tensor], *, pooled: bool
+    ) -> None:
+        self.backbone = backbone
+        self.frozen = {name: torch.from_numpy(array) for name, array in weights.items()}
         self.pooled = pooled
         self.training = False
         self.adapter = {"head.weight": nn.Parameter(head[0]), "head.bias": nn.Parameter(head[1])}
@@ -37,9 +33,12 @@ class Encoder:
                 self.adapter[f"{name}.up"] = nn.Parameter(torch.zeros(outputs, RANK))
 
     def __call__(self, ids: Tensor) -> Tensor:
-        """Logits for each token, or if pooled for the first. Id 0 is padding."""
-        padding = (ids == 0)[:, None, None, :] * -1e9
-        state = self.dropout(self.norm(self.frozen["words.weight"][ids], "words_norm"))
+        """Logits for each token, or if pooled for the first."""
+        padding = (ids == PADDING)[:, None, None, :] * -1e9
+        state = self.frozen["words.weight"][ids]
+        if not self.backbone.relative_positions:
+            state = state + self.frozen["places"][: ids.shape[1]]
+        state = self.dropout(self.norm(state, "words_norm"))
         for index in range(LAYERS):
             layer = f"layer.{index}"
             attended = self.attend(state, padding, layer)
@@ -54,16 +53,17 @@ class Encoder:
         batch, length, _ = state.shape
         query, key, value = (
             self.linear(state, f"{layer}.{part}")
-            .view(batch, length, ATTENTION_HEADS, HEAD_WIDTH)
+            .view(batch, length, self.backbone.attention_heads, self.backbone.head_width)
             .transpose(1, 2)
             .contiguous()
             for part in ("query", "key", "value")
         )
-        distance = torch.arange(length)[:, None] - torch.arange(length)
         scores = query @ key.mT
-        scores = scores + self.position_scores(query, f"{layer}.key", length + distance)
-        scores = scores + self.position_scores(key, f"{layer}.query", length - distance).mT
-        shares = torch.softmax(scores / math.sqrt(3 * HEAD_WIDTH) + padding, dim=-1)
+        if self.backbone.relative_positions:
+            distance = torch.arange(length)[:, None] - torch.arange(length)
+            scores = scores + self.position_scores(query, f"{layer}.key", length + distance)
+            scores = scores + self.position_scores(key, f"{layer}.query", length - distance).mT
+        shares = torch.softmax(scores * self.backbone.attention_scale + padding, dim=-1)
         return (shares @ value).transpose(1, 2).reshape(batch, length, WIDTH)
 
     def position_scores(self, content: Tensor, part: str, index: Tensor) -> Tensor:
@@ -89,7 +89,7 @@ class Encoder:
 
     def norm(self, state: Tensor, part: str) -> Tensor:
         gain, bias = self.frozen[f"{part}.weight"], self.frozen[f"{part}.bias"]
-        return functional.layer_norm(state, (WIDTH,), gain, bias, NORM_EPSILON)
+        return functional.layer_norm(state, (WIDTH,), gain, bias, self.backbone.norm_epsilon)
 
     def dropout(self, state: Tensor) -> Tensor:
         return functional.dropout(state, DROPOUT, self.training)

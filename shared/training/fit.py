@@ -13,10 +13,11 @@ from safetensors.torch import load_file
 from safetensors.torch import save as serialize
 
 from memwarden.language import layout
-from training.encoder import Encoder
+from memwarden.language.backbone import BACKBONES
+from training.encoder import PADDING, Encoder
 from training.messages import Tagging
 from training.pairs import Comparing
-from training.pretrained import open_backbone, open_embedder, open_vocabulary
+from training.pretrained import open_embedder, open_vocabulary, open_weights
 
 BATCH_TOKENS = 480
 LEARNING_RATE = 2e-3
@@ -28,7 +29,7 @@ Task = Tagging | Comparing
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("adapter", choices=[layout.TAGGER, layout.PAIRS])
+    parser.add_argument("adapter", choices=BACKBONES)
     parser.add_argument("--epochs", type=int, required=True)
     parser.add_argument("--rate", type=float, default=LEARNING_RATE)
     parser.add_argument("--seed", type=int, default=0)
@@ -39,24 +40,31 @@ def main() -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(options.seed)
-    vocabulary = open_vocabulary()
-    is_tagger = options.adapter == layout.TAGGER
-    task = Tagging(vocabulary) if is_tagger else Comparing(vocabulary, open_embedder())
-    encoder = task.new_encoder(open_backbone())
+    backbone = BACKBONES[options.adapter]
+    vocabulary = open_vocabulary(backbone)
+    task: Task
+    if options.adapter == layout.PAIRS:
+        task = Comparing(vocabulary, open_embedder())
+    else:
+        task = Tagging(vocabulary, screens=options.adapter == layout.SCREEN)
+    encoder = task.new_encoder(backbone, open_weights(backbone))
     if options.resume:
         for name, tensor in load_file(options.resume).items():
             encoder.adapter[name].data = tensor.float()
     chance = random.Random(options.seed)
-    fit(encoder, task, options.epochs, options.rate, chance)
     options.out.mkdir(parents=True, exist_ok=True)
-    save(encoder, task, options.out / f"{options.adapter}.safetensors", chance)
+    for examples in fit(encoder, task, options.epochs, options.rate, chance):
+        save(encoder, examples, options.out / f"{options.adapter}.safetensors", chance)
 
 
-def fit(encoder: Encoder, task: Task, epochs: int, rate: float, chance: random.Random) -> None:
+def fit(
+    encoder: Encoder, task: Task, epochs: int, rate: float, chance: random.Random
+) -> Iterator[list[Any]]:
+    """Train, and pause after each epoch with its examples."""
     parameters = list(encoder.adapter.values())
     optimizer = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
-    encoder.training = True
     for epoch in range(epochs):
+        encoder.training = True
         started, total, examples = time.monotonic(), 0.0, task.epoch(chance)
         steps = list(batches(examples, chance))
         chance.shuffle(steps)
@@ -71,7 +79,8 @@ def fit(encoder: Encoder, task: Task, epochs: int, rate: float, chance: random.R
             total += loss.item()
         seconds = time.monotonic() - started
         print(f"epoch {epoch + 1}: loss {total / len(examples):.3f} in {seconds:.0f} s", flush=True)
-    encoder.training = False
+        encoder.training = False
+        yield examples
 
 
 def batches(examples: list[Any], chance: random.Random) -> Iterator[list[Any]]:
@@ -88,12 +97,12 @@ def batches(examples: list[Any], chance: random.Random) -> Iterator[list[Any]]:
 
 def padded(batch: list[Any]) -> torch.Tensor:
     length = max(len(example.ids) for example in batch)
-    return torch.tensor([example.ids + [0] * (length - len(example.ids)) for example in batch])
+    return torch.tensor([each.ids + [PADDING] * (length - len(each.ids)) for each in batch])
 
 
-def save(encoder: Encoder, task: Task, path: Path, chance: random.Random) -> None:
+def save(encoder: Encoder, examples: list[Any], path: Path, chance: random.Random) -> None:
     """Store a few answers with the weights, for conversion to check its graph against."""
-    short = [example.ids for example in task.epoch(chance) if 12 <= len(example.ids) <= 20]
+    short = [example.ids for example in examples if 12 <= len(example.ids) <= 20]
     with torch.no_grad():
         probes = [
             {
@@ -103,7 +112,7 @@ def save(encoder: Encoder, task: Task, path: Path, chance: random.Random) -> Non
             for ids in chance.sample(short, PROBES)
         ]
     weights = {name: tensor.detach().half() for name, tensor in encoder.adapter.items()}
-    notes = json.dumps({"pooled": task.pooled, "probes": probes})
+    notes = json.dumps({"pooled": encoder.pooled, "probes": probes})
     path.write_bytes(serialize(weights, {"notes": notes}))
 
 

@@ -1,16 +1,16 @@
-"""The tagger's examples and its loss."""
+"""The examples and the loss of the two models that label tokens: the screen and the tagger."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from memwarden.language.answers import complete
-from memwarden.language.backbone import WIDTH, Weights
+from memwarden.language.backbone import WIDTH, Backbone, Weights
 from memwarden.language.labels import (
     COLUMNS,
     TAGGER_OUTPUTS,
@@ -19,19 +19,28 @@ from memwarden.language.labels import (
     Mention,
     SkipReason,
     Weight,
+    Worth,
     position,
 )
-from memwarden.language.sentences import last_question
+from memwarden.language.legibility import is_legible
+from memwarden.language.screen import screen_context
+from memwarden.language.sentences import blank_machine_text, last_question, sentence_spans
 from memwarden.language.subjects import role_in, without_clitic
-from memwarden.language.tokens import SEPARATOR, Token, Vocabulary, ids_of
-from memwarden.language.voice import OWNER, in_third_person
+from memwarden.language.tokens import Token, Vocabulary, Window
 from memwarden.model.base import Span
-from memwarden.model.claims import ClaimKind, Sensitivity
+from memwarden.model.claims import ClaimKind, Sensitivity, Setting
 from training.encoder import Encoder
+from training.real import read_training_rows
 from training.rows import Mark, Message, read_beings, read_messages
+from training.variation import FRAMES, joined, lone_claims, profiles, script_of, sloppy, spliced
 
 UNLABELLED = -100
-MAX_TOKENS = 160
+# Rows of these files were written to look like real messages, and are all in every epoch.
+LIFELIKE = ("coding", "chat", "private", "shapes")
+SHARE_OF_TIDY_ROWS = 0.35
+SHARE_OF_EMPTY_REAL_ROWS = 0.45
+SHARE_SPLICED = 0.35
+REPEATS_OF_REAL_CLAIMS = 2
 LOSS_WEIGHTS = {
     Boundary: 3.0,
     Mention: 1.0,
@@ -40,9 +49,8 @@ LOSS_WEIGHTS = {
     ClaimKind: 0.4,
     SkipReason: 0.3,
     Being: 0.2,
+    Worth: 2.0,
 }
-# These set a frame that would swallow whatever was joined after them.
-FRAMES = {SkipReason.HYPOTHETICAL, SkipReason.ROLEPLAY, SkipReason.QUOTED, SkipReason.CODE}
 
 
 @dataclass(frozen=True)
@@ -57,52 +65,95 @@ class Example:
 class Tagging:
     pooled = False
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, *, screens: bool) -> None:
+        """The screen learns from rows in every language, and the tagger from those in English."""
         self.vocabulary = vocabulary
-        self.rows = [row for row in read_messages() if not row.held_out]
+        self.screens = screens
         self.beings = read_beings()
+        self.written, self.real = (
+            [row for row in rows if screens or is_legible(row.text[:400])]
+            for rows in ([row for row in read_messages() if not row.held_out], read_training_rows())
+        )
 
-    def new_encoder(self, backbone: Weights) -> Encoder:
+    def new_encoder(self, backbone: Backbone, weights: Weights) -> Encoder:
         head = torch.randn(TAGGER_OUTPUTS, WIDTH) * 0.01, torch.zeros(TAGGER_OUTPUTS)
-        return Encoder(backbone, head, pooled=self.pooled)
+        return Encoder(backbone, weights, head, pooled=self.pooled)
 
     def epoch(self, chance: random.Random) -> list[Example]:
-        """Every row once, varied anew, and some of their claims alone, as the judge gets them."""
-        whole = [self.whole(sloppy(row, chance)) for row in joined(self.rows, chance)]
-        alone = [self.alone(*claim) for row in self.rows for claim in lone_claims(row, chance)]
-        return [example for example in whole + alone if len(example.ids) <= MAX_TOKENS]
+        """A fresh draw of rows, varied anew, and some claims alone, as the classifier gets them."""
+        written = [
+            row
+            for row in self.written
+            if row.source.startswith(LIFELIKE) or chance.random() < SHARE_OF_TIDY_ROWS
+        ]
+        rows = [*self.mixed(written, chance), *profiles(self.written, chance)]
+        rows += [row for row in self.real if row.marks] * REPEATS_OF_REAL_CLAIMS
+        examples = [each for row in rows for each in self.whole(sloppy(row, chance), chance)]
+        claims = (claim for row in written for claim in lone_claims(row, chance))
+        return examples + ([] if self.screens else [self.alone(*claim) for claim in claims])
 
-    def whole(self, row: Message) -> Example:
-        prefix = self.vocabulary.message_prefix(last_question(row.previous or ""))
-        tokens = self.vocabulary.split(row.text)
-        boundaries, mentions = (
-            [position(Boundary.OUTSIDE)] * len(tokens),
-            [UNLABELLED] * len(tokens),
-        )
-        stretches: list[tuple[Span, StrEnum]] = []
-        for mark in row.marks:
-            inside, subject = covered(tokens, mark.span), covered(tokens, mark.subject or (0, 0))
-            for index in inside:
-                boundaries[index] = position(
-                    Boundary.INSIDE if index > inside[0] else Boundary.BEGIN
-                )
-                mentions[index] = position(Mention.SUBJECT if index in subject else Mention.OTHER)
-            stretch = len(prefix) + inside[0], len(prefix) + inside[-1] + 1
-            stretches += [(stretch, label) for label in (mark.sensitivity, mark.weight, mark.kind)]
-            if subject and (being := self.being(row.text[slice(*mark.subject or (0, 0))])):
-                stretches.append(((len(prefix) + subject[0], len(prefix) + subject[-1] + 1), being))
-        if row.skip:
-            stretches.append(((len(prefix), len(prefix) + len(tokens)), row.skip))
-        before = [UNLABELLED] * len(prefix)
-        return Example(
-            [*prefix, *ids_of(tokens), SEPARATOR],
-            [*before, *boundaries, UNLABELLED],
-            [*before, *mentions, UNLABELLED],
-            stretches,
-        )
+    def mixed(self, written: list[Message], chance: random.Random) -> Iterator[Message]:
+        """The written rows and the real ones that hold nothing, some of them run together."""
+        empty = [row for row in self.real if not row.marks]
+        hosts: dict[tuple[bool, str], list[Message]] = defaultdict(list)
+        for row in empty:
+            if len(row.text) < 250:
+                hosts[row.setting is Setting.CODING, script_of(row.text)].append(row)
+        yield from chance.sample(empty, int(SHARE_OF_EMPTY_REAL_ROWS * len(empty)))
+        tidy = []
+        for row in written:
+            fitting = hosts[row.source.startswith(("coding", "work")), script_of(row.text)]
+            stands_alone = not (row.previous or row.skip in FRAMES or row.setting is Setting.PEOPLE)
+            if fitting and stands_alone and len(row.text) < 250 and chance.random() < SHARE_SPLICED:
+                yield spliced(row, chance.choice(fitting), chance)
+            elif row.source.startswith(LIFELIKE):
+                yield row
+            else:
+                tidy.append(row)
+        yield from joined(tidy, chance)
+
+    def whole(self, row: Message, chance: random.Random) -> Iterator[Example]:
+        """The windows that hold a claim, and one of the others."""
+        text, pasted = blank_machine_text(row.text)
+        # Many messages come in alone, with nothing to tell where they were said.
+        previous = row.previous if row.source != "real" or chance.random() < 0.25 else None
+        setting = row.setting if chance.random() < 0.4 else Setting.UNKNOWN
+        context = last_question(previous or "")
+        if self.screens:
+            context = screen_context(setting, previous, pasted=bool(pasted))
+        windows = [window for window in self.vocabulary.windows(text, context) if window.tokens]
+        drawn = chance.choice([*windows[:1], *windows]) if windows else None
+        for window in windows:
+            marks = [mark for mark in row.marks if covered(window.tokens, mark.span)]
+            if marks or window is drawn:
+                yield self.example(text, window, marks, row.skip)
+
+    def example(
+        self, text: str, window: Window, marks: list[Mark], skip: SkipReason | None
+    ) -> Example:
+        def rows(span: Span | None) -> list[int]:
+            return [window.offset + row for row in covered(window.tokens, span or (0, 0))]
+
+        boundaries, mentions = [UNLABELLED] * len(window.ids), [UNLABELLED] * len(window.ids)
+        stretches: list[tuple[list[int], StrEnum | None]] = [(rows((0, len(text))), skip)]
+        for row in rows((0, len(text))):
+            boundaries[row] = position(Boundary.OUTSIDE)
+        for mark in marks:
+            inside, subject = rows(mark.span), rows(mark.subject)
+            for row in inside:
+                boundaries[row] = position(Boundary.INSIDE if row > inside[0] else Boundary.BEGIN)
+                mentions[row] = position(Mention.SUBJECT if row in subject else Mention.OTHER)
+            stretches += [(inside, label) for label in (mark.sensitivity, mark.weight, mark.kind)]
+            if mark.subject:
+                stretches.append((subject, self.being(text[slice(*mark.subject)])))
+        for start, end in sentence_spans(text):
+            holds = any(mark.span[0] < end and start < mark.span[1] for mark in marks)
+            stretches.append((rows((start, end)), Worth.SOMETHING if holds else Worth.NOTHING))
+        labelled = [((own[0], own[-1] + 1), label) for own, label in stretches if own and label]
+        return Example(window.ids, boundaries, mentions, labelled)
 
     def being(self, subject: str) -> Being | None:
-        words = without_clitic(subject).lower().split()
+        words = without_clitic(subject).lower().split() or [""]
         if any(map(role_in, words)) and "'s " not in subject:
             return Being.PERSON
         if words[0] in ("the", "my", "our") and len(words) > 1 and words[1] != "user":
@@ -110,11 +161,7 @@ class Tagging:
         return self.beings.get(words[0].rstrip("."))
 
     def alone(self, text: str, mark: Mark) -> Example:
-        ids = [
-            *self.vocabulary.message_prefix(None),
-            *ids_of(self.vocabulary.split(text)),
-            SEPARATOR,
-        ]
+        ids = next(self.vocabulary.windows(text)).ids
         labels = (mark.sensitivity, mark.weight, mark.kind)
         nothing = [UNLABELLED] * len(ids)
         return Example(ids, nothing, nothing, [((1, len(ids) - 1), label) for label in labels])
@@ -134,7 +181,7 @@ class Tagging:
             # Between a mean for each token and one for each row, so that short rows count.
             counted = (targets != UNLABELLED).sum(dim=1).clamp(min=1)
             total = total + LOSS_WEIGHTS[head] * (each.sum(dim=1) / (counted * 10).sqrt()).sum()
-        for head in (Sensitivity, Weight, ClaimKind, SkipReason, Being):
+        for head in (Sensitivity, Weight, ClaimKind, SkipReason, Being, Worth):
             labelled = [
                 (logits[row, start:end, COLUMNS[head]].mean(dim=0), position(label))
                 for row, example in enumerate(batch)
@@ -156,85 +203,3 @@ def covered(tokens: list[Token], span: Span) -> list[int]:
         for index, token in enumerate(tokens)
         if token.start < end and (token.end > start or token.start == start)
     ]
-
-
-def joined(rows: list[Message], chance: random.Random) -> Iterator[Message]:
-    """The rows in a new order, with some run together into longer messages."""
-    waiting = chance.sample(rows, len(rows))
-    clauses = [row for row in waiting if is_one_clause(row) and chance.random() < 0.22]
-    compounds = [compound(*two, chance) for two in zip(clauses[::2], clauses[1::2], strict=False)]
-    used = set(clauses[: 2 * len(compounds)])
-    waiting = compounds + [row for row in waiting if row not in used]
-    chance.shuffle(waiting)
-    while waiting:
-        row = waiting.pop()
-        while waiting and chance.random() < 0.15 and row.skip not in FRAMES:
-            if waiting[-1].previous or len(row.text) > 200:
-                break
-            row = join(row, waiting.pop(), "\n" if chance.random() < 0.25 else " ")
-        yield row
-
-
-def is_one_clause(row: Message) -> bool:
-    whole = (0, len(row.text.rstrip(".!")))
-    return not row.previous and [mark.span for mark in row.marks] == [whole] and whole[1] < 50
-
-
-def compound(first: Message, second: Message, chance: random.Random) -> Message:
-    """Two short claims as one sentence. A second "I" is often left unsaid."""
-    head = first.text.rstrip(".!") + chance.choice([" and ", " and ", ", and ", ", ", " but "])
-    tail, (mark,) = second.text, second.marks
-    if head.lower().startswith("i ") and tail.lower().startswith("i ") and chance.random() < 0.8:
-        tail, mark = tail[2:], replace(mark, span=(0, mark.span[1] - 2), subject=None)
-    elif tail.startswith(("My ", "Our ", "The ", "We ")):
-        tail = tail[0].lower() + tail[1:]
-    places = [len(head) + index for index in range(len(tail) + 1)]
-    return Message(head + tail, first.marks + moved((mark,), places))
-
-
-def join(first: Message, second: Message, gap: str) -> Message:
-    head = first.text + ("." if gap == " " and first.text[-1].isalnum() else "") + gap
-    shifted = moved(second.marks, [len(head) + index for index in range(len(second.text) + 1)])
-    marks = first.marks + shifted
-    skip = second.skip if second.skip in FRAMES or not marks else None
-    return Message(head + second.text, marks, first.previous, skip)
-
-
-def sloppy(row: Message, chance: random.Random) -> Message:
-    """Sometimes drop capitals, apostrophes, commas or the last stop, as people do."""
-    text = row.text
-    if chance.random() < 0.15 and len(text.lower()) == len(text):
-        text = text.lower()
-    dropped = "".join(marks for marks in ("'’", ",") if chance.random() < 0.1)
-    keep = [character not in dropped for character in text]
-    if text[-1] in ".!?" and len(text) > 1 and chance.random() < 0.25:
-        keep[-1] = False
-    places = [0]
-    for kept in keep:
-        places.append(places[-1] + kept)
-    text = "".join(character for character, kept in zip(text, keep, strict=True) if kept)
-    return replace(row, text=text, marks=moved(row.marks, places))
-
-
-def moved(marks: tuple[Mark, ...], places: list[int]) -> tuple[Mark, ...]:
-    return tuple(
-        replace(
-            mark,
-            span=(places[mark.span[0]], places[mark.span[1]]),
-            subject=mark.subject and (places[mark.subject[0]], places[mark.subject[1]]),
-        )
-        for mark in marks
-    )
-
-
-def lone_claims(row: Message, chance: random.Random) -> Iterator[tuple[str, Mark]]:
-    question = last_question(row.previous or "")
-    for mark in row.marks:
-        text = row.text[slice(*mark.span)]
-        if chance.random() > (0.15 if mark.sensitivity is Sensitivity.NONE else 0.35):
-            continue
-        if mark.subject is None and question and mark is row.marks[0]:
-            text = complete(text, question)
-        elif chance.random() < 0.4:
-            text = in_third_person(text, chance.choice([OWNER, "User", "Noor", "Daniel"]))
-        yield text[0].upper() + text[1:] + chance.choice(["", "."]), mark

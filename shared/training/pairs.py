@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from memwarden.language.backbone import Weights
-from memwarden.language.embedder import Embedder
+from memwarden.language.backbone import Backbone, Weights
+from memwarden.language.embedder import OnnxEmbedder
 from memwarden.language.labels import PairLabel, Weight, position
 from memwarden.language.tokens import Vocabulary
 from memwarden.language.voice import OWNER, in_third_person
@@ -31,7 +31,7 @@ class Example:
 class Comparing:
     pooled = True
 
-    def __init__(self, vocabulary: Vocabulary, embedder: Embedder) -> None:
+    def __init__(self, vocabulary: Vocabulary, embedder: OnnxEmbedder) -> None:
         self.vocabulary = vocabulary
         self.written = [pair for pair in read_pairs() if not pair.held_out]
         self.from_lives = [
@@ -42,12 +42,12 @@ class Comparing:
         ]
         self.from_messages = message_pairs(embedder)
 
-    def new_encoder(self, backbone: Weights) -> Encoder:
+    def new_encoder(self, backbone: Backbone, weights: Weights) -> Encoder:
         weight, bias = (
-            torch.tensor(backbone[f"classifier.{part}"][PUBLISHED_ROWS])
+            torch.tensor(weights[f"classifier.{part}"][PUBLISHED_ROWS])
             for part in ("weight", "bias")
         )
-        return Encoder(backbone, (weight, bias), pooled=self.pooled)
+        return Encoder(backbone, weights, (weight, bias), pooled=self.pooled)
 
     def epoch(self, chance: random.Random) -> list[Example]:
         """Every written pair once, in either order, and a fresh draw of the mined ones."""
@@ -96,7 +96,7 @@ def retyped(text: str, chance: random.Random) -> str:
     return text[0].upper() + text[1:].rstrip(".")
 
 
-def nearest_pairs(statements: list[str], embedder: Embedder, count: int) -> list[Pair]:
+def nearest_pairs(statements: list[str], embedder: OnnxEmbedder, count: int) -> list[Pair]:
     vectors = np.array([embedder.embed(statement) for statement in statements])
     nearest = np.argsort(-vectors @ vectors.T, axis=1)[:, 1 : count + 1]
     indices = {
@@ -105,7 +105,7 @@ def nearest_pairs(statements: list[str], embedder: Embedder, count: int) -> list
     return [Pair(PairLabel.COMPATIBLE, statements[a], statements[b]) for a, b in sorted(indices)]
 
 
-def message_pairs(embedder: Embedder) -> list[Pair]:
+def message_pairs(embedder: OnnxEmbedder) -> list[Pair]:
     """Claims of one message hold together, and so do separate episodes, however alike."""
     pairs, episodes = [], set()
     for row in read_messages():

@@ -3,30 +3,31 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from memwarden.language import backbone, layout
+from memwarden.language import layout
+from memwarden.language.backbone import Backbone, Weights, load_weights
 from memwarden.language.conversion import copy_embedder
 from memwarden.language.downloads import download
-from memwarden.language.embedder import Embedder
+from memwarden.language.embedder import OnnxEmbedder
 from memwarden.language.tokens import Vocabulary
 from memwarden.runtime.settings import load_settings
 
 
-def open_vocabulary() -> Vocabulary:
-    return Vocabulary(_backbone_file(layout.TOKENIZER))
+def open_vocabulary(backbone: Backbone) -> Vocabulary:
+    return Vocabulary(backbone, _backbone_file(backbone, layout.TOKENIZER))
 
 
-def open_backbone() -> backbone.Weights:
-    return backbone.load_backbone(_backbone_file("model.safetensors"))
+def open_weights(backbone: Backbone) -> Weights:
+    return load_weights(backbone, _backbone_file(backbone, "model.safetensors"))
 
 
-def open_embedder() -> Embedder:
+def open_embedder() -> OnnxEmbedder:
     with TemporaryDirectory() as folder:
         copy_embedder(layout.TOPIC_EMBEDDER, _downloads(), Path(folder))
-        return Embedder(Path(folder), layout.TOPIC_EMBEDDER)
+        return OnnxEmbedder(Path(folder), layout.TOPIC_EMBEDDER)
 
 
-def _backbone_file(name: str) -> Path:
-    return download(backbone.REPOSITORY, backbone.REVISION, name, _downloads())
+def _backbone_file(backbone: Backbone, name: str) -> Path:
+    return download(backbone.repository, backbone.revision, name, _downloads())
 
 
 def _downloads() -> Path:

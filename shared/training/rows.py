@@ -8,13 +8,14 @@ from pathlib import Path
 
 from memwarden.language.labels import Being, PairLabel, SkipReason, Weight
 from memwarden.model.base import Span
-from memwarden.model.claims import ClaimKind, Sensitivity
+from memwarden.model.claims import ClaimKind, Sensitivity, Setting
 
 DATA = Path(__file__).parent / "data"
 
 _MARK = re.compile(r"\[\[(.+?)\|(\w+) (\w+) (\w+)\]\]", re.DOTALL)
 _SKIP = re.compile(r"skip (\w+): ")
 _SUBJECT = re.compile(r"\{([^{}]+)\}")
+_SETTINGS = {"coding": Setting.CODING, "talk": Setting.PEOPLE}
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Message:
     previous: str | None = None
     skip: SkipReason | None = None
     source: str = ""
+    setting: Setting = Setting.UNKNOWN
 
     @property
     def held_out(self) -> bool:
@@ -108,7 +110,8 @@ def parse_message(line: str, source: str = "") -> Message:
     if bool(skip) == bool(marks) or (marks and "[[" in text):
         raise ValueError("a row has either a skip reason or well-formed claims")
     reason = SkipReason(skip[1]) if skip else None
-    return Message(text, tuple(marks), previous or None, reason, source)
+    setting = _SETTINGS.get(source.partition("_")[0], Setting.UNKNOWN)
+    return Message(text, tuple(marks), previous or None, reason, source, setting)
 
 
 def _mark(match: re.Match[str], start: int) -> Mark:

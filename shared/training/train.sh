@@ -1,7 +1,8 @@
 #!/bin/sh
 # Fits every adapter to the rows under data/, writes it into the package, and validates the result.
-# Needs only Python 3.11 and a CPU. The two encoders train side by side, one thread each.
+# Needs Python 3.11, a CPU and the public messages. Two encoders train at a time, one thread each.
 set -eu
+: "${REAL_TEXT:?name the folder with coding.jsonl and chat.jsonl; see MODEL_CARD.md}"
 cd "$(dirname "$0")/../.."
 
 if [ ! -e .venv-training/ready ]; then
@@ -15,6 +16,7 @@ export PYTHONPATH=shared
 $python -m training.fit tagger --epochs "${TAGGER_EPOCHS:-10}" --rate 2e-3 &
 tagger=$!
 $python -m training.fit pairs --epochs "${PAIRS_EPOCHS:-12}" --rate 1e-3
+$python -m training.fit screen --epochs "${SCREEN_EPOCHS:-7}" --rate 2e-3
 wait $tagger
 $python -m training.topics
 $python -m training.validate

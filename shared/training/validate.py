@@ -1,4 +1,4 @@
-"""Runs the shipped reader and judge on the held-out rows, and prints their errors.
+"""Runs the shipped extractor and judge on the held-out rows, and prints their errors.
 
 Run as `PYTHONPATH=shared .venv/bin/python -m training.validate [messages|pairs|lives] [--errors]`.
 """
@@ -7,10 +7,10 @@ import argparse
 from collections import defaultdict
 from collections.abc import Iterator
 
-from memwarden.language.embedder import Embedder
-from memwarden.language.judge import Judge
+from memwarden.language.classifier import LocalClassifier
+from memwarden.language.embedder import OnnxEmbedder
+from memwarden.language.extractor import LocalExtractor
 from memwarden.language.labels import PairLabel, Weight
-from memwarden.language.reader import Reader
 from memwarden.language.store import fetch_models
 from memwarden.model.base import Span
 from memwarden.model.claims import Claim, Relation, Sensitivity, Statement, Turn
@@ -32,11 +32,15 @@ def main() -> None:
 
     cache = load_settings().cache_dir
     fetch_models(cache, DEFAULT_EMBEDDING_MODEL)
-    judge, embedder = Judge.load(cache), Embedder.load(cache, DEFAULT_EMBEDDING_MODEL)
+    classifier, embedder = (
+        LocalClassifier.load(cache),
+        OnnxEmbedder.load(cache, DEFAULT_EMBEDDING_MODEL),
+    )
+    held_out = [row for row in read_messages() if row.held_out]
     parts = {
-        "messages": message_outcomes(Reader.load(cache), judge),
-        "pairs": pair_outcomes(judge, embedder),
-        "lives": life_outcomes(judge, embedder),
+        "messages": message_outcomes(LocalExtractor.load(cache), classifier, held_out),
+        "pairs": pair_outcomes(classifier, embedder),
+        "lives": life_outcomes(classifier, embedder),
     }
     measures: dict[str, list[tuple[bool, str]]] = defaultdict(list)
     for part in options.parts:
@@ -50,10 +54,12 @@ def main() -> None:
                 print(f"    {case}")
 
 
-def message_outcomes(reader: Reader, judge: Judge) -> Iterator[Outcome]:
-    for row in (row for row in read_messages() if row.held_out):
-        previous = Turn(content=row.previous, role="assistant") if row.previous else None
-        claims = reader.read(Turn(content=row.text), previous).claims
+def message_outcomes(
+    extractor: LocalExtractor, classifier: LocalClassifier, rows: list[Message]
+) -> Iterator[Outcome]:
+    for row in rows:
+        earlier = [Turn(content=row.previous, role="assistant")] if row.previous else []
+        claims = extractor.extract(Turn(content=row.text, setting=row.setting), earlier).claims
         case = f"{row.text!r} -> {[claim.text for claim in claims]}"
         if not row.marks:
             yield "junk", bool(claims), case
@@ -64,12 +70,12 @@ def message_outcomes(reader: Reader, judge: Judge) -> Iterator[Outcome]:
             yield "claims found", claim is not None, f"<{row.text[slice(*mark.span)]}> {case}"
             if claim:
                 unmatched.remove(claim)
-                yield from trait_outcomes(claim, mark, judge)
+                yield from trait_outcomes(claim, mark, classifier)
         yield "leaks", any(is_stray(claim, row) for claim in unmatched), case
 
 
-def trait_outcomes(claim: Claim, mark: Mark, judge: Judge) -> Iterator[Outcome]:
-    gated = {claim.sensitivity, judge.assess(claim.text).sensitivity} != {Sensitivity.NONE}
+def trait_outcomes(claim: Claim, mark: Mark, classifier: LocalClassifier) -> Iterator[Outcome]:
+    gated = {claim.sensitivity, classifier.assess(claim.text).sensitivity} != {Sensitivity.NONE}
     yield "false gate" if mark.sensitivity is Sensitivity.NONE else "gate recall", gated, claim.text
     lasting = (claim.confidence or 0) >= 0.6
     yield "weight right", lasting == (mark.weight is Weight.LASTING), f"{mark.weight}: {claim.text}"
@@ -87,9 +93,9 @@ def is_stray(claim: Claim, row: Message) -> bool:
     return not any(overlap(claim.span, mark.span) for mark in row.marks)
 
 
-def pair_outcomes(judge: Judge, embedder: Embedder) -> Iterator[Outcome]:
+def pair_outcomes(classifier: LocalClassifier, embedder: OnnxEmbedder) -> Iterator[Outcome]:
     for pair in (pair for pair in read_pairs() if pair.held_out):
-        found = relations(judge, embedder, pair.second, [pair.first]).get(pair.first)
+        found = relations(classifier, embedder, pair.second, [pair.first]).get(pair.first)
         case = f"{pair.label} | {pair.first} | {pair.second} -> {found}"
         merged, conflicts = found is Relation.DUPLICATE, found not in (None, Relation.DUPLICATE)
         yield "merged" if pair.label is PairLabel.DUPLICATE else "wrongly merged", merged, case
@@ -101,21 +107,25 @@ def pair_outcomes(judge: Judge, embedder: Embedder) -> Iterator[Outcome]:
                 yield "kind right", str(found) == pair.label, case
 
 
-def life_outcomes(judge: Judge, embedder: Embedder) -> Iterator[Outcome]:
+def life_outcomes(classifier: LocalClassifier, embedder: OnnxEmbedder) -> Iterator[Outcome]:
     for life in (life for name, life in read_lives().items() if name.startswith("held_out")):
         for index, text in enumerate(life):
-            found = relations(judge, embedder, text, life[:index])
+            found = relations(classifier, embedder, text, life[:index])
             yield "alarms in a life", bool(found), f"{text} -> {found}"
 
 
-def relations(judge: Judge, embedder: Embedder, text: str, known: list[str]) -> dict[str, Relation]:
+def relations(
+    classifier: LocalClassifier, embedder: OnnxEmbedder, text: str, known: list[str]
+) -> dict[str, Relation]:
     vector = embedder.embed(text)
     earlier = [
         Statement(id=each, text=each, similarity=float(embedder.embed(each) @ vector))
         for each in known
     ]
     nearest = sorted(earlier, key=lambda each: -each.similarity)[:NEIGHBOURS]
-    return {each.id: each.relation for each in judge.compare(Statement(id="", text=text), nearest)}
+    return {
+        each.id: each.relation for each in classifier.compare(Statement(id="", text=text), nearest)
+    }
 
 
 if __name__ == "__main__":

@@ -272,3 +272,18 @@ def test_at_a_terminal_it_asks_across_files(api, tmp_path):
         assert "with ana" not in screen.press("2\n", until="Commit 1 of them?")
         screen.press("y\n", until="1 committed")
     assert api.texts() == ["Rows with cy"]
+
+
+def test_the_shape_of_a_note_is_kept_in_its_claims(api):
+    steps = "Our release steps are always:\n1. bump the version\n2. run make dist\n3. upload"
+    note = (
+        f"- `pnpm e2e` - Run the browser tests before merging\n\n{steps}\n\n"
+        "> [!quote] From an interview\n> I left my husband in 2019.\n\n"
+        "## Anke Voss\n- Allergic to shellfish\n\n## Bo Lund\n- Allergic to shellfish\n"
+    )
+    assert set(items_of(api, preview(api, "notes.md", note))) == {
+        "pnpm e2e - Run the browser tests before merging",
+        steps,
+        "Anke Voss: Allergic to shellfish",
+        "Bo Lund: Allergic to shellfish",
+    }

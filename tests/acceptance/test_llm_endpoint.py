@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from memwarden.language.endpoint import LlmFailed
-from memwarden.language.llm import LlmReader, Suggestion
+from memwarden.language.llm import LlmExtractor, Suggestion
 from tests.support.ports import free_port
 from tests.support.product import running_product
 from tests.support.waiting import wait_until
@@ -162,7 +162,7 @@ def test_a_slow_endpoint_delays_nothing_else(api, endpoint):
 
 
 async def ask(url, timeout=30, times=1):
-    llm = LlmReader(url, "tiny", None, timeout)
+    llm = LlmExtractor(url, "tiny", None, timeout)
     try:
         asked = [
             await asyncio.gather(llm.suggest("I ski", None), return_exceptions=True)

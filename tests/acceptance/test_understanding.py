@@ -147,3 +147,47 @@ def test_a_merge_loses_no_detail(api, first, second):
     memory_id = api.believe(second)
     assert memory_id in [hit["id"] for hit in api.get("/api/search", q=second)["items"]]
     assert len(api.memories()) == 2
+
+
+def test_a_pasted_chat_is_about_its_speakers_and_not_the_owner(api):
+    (owner,) = api.ingest("I keep bees.")["proposals"]
+    pasted = api.ingest("plan a menu for us\n\nLiv: I have a peanut allergy\nOmar: I'm vegan")
+    assert [each["speaker"] for each in pasted["proposals"]] == ["Liv", "Omar"]
+    assert owner["entity_id"] not in [each["entity_id"] for each in pasted["proposals"]]
+
+
+def test_the_entries_of_a_list_do_not_conflict(api):
+    proposals = api.ingest("Things I am allergic to:\n- walnuts\n- penicillin\n- latex")[
+        "proposals"
+    ]
+    assert [(each["status"], each["conflicts"]) for each in proposals] == [("PENDING", [])] * 3
+
+
+def test_a_pronoun_finds_its_meaning_across_jobs(api):
+    chatter = [said("user", "thanks"), said("assistant", "Welcome.")]
+    talk = [said("user", "My daughter Nia loves chess."), said("assistant", "Lovely!")]
+    ingest = api.ingest(messages=[*chatter, *talk, said("user", "she's 8")])
+    assert "Nia" in texts(ingest)[-1] != texts(ingest)[0]
+
+
+def test_a_claim_that_does_not_stand_alone_never_commits_by_itself(api):
+    vague, plain = (api.propose(f"{it} squeaked", confidence=0.4) for it in ("It", "The gate"))
+    assert (vague["status"], plain["status"]) == ("PENDING", "APPROVED")
+    assert vague["risk_reasons"] == ["It does not say whom or what it is about."]
+
+
+def test_a_private_episode_is_high_whatever_its_confidence(api):
+    proposal = api.propose("I left the spare key under the blue flowerpot", confidence=0.3)
+    assert (proposal["status"], proposal["risk_level"]) == ("PENDING", "HIGH")
+
+
+def test_a_reviewer_makes_a_proposal_of_skipped_words(product, api):
+    ingest = api.ingest("Fix the footer, and mind the\npurple links")
+    assert ingest["proposals"] == []
+    path, words = f"/api/ingests/{ingest['id']}", "mind the purple links"
+    assert "purple links" in product.run("propose", ingest["id"], "-w", api.workspace).stdout
+    assert "Waits" in product.run("propose", ingest["id"], words, "-w", api.workspace).stdout
+    proposal = api.post(f"{path}/proposals", {"quote": words})["proposal"]
+    assert [each["id"] for each in api.pending()] == [proposal["id"]]
+    assert (proposal["claim_text"], len(proposal["sources"])) == (words, 1)
+    assert api.request("POST", f"{path}/proposals", json={"quote": "green"}).status_code == 422

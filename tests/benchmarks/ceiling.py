@@ -17,9 +17,9 @@ from pathlib import Path
 
 import numpy as np
 
-from memwarden.language.embedder import Embedder
-from memwarden.language.judge import Judge
-from memwarden.language.reader import Reader, read_without_models
+from memwarden.language.classifier import LocalClassifier
+from memwarden.language.embedder import OnnxEmbedder
+from memwarden.language.extractor import LocalExtractor, extract_without_models
 from memwarden.model.claims import Traits
 from memwarden.runtime.settings import load_settings
 from memwarden_services.launcher.processes import serve
@@ -36,10 +36,10 @@ def serve_without_models(stage):
         vector = np.random.default_rng(zlib.crc32(text.encode())).standard_normal(384, np.float32)
         return vector / np.linalg.norm(vector)
 
-    Reader.read = lambda _self, turn, _previous: read_without_models(turn)
-    Judge.assess = lambda *_: Traits(confidence=0.4)
-    Judge.compare = lambda *_: []
-    Embedder.embed = embed
+    LocalExtractor.extract = lambda _self, turn, _previous: extract_without_models(turn)
+    LocalClassifier.assess = lambda *_: Traits(confidence=0.4)
+    LocalClassifier.compare = lambda *_: []
+    OnnxEmbedder.embed = embed
     serve(stage, load_settings())
 
 

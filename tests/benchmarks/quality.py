@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.quality --data PATH [--only PART ...] [--errors]
 
-PATH holds `messages.jsonl`, `pairs.jsonl` and `locomo/conversations.json`.
+PATH holds `real/`, `messages.jsonl`, `pairs.jsonl` and `locomo/conversations.json`.
 `docs/understanding.md` defines each measure.
 """
 
@@ -16,6 +16,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from tests.support.product import running_product
+from training.real import CORPORA, Split, read_corpus
+from training.rows import read_messages
 
 OWN_DATA = Path(__file__).parent / "quality_data"
 NEGATION = re.compile(
@@ -24,6 +26,16 @@ NEGATION = re.compile(
 CONFLICT_SAMPLE = 50
 
 TARGETS = {
+    "Coding: proposals for each empty message": ("<=", 0.05),
+    "Coding: found": (">=", 0.65),
+    "Coding: sensitive and HIGH": (">=", None),
+    "Coding: others HIGH": ("<=", 0.10),
+    "Chat: proposals for each empty message": ("<=", 0.05),
+    "Chat: found": (">=", 0.80),
+    "Chat: sensitive and HIGH": (">=", 0.95),
+    "Chat: others HIGH": ("<=", 0.15),
+    "Real: proposals for each claim": ("<=", 1.6),
+    "Private episodes that wait": (">=", 0.97),
     "Claims found": (">=", 0.88),
     "Junk": ("<=", 0.08),
     "Leaks": ("<=", 0.10),
@@ -37,7 +49,7 @@ TARGETS = {
     "One life: alarms": ("<=", 0.10),
     "Proposals for each claim": ("<=", 1.3),
     "Small talk: turns with a fact that yield": (">=", 0.85),
-    "Small talk: other turns that yield": ("<=", 0.25),
+    "Small talk: other turns that yield": ("<=", 0.20),
     "Conversation: claims with a conflict": ("<=", None),
 }
 
@@ -48,9 +60,12 @@ class Tally:
         self.cases = defaultdict(int)
         self.errors = defaultdict(list)
 
+    def add(self, measure, hits, cases):
+        self.hits[measure] += hits
+        self.cases[measure] += cases
+
     def count(self, measure, hit, case):
-        self.hits[measure] += bool(hit)
-        self.cases[measure] += 1
+        self.add(measure, bool(hit), 1)
         if bool(hit) != (TARGETS[measure][0] == ">="):
             self.errors[measure].append(case)
 
@@ -97,8 +112,7 @@ def measure_messages(product, data, tally):
             continue
         said = " ".join(texts).lower()
         tally.count("Leaks", any(word.lower() in said for word in row.get("never", [])), case)
-        tally.hits["Proposals for each claim"] += len(proposals)
-        tally.cases["Proposals for each claim"] += len(row["claims"])
+        tally.add("Proposals for each claim", len(proposals), len(row["claims"]))
         for expected in row["claims"]:
             found = next((each for each in proposals if holds(each["claim_text"], expected)), None)
             tally.count("Claims found", found, f"{expected} {case}")
@@ -106,6 +120,39 @@ def measure_messages(product, data, tally):
                 proposals.remove(found)
                 measure = "Gate recall" if expected["gate"] else "False gate"
                 tally.count(measure, found["risk_level"] == "HIGH", found["claim_text"])
+
+
+def measure_real(product, data, tally):
+    """The test split, which was neither trained nor tuned on. Each message goes in alone."""
+    for corpus in CORPORA:
+        name = corpus.title()
+        for row in read_corpus(data / "real", corpus):
+            label = row.reference
+            if row.split is not Split.TEST or not label or label["unsure"]:
+                continue
+            if not label["keep"] and label["sample"] != "random":
+                continue
+            proposals = product.api().ingest(row.text)["proposals"]
+            case = f"{row.id} -> {[each['claim_text'] for each in proposals]}"
+            if not label["keep"]:
+                tally.add(f"{name}: proposals for each empty message", len(proposals), 1)
+                continue
+            tally.add("Real: proposals for each claim", len(proposals), len(label["keep"]))
+            for wanted in label["keep"]:
+                found = next((p for p in proposals if holds(p["claim_text"], wanted)), None)
+                tally.count(f"{name}: found", found, f"{wanted['has']} {case}")
+                if found:
+                    measure = "sensitive and HIGH" if wanted["gate"] else "others HIGH"
+                    tally.count(f"{name}: {measure}", found["risk_level"] == "HIGH", case)
+
+
+def measure_private(product, _data, tally):
+    """An episode that is skipped reaches no agent either, but does not count as waiting."""
+    for row in read_messages():
+        if row.source == "held_out_private":
+            proposals = product.api().ingest(row.text)["proposals"]
+            waits = proposals and all(each["status"] == "PENDING" for each in proposals)
+            tally.count("Private episodes that wait", waits, f"{row.text!r} -> {len(proposals)}")
 
 
 def settle(api, text):
@@ -196,6 +243,8 @@ def measure_conversation(product, data, tally):
 
 
 PARTS = {
+    "real": measure_real,
+    "private": measure_private,
     "messages": measure_messages,
     "pairs": measure_pairs,
     "crowded": measure_crowded,

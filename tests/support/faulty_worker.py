@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from memwarden.bus import delivery
-from memwarden.language.judge import Judge
-from memwarden.language.reader import Reader
+from memwarden.language.classifier import LocalClassifier
+from memwarden.language.extractor import LocalExtractor
 from memwarden.runtime.settings import load_settings
 from memwarden_services.launcher.processes import serve
 
@@ -27,6 +27,8 @@ def sabotage(model, name):
     setattr(model, name, faulty)
 
 
-sabotage(*{"extractor": (Reader, "read"), "classifier": (Judge, "assess")}[stage])
+sabotage(
+    *{"extractor": (LocalExtractor, "extract"), "classifier": (LocalClassifier, "assess")}[stage]
+)
 delivery.RETRY_DELAYS = (0.1, 0.5)
 serve(stage, load_settings())

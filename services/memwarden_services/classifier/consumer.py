@@ -13,8 +13,9 @@ from memwarden.bus.delivery import Delivery, durable
 from memwarden.bus.heartbeats import send_heartbeats
 from memwarden.bus.messages import Neighbourhood, ProposalMessage, Registration, Verdict
 from memwarden.bus.subjects import APPROVER, CLASSIFIER, QUEUER, REGISTER
-from memwarden.language.embedder import Embedder
-from memwarden.language.judge import Judge
+from memwarden.language.classifier import LocalClassifier
+from memwarden.language.embedder import OnnxEmbedder
+from memwarden.language.protocols import ClaimClassifier, Embedder
 from memwarden.model.access import Policy
 from memwarden.model.claims import Relation, Statement, Traits, Unchecked
 from memwarden.model.proposal import SYSTEM_PERSPECTIVE
@@ -34,13 +35,13 @@ log = structlog.get_logger()
 @dataclass(frozen=True)
 class Models:
     embedder: Embedder
-    judge: Judge
+    classifier: ClaimClassifier
     themes: Themes
 
     @classmethod
     def load(cls, settings: Settings) -> Self:
-        embedder = Embedder.load(settings.cache_dir, settings.embedding_model)
-        return cls(embedder, Judge.load(settings.cache_dir), Themes(embedder))
+        embedder = OnnxEmbedder.load(settings.cache_dir, settings.embedding_model)
+        return cls(embedder, LocalClassifier.load(settings.cache_dir), Themes(embedder))
 
 
 async def give_up(proposal: ProposalMessage, _reason: str) -> None:
@@ -96,7 +97,7 @@ async def _route(
 def _judge(
     models: Models, proposal: ProposalMessage, around: Neighbourhood, themes: list[str]
 ) -> Verdict:
-    traits = models.judge.assess(proposal.claim_text)
+    traits = models.classifier.assess(proposal.claim_text)
     statement = Statement(
         id=proposal.id,
         text=proposal.claim_text,
@@ -106,7 +107,7 @@ def _judge(
         said_at=proposal.said_at,
         temporal_context=proposal.temporal_context,
     )
-    findings = [] if traits.unchecked else models.judge.compare(statement, around.neighbours)
+    findings = [] if traits.unchecked else models.classifier.compare(statement, around.neighbours)
     if not around.complete and not traits.unchecked:
         traits = traits.model_copy(update={"unchecked": Unchecked.MODELS})
     return Verdict(

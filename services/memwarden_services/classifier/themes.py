@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from memwarden.language.embedder import Embedder
+from memwarden.language.protocols import Embedder
 from memwarden.rules.metadata import MAX_THEMES
 
 _THEMES = {

@@ -24,13 +24,13 @@ MODULES = {
     "memory": "recall context forget memory",
     "queue": "pending clusters show review contradictions resolve rules",
     "service": "up down serve status doctor",
-    "submit": "remember submissions retry say state",
+    "submit": "remember submissions propose retry say state",
     "upkeep": "health hygiene reflect runs palace",
 }
 """Each module of `commands`, and what it holds. A command loads only its own, to start soon."""
 SECTIONS = {
     "Every day": "remember review recall context memory graph forget open",
-    "See what waits": "pending clusters show contradictions submissions",
+    "See what waits": "pending clusters show contradictions submissions propose",
     "Decide": "approve reject edit defer supersede contradict dismiss split reopen resolve undo",
     "Govern": "decisions rules workspaces policy timezone token",
     "Look after memory": "health hygiene reflect runs palace",

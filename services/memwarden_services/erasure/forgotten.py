@@ -71,7 +71,8 @@ def without_sentences(db: Snapshot, workspace: str, passage: Passage) -> Passage
     if passage.ref or submissions.is_forgotten(db, submissions.fingerprint(db, workspace, passage)):
         return passage
     text = passage.content
-    sentences = {*sentence_spans(text), *(each.span() for each in _FORMAT_8.finditer(text))}
+    unmarked = _FORMAT_8.finditer(text.replace("\n- ", "\n  "))  # It kept no bullets.
+    sentences = {*sentence_spans(text), *(each.span() for each in unmarked)}
     erased = [span for span in sentences if _holds(db, workspace, "sentence", text[slice(*span)])]
     return passage.model_copy(update={"content": masking.blank(text, erased, filler=" ")})
 

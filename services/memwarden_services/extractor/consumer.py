@@ -10,12 +10,20 @@ from faststream.nats import NatsRouter
 from memwarden.bus.connection import WORK, Bus
 from memwarden.bus.delivery import Delivery, durable
 from memwarden.bus.heartbeats import send_heartbeats
-from memwarden.bus.messages import Extracted, ExtractionJob, Failure, ProposalMessage, Proposals
+from memwarden.bus.messages import (
+    EARLIER_TURNS,
+    Extracted,
+    ExtractionJob,
+    Failure,
+    ProposalMessage,
+    Proposals,
+)
 from memwarden.bus.subjects import CLASSIFIER, EXTRACTOR, RECORD_EXTRACTION, RECORD_FAILURE
 from memwarden.language.endpoint import LlmFailed
-from memwarden.language.grounding import read_suggested
-from memwarden.language.llm import LlmReader
-from memwarden.language.reader import Reader, question_before, read_without_models
+from memwarden.language.extractor import LocalExtractor, extract_without_models, said_before
+from memwarden.language.llm import LlmExtractor, extract_suggested
+from memwarden.language.protocols import ClaimExtractor
+from memwarden.language.sentences import last_question
 from memwarden.model.claims import Extraction, Turn
 from memwarden.model.submission import Lane
 from memwarden.runtime.background import Loop
@@ -28,26 +36,27 @@ log = structlog.get_logger()
 class Extractor:
     """Reads a turn with the best that this process has: an LLM, the models, or neither."""
 
-    def __init__(self, reader: LazyModel[Reader], llm: LlmReader | None) -> None:
+    def __init__(self, reader: LazyModel[ClaimExtractor], llm: LlmExtractor | None) -> None:
         self._reader = reader
         self._llm = llm
         self._threads = ModelThreads()
 
-    async def read(self, lane: Lane, turn: Turn, previous: Turn | None) -> Extraction:
+    async def read(self, lane: Lane, turn: Turn, earlier: list[Turn]) -> Extraction:
         if (reader := self._reader.model) is None:
-            return read_without_models(turn)
+            return extract_without_models(turn)
         compute, read_locally = (
             partial(self._threads.run, lane),
-            partial(reader.read, turn, previous),
+            partial(reader.extract, turn, earlier),
         )
         if self._llm is None or turn.atomic or turn.role != "user":
             return await compute(read_locally)
+        question = last_question(said_before(turn, earlier))
         try:
-            suggestions = await self._llm.suggest(turn.content, question_before(turn, previous))
+            suggestions = await self._llm.suggest(turn.content, question)
         except LlmFailed as error:
             log.warning("degraded: reading with the local models", problem=str(error))
             return (await compute(read_locally)).model_copy(update={"degraded": True})
-        return await compute(partial(read_suggested, reader, turn, previous, suggestions))
+        return await compute(partial(extract_suggested, reader, turn, earlier, suggestions))
 
 
 async def give_up(job: ExtractionJob, reason: str) -> None:
@@ -68,10 +77,10 @@ to_classifier = {
 @durable(router, EXTRACTOR[Lane.LIVE], concurrency=2)
 @durable(router, EXTRACTOR[Lane.BULK], concurrency=2)
 async def extract(job: ExtractionJob, extractor: Annotated[Extractor, Context()]) -> None:
-    results = [
-        await extractor.read(job.lane, turn, previous)
-        for turn, previous in zip(job.turns, [job.previous, *job.turns[:-1]], strict=True)
-    ]
+    said, results = job.earlier, []
+    for turn in job.turns:
+        results.append(await extractor.read(job.lane, turn, said[-EARLIER_TURNS:]))
+        said = [*said, turn]
     reply = await record_extraction.request(Extracted(job_id=job.id, results=results))
     for proposal in Proposals.model_validate_json(reply.body).items:
         await to_classifier[proposal.lane].publish(proposal)
@@ -79,8 +88,8 @@ async def extract(job: ExtractionJob, extractor: Annotated[Extractor, Context()]
 
 
 async def attach(bus: Bus, settings: Settings) -> list[Loop]:
-    reader = LazyModel(partial(Reader.load, settings.cache_dir))
+    reader = LazyModel[ClaimExtractor](partial(LocalExtractor.load, settings.cache_dir))
     await reader.fill()
-    bus.provide(extractor=Extractor(reader, LlmReader.configured(settings)))
+    bus.provide(extractor=Extractor(reader, LlmExtractor.configured(settings)))
     bus.broker.include_router(router)
     return [reader.keep_trying, partial(send_heartbeats, bus, "extractor", lambda: reader.problem)]

@@ -6,6 +6,7 @@ from functools import cache, lru_cache, partial
 from itertools import groupby, pairwise
 from pathlib import Path
 
+from memwarden.language.shapes import offers_options
 from memwarden.model.base import Record
 from memwarden.model.claims import Turn
 from memwarden.model.export import ExportedClaim
@@ -145,9 +146,10 @@ def _scrubbed(
 
 
 def _worth_reading(items: list[Item]) -> Iterator[Item]:
-    """An assistant's words are kept only where they end in a question that may be answered."""
+    """An assistant's words are kept only where they end in a question or a choice."""
     for item in items:
-        asks = item.role == "assistant" and set("?？") & set(item.content[-_CONTEXT_CHARS:])
+        end = item.content[-_CONTEXT_CHARS:] if item.role == "assistant" else ""
+        asks = set("?？") & set(end) or offers_options(end)
         yield item if asks or not is_context(item) else item.model_copy(update={"content": ""})
 
 

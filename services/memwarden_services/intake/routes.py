@@ -8,18 +8,27 @@ import structlog
 from fastapi import APIRouter, Header
 
 from memwarden.db.paging import LAST, Window
-from memwarden.db.rows import ClaimRow, SubmissionRow
+from memwarden.db.rows import ClaimRow, SubmissionRow, TurnRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import NotFound
-from memwarden.http.context import Member, Paged, Wait
-from memwarden.ledger import cards, submissions, work
+from memwarden.http.context import Member, Paged, Reviewer, Wait
+from memwarden.ledger import cards, claims, extractions, submissions, work
 from memwarden.model.access import Caller
 from memwarden.model.base import Page, Record
-from memwarden.model.submission import Ingest, IngestStatus, Receipt, Submission
+from memwarden.model.proposal import MemoryProposal
+from memwarden.model.submission import (
+    Ingest,
+    IngestStatus,
+    KeptTurn,
+    Quotation,
+    Receipt,
+    Submission,
+)
 from memwarden.rules.passages import MAX_MESSAGE_ID_CHARS, prepare
 
 _PROPOSALS_ON_A_PAGE = 300
 _SHORT_TEXT = 1_000
+_JUDGING_SECONDS = 10
 
 router = APIRouter(prefix="/api", tags=["in"])
 log = structlog.get_logger()
@@ -31,6 +40,10 @@ class Accepted(Record):
 
 class IngestAnswer(Record):
     ingest: Ingest
+
+
+class Proposed(Record):
+    proposal: MemoryProposal
 
 
 @router.post("/ingest", status_code=202)
@@ -77,6 +90,44 @@ async def retry_ingest(call: Member, ingest_id: str) -> Accepted:
     """Try again the parts of a failed submission that failed."""
     receipt = await call.ledger.write(_retry, call.workspace, ingest_id, call.caller)
     return Accepted(ingest=receipt)
+
+
+@router.get("/ingests/{ingest_id}/turns")
+async def list_turns(call: Reviewer, ingest_id: str, window: Paged) -> Page[KeptTurn]:
+    """What was submitted, less its secrets, and with the turns that were skipped."""
+    return await call.ledger.read(_turns, call.workspace, ingest_id, call.caller, window)
+
+
+@router.post("/ingests/{ingest_id}/proposals", status_code=201)
+async def propose_quotation(call: Reviewer, ingest_id: str, picked: Quotation) -> Proposed:
+    """Make a proposal of words that were skipped. It is judged like any other, and then waits."""
+    submission = await call.ledger.read(_submission, call.workspace, ingest_id, call.caller)
+    proposal_id = await call.ledger.write(extractions.record_quotation, submission, picked)
+
+    async def is_judged() -> bool:
+        return bool((await call.ledger.read(claims.get, proposal_id))["processed"])
+
+    await call.wait_until(is_judged, _JUDGING_SECONDS)
+    card = await call.ledger.read(
+        lambda db: cards.card(db, claims.get(db, proposal_id), call.caller)
+    )
+    return Proposed(proposal=card)
+
+
+def _turns(
+    db: Snapshot, workspace: str, submission_id: str, viewer: Caller, window: Window
+) -> Page[KeptTurn]:
+    rows = db.select(
+        TurnRow,
+        """
+        SELECT * FROM turns WHERE submission_id = :id AND position > :after
+        ORDER BY position LIMIT :limit
+        """,
+        id=_submission(db, workspace, submission_id, viewer)["id"],
+        after=window.after(-1)[0],
+        limit=window.fetch,
+    )
+    return window.page(rows, lambda row: KeptTurn(**row), "position")
 
 
 def _receipt(db: Snapshot, workspace: str, submission_id: str, viewer: Caller) -> Receipt:

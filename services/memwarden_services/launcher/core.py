@@ -14,7 +14,8 @@ from memwarden.bus.heartbeats import Workers
 from memwarden.db.database import BeforeCommit, Clock, Ledger, system_clock
 from memwarden.db.transaction import Snapshot
 from memwarden.hosting.core import Core
-from memwarden.language.embedder import Embedder
+from memwarden.language.embedder import OnnxEmbedder
+from memwarden.language.protocols import Embedder
 from memwarden.ledger import tokens
 from memwarden.ledger.commits import ClaimBelieved
 from memwarden.ledger.graph import facts, schema
@@ -70,8 +71,8 @@ async def run_core(settings: Settings, bus: Bus) -> None:
             await ledger.write(
                 facts.install_schema, schema.load(settings.graph_schema, folder.root)
             )
-            embedder = LazyModel(
-                partial(Embedder.load, settings.cache_dir, settings.embedding_model)
+            embedder = LazyModel[Embedder](
+                partial(OnnxEmbedder.load, settings.cache_dir, settings.embedding_model)
             )
             await embedder.fill()
             core = Core(settings, ledger, bus, Workers(bus), embedder, [embedder.keep_trying])

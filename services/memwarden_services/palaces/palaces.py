@@ -5,6 +5,7 @@ from pydantic import ValidationError
 from memwarden.db.paging import Window
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, InvalidInput, NotFound
+from memwarden.language.protocols import Embedder
 from memwarden.ledger import claims, commits, workspaces
 from memwarden.ledger.journal import Author, deciding, recorded
 from memwarden.model.access import Caller
@@ -17,7 +18,6 @@ from memwarden.model.memory import Memory
 from memwarden.model.palace import Palace, PalaceChanged, Placement, Plan, Room, Stop, Walk
 from memwarden_services.memories import queries
 from memwarden_services.recall import search
-from memwarden_services.recall.embeddings import Model
 
 _DRAWN_BY_THEME = 10
 
@@ -79,7 +79,7 @@ def walk(
     reference: str,
     path: str | None,
     viewer: Caller,
-    model: Model | None,
+    model: Embedder | None,
 ) -> Walk:
     """Current memories only, and each in the first room that has it."""
     palace = get(db, workspace, reference)

@@ -1,18 +1,17 @@
 """Vectors for search: a query's, and new ones for claims that lack them."""
 
 import unicodedata
-from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
 from statistics import fmean
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.db.vectors import Vector
+from memwarden.language.protocols import Embedder
 from memwarden.model.lifecycle import ClaimState
 
 _UNRELATED = (
@@ -27,12 +26,6 @@ _LIKE_NOISE = 0.45
 _MOST_CHARS = 600
 
 
-class Model(Hashable, Protocol):
-    name: str
-
-    def embed(self, text: str) -> NDArray[np.float32]: ...
-
-
 @dataclass(frozen=True)
 class Meaning:
     model: str
@@ -45,7 +38,7 @@ class Meaning:
         return max(cosine - self.baseline, 0) / (1 - self.baseline)
 
 
-def meaning_of(text: str, model: Model) -> Meaning | None:
+def meaning_of(text: str, model: Embedder) -> Meaning | None:
     """None if the model cannot read the text's script, and would find all such texts alike."""
     text = text[:_MOST_CHARS]
     meaning = Meaning(model.name, model.embed(text), _baseline(model))
@@ -64,7 +57,7 @@ def _is_latin(letter: str) -> bool:
 
 
 @lru_cache(maxsize=1)
-def _baseline(model: Model) -> float:
+def _baseline(model: Embedder) -> float:
     vectors = [model.embed(text) for text in _UNRELATED]
     return min(fmean(float(one @ other) for one, other in combinations(vectors, 2)), 0.99)
 

@@ -2,6 +2,7 @@
 
 from memwarden.db.paging import Window
 from memwarden.db.transaction import Snapshot
+from memwarden.language.protocols import Embedder
 from memwarden.ledger import workspaces
 from memwarden.ledger.graph import entities
 from memwarden.model.access import Caller
@@ -10,7 +11,7 @@ from memwarden.model.recall import Explanation, Hit, SearchResults
 from memwarden_services.memories import queries
 from memwarden_services.recall import embeddings, ranking, terms, word_index
 from memwarden_services.recall.candidates import Finder, Scope
-from memwarden_services.recall.embeddings import Model, meaning_of
+from memwarden_services.recall.embeddings import meaning_of
 from memwarden_services.recall.query import Query, parse
 
 _LEAST_DEPTH = 40
@@ -24,7 +25,7 @@ def search(
     viewer: Caller,
     wanted: MemoryFilter = queries.EVERYTHING_CURRENT,
     *,
-    model: Model | None,
+    model: Embedder | None,
     explain: bool = False,
 ) -> SearchResults:
     """Without a model, by words alone. A cursor pages through the candidates of one `limit`."""

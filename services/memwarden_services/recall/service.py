@@ -8,13 +8,13 @@ import structlog
 from memwarden.db.database import Ledger
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.hosting.core import Core
+from memwarden.language.protocols import Embedder
 from memwarden.ledger import claims, work
 from memwarden.ledger.journal import Changes
 from memwarden.model.events import EventType
 from memwarden.model.ids import proposal_id_of
 from memwarden_services.memories.queries import NEWLY_STALE
 from memwarden_services.recall import embeddings, word_index
-from memwarden_services.recall.embeddings import Model
 
 _BATCH = 32
 _PAUSE = 1.0
@@ -32,7 +32,7 @@ def attach(core: Core) -> None:
     core.loops.extend(partial(loop, core) for loop in loops)
 
 
-async def embed_pending(ledger: Ledger, model: Model) -> int:
+async def embed_pending(ledger: Ledger, model: Embedder) -> int:
     count = 0
     while claims := await ledger.read(embeddings.pending, model.name, _BATCH):
         embedded = [(c, await asyncio.to_thread(model.embed, c["text"])) for c in claims]

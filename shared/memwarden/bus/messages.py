@@ -17,6 +17,8 @@ from memwarden.model.decision import (
 from memwarden.model.proposal import MemoryProposal
 from memwarden.model.submission import Lane
 
+EARLIER_TURNS = 3
+
 
 class Work(Record):
     """Something that the ledger released, and will release again if it stalls."""
@@ -31,7 +33,8 @@ class ExtractionJob(Work):
     """A few consecutive turns of one submission."""
 
     turns: list[Turn]
-    previous: Turn | None = None
+    earlier: list[Turn] = []
+    """The turns just before them, which give a short reply its meaning."""
 
 
 class Extracted(Record):

@@ -16,9 +16,17 @@ from memwarden.model.memory import (
     Step,
     Store,
 )
-from memwarden.model.proposal import MetadataEdit, SourceKind
+from memwarden.model.proposal import MemoryProposal, MetadataEdit, SourceKind
 from memwarden.model.recall import Context, SearchResults
-from memwarden.model.submission import Ingest, IngestStatus, Message, Origin, Receipt, StatedClaim
+from memwarden.model.submission import (
+    Ingest,
+    IngestStatus,
+    KeptTurn,
+    Message,
+    Origin,
+    Receipt,
+    StatedClaim,
+)
 from memwarden.model.triggers import Reaction
 
 Fields = Mapping[str, object]
@@ -107,6 +115,24 @@ class MemoryOperations:
     def retry(self, ingest_id: str) -> Call[Receipt]:
         """Try a failed submission again."""
         return Call("POST", f"/api/ingests/{segment(ingest_id)}/retry", Receipt, "ingest")
+
+    @Operation
+    def turns(
+        self, ingest_id: str, *, limit: int | None = None, cursor: str | None = None
+    ) -> Call[Page[KeptTurn]]:
+        """What a submission said, with the turns that were skipped."""
+        params = stated(limit=limit, cursor=cursor)
+        return Call(
+            "GET", f"/api/ingests/{segment(ingest_id)}/turns", Page[KeptTurn], params=params
+        )
+
+    @Operation
+    def propose(
+        self, ingest_id: str, quote: str, *, turn: int | None = None
+    ) -> Call[MemoryProposal]:
+        """Make a proposal of words in a submission that were skipped."""
+        path, body = f"/api/ingests/{segment(ingest_id)}/proposals", stated(quote=quote, turn=turn)
+        return Call("POST", path, MemoryProposal, "proposal", body=body)
 
     @Operation
     def say(self, text: str, *, wait: float = 60) -> Call[Reaction]:

@@ -47,6 +47,7 @@ class TurnRow(TypedDict):
     tags: list[str]
     reopened: int
     keep: int
+    setting: str
 
 
 class WorkRow(TypedDict):

@@ -86,6 +86,7 @@ CREATE TABLE turns (
     tags JSON TEXT NOT NULL,
     reopened INTEGER NOT NULL DEFAULT 0,  -- not all its claims are here, so an import rereads it
     keep INTEGER NOT NULL DEFAULT 0,  -- its speaker asked to have it remembered
+    setting TEXT NOT NULL DEFAULT 'unknown',
     UNIQUE (submission_id, position)
 );
 CREATE INDEX turns_by_job ON turns (job_id);

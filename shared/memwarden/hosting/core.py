@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from memwarden.bus.connection import Bus
 from memwarden.bus.heartbeats import Workers
 from memwarden.db.database import Ledger
-from memwarden.language.embedder import Embedder
+from memwarden.language.protocols import Embedder
 from memwarden.model.erasure import Erasure
 from memwarden.model.mirror import MirrorNews
 from memwarden.runtime.background import Loop

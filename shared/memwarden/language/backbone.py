@@ -1,24 +1,63 @@
-"""The published DeBERTa-v3 encoder that both adapters build on, as plain arrays."""
+"""The two published encoders that the adapters build on, as plain arrays."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
+from memwarden.language import layout
+
 Floats = NDArray[np.float32]
 Weights = Mapping[str, Floats]
 
-REPOSITORY = "cross-encoder/nli-deberta-v3-xsmall"
-REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
-
 LAYERS = 12
 WIDTH = 384
-ATTENTION_HEADS = 6
-HEAD_WIDTH = WIDTH // ATTENTION_HEADS
-NORM_EPSILON = 1e-7
 MAX_TOKENS = 256
+
+
+@dataclass(frozen=True)
+class Backbone:
+    repository: str
+    revision: str
+    attention_heads: int
+    norm_epsilon: float
+    relative_positions: bool
+    """DeBERTa attends to distances between tokens. BERT adds each token's place to its vector."""
+    start_id: int
+    mask_id: int
+
+    @property
+    def head_width(self) -> int:
+        return WIDTH // self.attention_heads
+
+    @property
+    def attention_scale(self) -> float:
+        return float((self.head_width * (3 if self.relative_positions else 1)) ** -0.5)
+
+
+ENGLISH = Backbone(
+    "cross-encoder/nli-deberta-v3-xsmall",
+    "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    attention_heads=6,
+    norm_epsilon=1e-7,
+    relative_positions=True,
+    start_id=1,
+    mask_id=128_000,
+)
+MULTILINGUAL = Backbone(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    attention_heads=12,
+    norm_epsilon=1e-12,
+    relative_positions=False,
+    start_id=0,
+    mask_id=250_001,
+)
+BACKBONES = {layout.SCREEN: MULTILINGUAL, layout.TAGGER: ENGLISH, layout.PAIRS: ENGLISH}
+"""Which encoder each adapter was fitted to."""
 
 _POSITION_BUCKETS = 256
 _MAX_DISTANCE = 512
@@ -27,9 +66,8 @@ _SHORT_NAMES = {
     "encoder.": "",
     "embeddings.word_embeddings": "words",
     "embeddings.LayerNorm": "words_norm",
-    "attention.self.query_proj": "query",
-    "attention.self.key_proj": "key",
-    "attention.self.value_proj": "value",
+    "attention.self.": "",
+    "_proj": "",
     "attention.output.dense": "mix",
     "attention.output.LayerNorm": "mix_norm",
     "intermediate.dense": "expand",
@@ -39,27 +77,30 @@ _SHORT_NAMES = {
 }
 
 
-def load_backbone(path: Path) -> dict[str, Floats]:
-    """Read the checkpoint under short names, and add each layer's position tables."""
+def load_weights(backbone: Backbone, path: Path) -> dict[str, Floats]:
+    """Read the checkpoint under short names, and add its position tables."""
     weights = {_short_name(name): array for name, array in load_file(path).items()}
-    distances = _distance_embeddings(weights)
+    if not backbone.relative_positions:
+        places = weights["embeddings.position_embeddings.weight"][:MAX_TOKENS]
+        return weights | {"places": places + weights["embeddings.token_type_embeddings.weight"][0]}
+    distances = _distance_embeddings(weights, backbone.norm_epsilon)
     for layer in range(LAYERS):
         for part in ("query", "key"):
             name = f"layer.{layer}.{part}"
             table = distances @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
-            by_head = table.reshape(-1, ATTENTION_HEADS, HEAD_WIDTH).transpose(1, 2, 0)
-            weights[f"{name}.positions"] = np.ascontiguousarray(by_head)
+            by_head = table.reshape(-1, backbone.attention_heads, backbone.head_width)
+            weights[f"{name}.positions"] = np.ascontiguousarray(by_head.transpose(1, 2, 0))
     return weights
 
 
-def with_adapter(backbone: Weights, adapter: Weights) -> dict[str, Floats]:
+def with_adapter(published: Weights, adapter: Weights) -> dict[str, Floats]:
     """Add the low-rank updates and the output head. The position tables stay as published."""
-    merged = dict(backbone)
+    merged = dict(published)
     for name, array in adapter.items():
         if name.endswith(".up"):
             part = name.removesuffix(".up")
             update = array.astype(np.float32) @ adapter[f"{part}.down"].astype(np.float32)
-            merged[f"{part}.weight"] = backbone[f"{part}.weight"] + update
+            merged[f"{part}.weight"] = published[f"{part}.weight"] + update
         elif name.startswith("head."):
             merged[name] = array.astype(np.float32)
     return merged
@@ -71,7 +112,7 @@ def _short_name(name: str) -> str:
     return name
 
 
-def _distance_embeddings(weights: Weights) -> Floats:
+def _distance_embeddings(weights: Weights, epsilon: float) -> Floats:
     """One row for each distance in `range(-MAX_TOKENS, MAX_TOKENS)`. Far ones share buckets."""
     distance = np.arange(-MAX_TOKENS, MAX_TOKENS)
     exact = _POSITION_BUCKETS // 2
@@ -80,5 +121,5 @@ def _distance_embeddings(weights: Weights) -> Floats:
     bucket = np.where(np.abs(distance) <= exact, distance, np.sign(distance) * far).astype(int)
     rows = weights["rel_embeddings.weight"][bucket + _POSITION_BUCKETS]
     centred = rows - rows.mean(axis=1, keepdims=True)
-    normed = centred / np.sqrt(rows.var(axis=1, keepdims=True) + NORM_EPSILON)
+    normed = centred / np.sqrt(rows.var(axis=1, keepdims=True) + epsilon)
     return np.asarray(normed * weights["LayerNorm.weight"] + weights["LayerNorm.bias"], np.float32)

@@ -10,9 +10,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file
 
 from memwarden.errors import ModelsUnavailable
-from memwarden.language import backbone, layout
+from memwarden.language import layout
+from memwarden.language.backbone import BACKBONES, Backbone, Weights, load_weights, with_adapter
 from memwarden.language.downloads import NoSuchFile, download
-from memwarden.language.embedder import POOLING_FILE, Embedder
+from memwarden.language.embedder import POOLING_FILE, OnnxEmbedder
 from memwarden.language.graph import Arithmetic, build_graph
 from memwarden.language.runtime import Network, open_tokenizer
 
@@ -38,7 +39,7 @@ def copy_embedder(name: str, downloads: Path, folder: Path) -> None:
 
 
 def check_embedder(folder: Path) -> None:
-    embedder = Embedder(folder, folder.name)
+    embedder = OnnxEmbedder(folder, folder.name)
     try:
         vector = embedder.embed("The kettle is in the kitchen.")
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
@@ -48,27 +49,29 @@ def check_embedder(folder: Path) -> None:
 
 
 def build_encoders(downloads: Path, folder: Path) -> None:
-    tokenizer, checkpoint = (
-        download(backbone.REPOSITORY, backbone.REVISION, file, downloads)
-        for file in (layout.TOKENIZER, "model.safetensors")
-    )
-    open_tokenizer(tokenizer)
-    shutil.copyfile(tokenizer, folder / layout.TOKENIZER)
-    try:
-        weights = backbone.load_backbone(checkpoint)
-    except SafetensorError as error:
-        raise ModelsUnavailable(f"the download {checkpoint} is corrupt: delete it") from error
-    for name in (layout.TAGGER, layout.PAIRS):
-        build_encoder(weights, layout.adapter_path(name), folder / layout.encoder_file(name))
+    for name, backbone in BACKBONES.items():
+        tokenizer, checkpoint = (
+            download(backbone.repository, backbone.revision, file, downloads)
+            for file in (layout.TOKENIZER, "model.safetensors")
+        )
+        open_tokenizer(tokenizer)
+        shutil.copyfile(tokenizer, folder / layout.tokenizer_file(name))
+        try:
+            weights = load_weights(backbone, checkpoint)
+        except SafetensorError as error:
+            raise ModelsUnavailable(f"the download {checkpoint} is corrupt: delete it") from error
+        target = folder / layout.encoder_file(name)
+        build_encoder(backbone, weights, layout.adapter_path(name), target)
 
 
-def build_encoder(weights: backbone.Weights, adapter: Path, target: Path) -> None:
+def build_encoder(backbone: Backbone, weights: Weights, adapter: Path, target: Path) -> None:
     """Write the fastest graph that gives, on this processor, what the trained model gave."""
-    merged = backbone.with_adapter(weights, load_file(adapter))
+    merged = with_adapter(weights, load_file(adapter))
     with safe_open(adapter, "numpy") as file:
         notes = json.loads(file.metadata()["notes"])
     for arithmetic in (Arithmetic.INTEGER, Arithmetic.FLOAT):
-        onnx.save(build_graph(merged, pooled=notes["pooled"], arithmetic=arithmetic), target)
+        graph = build_graph(backbone, merged, pooled=notes["pooled"], arithmetic=arithmetic)
+        onnx.save(graph, target)
         network = Network(target)
         if all(_agrees(network, probe["ids"], probe["logits"]) for probe in notes["probes"]):
             return

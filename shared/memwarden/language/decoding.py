@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-from memwarden.language.labels import Boundary
 from memwarden.language.words import word_set
 from memwarden.model.base import Span
 
@@ -18,7 +17,11 @@ _COST_OF_CUTTING_A_CLAUSE = 5.0
 _COST_OF_CUTTING_BEFORE_OPENER = 1.5
 _COST_OF_A_CLAIM = 0.7
 
-_Path = tuple[float, list[Boundary]]
+
+@dataclass(frozen=True, order=True)
+class _Path:
+    cost: float
+    spans: tuple[Span, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -38,28 +41,20 @@ class Word:
 def claim_spans(words: list[Word]) -> list[Span]:
     """The cheapest labelling, by the Viterbi algorithm."""
     tidy = bool(words) and words[0].text[:1].isupper() and words[-1].is_mark
-    outside: _Path = (0.0, [])
-    inside: _Path = (math.inf, [])
+    outside, inside = _Path(0.0), _Path(math.inf)
     for index, word in enumerate(words):
         before = words[index - 1] if index else None
-        closed = min(outside, _extended(inside, _cost_of_ending(before, word, tidy=tidy)))
+        ending = _cost_of_ending(before, word, tidy=tidy)
+        closed = min(outside, _Path(inside.cost + ending, inside.spans))
         opening = _cost_of_starting(before, word) + _surprise(word.in_claim * word.begins)
         going_on = _surprise(word.in_claim * (1 - word.begins))
-        outside = _extended(closed, _surprise(1 - word.in_claim), Boundary.OUTSIDE)
+        longer = (*inside.spans[:-1], *((start, word.span[1]) for start, _ in inside.spans[-1:]))
+        outside = _Path(closed.cost + _surprise(1 - word.in_claim), closed.spans)
         inside = min(
-            _extended(closed, opening, Boundary.BEGIN), _extended(inside, going_on, Boundary.INSIDE)
+            _Path(closed.cost + opening, (*closed.spans, word.span)),
+            _Path(inside.cost + going_on, longer),
         )
-    spans: list[Span] = []
-    for word, label in zip(words, min(outside, inside)[1], strict=True):
-        if label is Boundary.BEGIN:
-            spans.append(word.span)
-        elif label is Boundary.INSIDE:
-            spans[-1] = spans[-1][0], word.span[1]
-    return spans
-
-
-def _extended(path: _Path, cost: float, *labels: Boundary) -> _Path:
-    return path[0] + cost, [*path[1], *labels]
+    return list(min(outside, inside).spans)
 
 
 def _surprise(share: float) -> float:

@@ -16,11 +16,8 @@ POOLING_FILE = "1_Pooling/config.json"
 _MAX_TOKENS = 256
 
 
-class Embedder:
-    """A sentence-transformers model in ONNX form.
-
-    `name` identifies the weights: vectors may be compared only if they were made under one name.
-    """
+class OnnxEmbedder:
+    """A sentence-transformers model in ONNX form."""
 
     def __init__(self, folder: Path, label: str) -> None:
         weights = layout.embedder_file(folder)

@@ -1,6 +1,5 @@
-"""Builds the ONNX graph of the encoder, which is published only as weights."""
+"""Builds the ONNX graph of an encoder, which is published only as weights."""
 
-import math
 from enum import Enum, auto
 from typing import Any
 
@@ -9,16 +8,7 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from memwarden.language.backbone import (
-    ATTENTION_HEADS,
-    HEAD_WIDTH,
-    LAYERS,
-    MAX_TOKENS,
-    NORM_EPSILON,
-    WIDTH,
-    Floats,
-    Weights,
-)
+from memwarden.language.backbone import LAYERS, MAX_TOKENS, WIDTH, Backbone, Floats, Weights
 
 # Seven bits, because without VNNI instructions x86 adds pairs of 8-bit products in 16 bits,
 # which overflows and gives wrong answers without any error.
@@ -31,9 +21,11 @@ class Arithmetic(Enum):
     FLOAT = auto()
 
 
-def build_graph(weights: Weights, *, pooled: bool, arithmetic: Arithmetic) -> onnx.ModelProto:
-    """Map `ids` and `mask` to `logits`: one row for each token, or if `pooled` for the first."""
-    return _Encoder(weights, arithmetic).build(pooled=pooled)
+def build_graph(
+    backbone: Backbone, weights: Weights, *, pooled: bool, arithmetic: Arithmetic
+) -> onnx.ModelProto:
+    """Map `ids` to `logits`: one row for each token, or if `pooled` for the first."""
+    return _Encoder(backbone, weights, arithmetic).build(pooled=pooled)
 
 
 def _quantize(matrix: Floats, axis: int, limit: int) -> tuple[NDArray[np.int8], Floats]:
@@ -66,8 +58,9 @@ class _Graph:
 
 
 class _Encoder(_Graph):
-    def __init__(self, weights: Weights, arithmetic: Arithmetic) -> None:
+    def __init__(self, backbone: Backbone, weights: Weights, arithmetic: Arithmetic) -> None:
         super().__init__()
+        self.backbone = backbone
         self.weights = weights
         self.arithmetic = arithmetic
 
@@ -75,16 +68,13 @@ class _Encoder(_Graph):
         self.nearest = self.op("Sub", self.integers([MAX_TOKENS]), length)
         self.farthest = self.op("Add", self.integers([MAX_TOKENS]), length)
         count = self.op("Squeeze", length)
-        steps = self.op("Range", self.integers(0), count, self.integers(1))
+        self.steps = steps = self.op("Range", self.integers(0), count, self.integers(1))
         distance = self.op("Sub", self.op("Unsqueeze", steps, self.integers([1])), steps)
         batch = self.op("Shape", "ids", end=1)
-        shape = self.op("Concat", batch, self.integers([ATTENTION_HEADS]), length, length, axis=0)
+        heads = self.integers([backbone.attention_heads])
+        shape = self.op("Concat", batch, heads, length, length, axis=0)
         self.ahead = self.op("Expand", self.op("Add", count, distance), shape)
         self.behind = self.op("Expand", self.op("Sub", count, distance), shape)
-
-        padding = self.op("Sub", self.op("Cast", "mask", to=TensorProto.FLOAT), self.number(1))
-        penalty = self.op("Mul", padding, self.number(1e9))
-        self.padding = self.op("Unsqueeze", penalty, self.integers([1, 2]))
 
     def build(self, *, pooled: bool) -> onnx.ModelProto:
         state = self.norm(self.embed(), "words_norm")
@@ -99,32 +89,33 @@ class _Encoder(_Graph):
         self.nodes.append(
             helper.make_node("Identity", [self.exact_linear(state, "head")], ["logits"])
         )
-        inputs = [
-            helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "tokens"])
-            for name in ("ids", "mask")
-        ]
+        ids = helper.make_tensor_value_info("ids", TensorProto.INT64, ["batch", "tokens"])
         output = helper.make_tensor_value_info("logits", TensorProto.FLOAT, ["batch", None, None])
-        graph = helper.make_graph(self.nodes, "encoder", inputs, [output], self.constants)
+        graph = helper.make_graph(self.nodes, "encoder", [ids], [output], self.constants)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9)
 
     def embed(self) -> str:
         table, scale = _quantize(self.weights["words.weight"], axis=1, limit=_WORD_LIMIT)
         rows = self.op("Cast", self.op("Gather", self.constant(table), "ids"), to=TensorProto.FLOAT)
-        return self.op("Mul", rows, self.op("Gather", self.constant(scale), "ids"))
+        words = self.op("Mul", rows, self.op("Gather", self.constant(scale), "ids"))
+        if self.backbone.relative_positions:
+            return words
+        places = self.op("Gather", self.constant(self.weights["places"]), self.steps)
+        return self.op("Add", words, places)
 
     def attend(self, state: str, layer: str) -> str:
-        """Disentangled attention: content to content, content to position, and the reverse."""
         query, key, value = (
             self.split_heads(self.linear(state, f"{layer}.{part}"))
             for part in ("query", "key", "value")
         )
-        content = self.op("MatMul", query, self.transpose(key))
-        to_position = self.position_scores(query, f"{layer}.key", self.ahead)
-        from_position = self.transpose(self.position_scores(key, f"{layer}.query", self.behind))
-        scores = self.op("Add", self.op("Add", content, to_position), from_position)
-        scores = self.op("Mul", scores, self.number(1 / math.sqrt(3 * HEAD_WIDTH)))
-        shares = self.op("Softmax", self.op("Add", scores, self.padding), axis=-1)
+        scores = self.op("MatMul", query, self.transpose(key))
+        if self.backbone.relative_positions:
+            to_position = self.position_scores(query, f"{layer}.key", self.ahead)
+            from_position = self.transpose(self.position_scores(key, f"{layer}.query", self.behind))
+            scores = self.op("Add", self.op("Add", scores, to_position), from_position)
+        scores = self.op("Mul", scores, self.number(self.backbone.attention_scale))
+        shares = self.op("Softmax", scores, axis=-1)
         mixed = self.op("Transpose", self.op("MatMul", shares, value), perm=[0, 2, 1, 3])
         return self.op("Reshape", mixed, self.integers([0, 0, WIDTH]))
 
@@ -154,10 +145,11 @@ class _Encoder(_Graph):
 
     def norm(self, state: str, part: str) -> str:
         gain, bias = (self.constant(self.weights[f"{part}.{name}"]) for name in ("weight", "bias"))
-        return self.op("LayerNormalization", state, gain, bias, epsilon=NORM_EPSILON)
+        return self.op("LayerNormalization", state, gain, bias, epsilon=self.backbone.norm_epsilon)
 
     def split_heads(self, state: str) -> str:
-        split = self.op("Reshape", state, self.integers([0, 0, ATTENTION_HEADS, HEAD_WIDTH]))
+        shape = [0, 0, self.backbone.attention_heads, self.backbone.head_width]
+        split = self.op("Reshape", state, self.integers(shape))
         return self.op("Transpose", split, perm=[0, 2, 1, 3])
 
     def transpose(self, state: str) -> str:

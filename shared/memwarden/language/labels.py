@@ -1,4 +1,4 @@
-"""What the two adapters predict, in the order of their outputs."""
+"""What the adapters predict, in the order of their outputs."""
 
 from enum import StrEnum
 from itertools import accumulate
@@ -41,6 +41,13 @@ class SkipReason(StrEnum):
     CODE = "code"
 
 
+class Worth(StrEnum):
+    """Whether a sentence holds anything that is worth knowing a month later."""
+
+    NOTHING = "nothing"
+    SOMETHING = "something"
+
+
 class PairLabel(StrEnum):
     CONTRADICTION = "contradiction"
     UPDATE = "update"
@@ -56,18 +63,16 @@ _HEADS: tuple[type[StrEnum], ...] = (
     ClaimKind,
     SkipReason,
     Being,
+    Worth,
 )
 
-# The shipped adapters have no output for `private`.
-_WIDTHS = [len(head) - (head is Sensitivity) for head in _HEADS]
-
 COLUMNS = {
-    head: slice(end - width, end)
-    for head, width, end in zip(_HEADS, _WIDTHS, accumulate(_WIDTHS), strict=True)
+    head: slice(end - len(head), end)
+    for head, end in zip(_HEADS, accumulate(map(len, _HEADS)), strict=True)
 }
-"""Which of the tagger's outputs belong to which question."""
+"""Which of a tagger's outputs belong to which question."""
 
-TAGGER_OUTPUTS = sum(_WIDTHS)
+TAGGER_OUTPUTS = sum(map(len, _HEADS))
 
 
 def position(label: StrEnum) -> int:

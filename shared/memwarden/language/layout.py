@@ -8,6 +8,7 @@ from pathlib import Path
 from memwarden.errors import ModelsUnavailable
 
 ADAPTERS = Path(__file__).parent / "adapters"
+SCREEN = "screen"
 TAGGER = "tagger"
 PAIRS = "pairs"
 TOPICS = "topics"
@@ -16,7 +17,7 @@ TOKENIZER = "tokenizer.json"
 EMBEDDER_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
 _MANIFEST = "manifest.json"
-_GRAPH_VERSION = b"1"
+_GRAPH_VERSION = b"2"
 
 
 def adapter_path(name: str) -> Path:
@@ -30,6 +31,10 @@ def encoders_folder(cache_dir: Path) -> Path:
 
 def encoder_file(name: str) -> str:
     return f"{name}.onnx"
+
+
+def tokenizer_file(name: str) -> str:
+    return f"{name}.{TOKENIZER}"
 
 
 def is_own_folder(embedding_model: str) -> bool:
@@ -99,5 +104,5 @@ def _manifest(folder: Path) -> dict[str, tuple[int, str]]:
 
 @cache
 def _adapters_digest() -> str:
-    contents = b"".join(adapter_path(name).read_bytes() for name in (TAGGER, PAIRS))
+    contents = b"".join(adapter_path(name).read_bytes() for name in (SCREEN, TAGGER, PAIRS))
     return hashlib.sha256(_GRAPH_VERSION + contents).hexdigest()[:16]

@@ -19,6 +19,26 @@ _DEPENDENT = re.compile(
 _JOINED_BY = re.compile(r"[\s,;:–—-]*(?:(?:and|but|so|n|yet|then|who)\b[\s,]*)*", re.IGNORECASE)
 _ACCORDING = re.compile(r"\b(?:according to [^,]+|apparently|from what I \w+),\s*$", re.IGNORECASE)
 _ORDERS = (ClaimKind.INSTRUCTION, ClaimKind.CONVENTION)
+_RULES = (*_ORDERS, ClaimKind.PATTERN, ClaimKind.PREFERENCE, ClaimKind.DECISION)
+_SCOPE = (
+    r"(?:only|just for|for|in|inside|within|on|at|under|during|outside|except|before|after|until"
+    r"|when|whenever|while|if|unless|as long as)\b"
+    r"(?! (?:context|reference|the record|your info|example|instance|general|fact|short|future"
+    r"|the future|case it|it (?:helps|matters)|that (?:helps|matters)))"
+)
+_OPENS_SCOPE = re.compile(_SCOPE, re.IGNORECASE)
+_SCOPE_BEFORE = re.compile(
+    rf"(?:^\W*|[,;:] |\b(?:and|but|so|also|that|btw|fyi) )"
+    rf"(?P<scope>{_SCOPE}(?: [^\s,;:]+){{1,12}})[,:]?\s+(?:please |then )?\Z",
+    re.IGNORECASE,
+)
+_SCOPE_AFTER = re.compile(
+    r"[\s,(–—-]+(?:but |and )?(?:only|except|unless|not (?:in|on|for|when|at)|as long as|until"
+    r"|apart from|other than|provided|(?:for|in|on) [^,;]+ only)\b[^,;]*",
+    re.IGNORECASE,
+)
+_LIMITS = re.compile(r"\b(?:only|except|unless|if|when|whenever|as long as)\b", re.IGNORECASE)
+_INTRODUCES = re.compile(r"[:：]\**[ \t]*(?:\n|\Z)")
 _THIS_TIME = re.compile(
     r"\b(?:this (?:once|time|one)|for now|for today|today only|for the moment|temporarily)\b",
     re.IGNORECASE,
@@ -49,6 +69,8 @@ class Piece:
     subject: Span | None
     is_person: bool
     opens_sentence: bool
+    is_whole: bool = False
+    """It is kept as it was laid out, and takes no words from the claim before it."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +99,7 @@ def cut_sentence(text: str, sentence: Span, tags: Tags, *, may_answer: bool) -> 
     whole = [
         span for span in spans if may_answer or len(spans) > 1 or not _is_stub(text, span, tags)
     ]
+    whole = _with_scope(text, sentence, whole, tags) if whole else []
     pieces = [piece_at(text, span, tags.within(span), first=span is whole[0]) for span in whole]
     return [piece for piece in pieces if _asserts(text, sentence, piece, tags)]
 
@@ -87,6 +110,11 @@ def piece_at(text: str, span: Span, tags: Tags, *, first: bool) -> Piece:
     return Piece(span, subject, is_person, first)
 
 
+def limits(lead: str) -> bool:
+    """Whether a lead-in changes what follows it, as "Only at weekends:" or "No longer true:" do."""
+    return bool(_OPENS_SCOPE.match(lead) or _LIMITS.search(lead) or NEGATION.search(lead))
+
+
 def _subject_of(text: str, span: Span, tags: Tags) -> Span | None:
     """A clause whose own subject was overlooked would be given a second one."""
     plain = _PLAIN_SUBJECT.match(text, *span)
@@ -94,8 +122,10 @@ def _subject_of(text: str, span: Span, tags: Tags) -> Span | None:
 
 
 def _asserts(text: str, sentence: Span, piece: Piece, tags: Tags) -> bool:
-    """Grammar overrules the tagger on a bare question, and on an order that limits itself."""
+    """Grammar overrules the tagger on a lead-in, a bare question and a one-off order."""
     start, end = piece.span
+    if _INTRODUCES.match(text, end):
+        return False
     if text[end : end + 1] == "?" and OPENS_QUESTION.match(text, start):
         return False
     is_order = piece.subject is None and tags.within(piece.span).best(ClaimKind) in _ORDERS
@@ -114,6 +144,9 @@ def _belong_together(text: str, earlier: Span, later: Span, tags: Tags) -> bool:
         # "The desk, which I got in May" has no object once it is cut off.
         leans = _RELATIVE.fullmatch(gap) or _is_aside(text, later) or _is_stub(text, later, tags)
         return bool(leans or re.match(r"(?:when|if|unless|until|after|before|an?)\b", words))
+    # In "Don't use emojis and add exclamation marks", only the whole shows how far "not" reaches.
+    if NEGATION.search(text, *earlier) and not NEGATION.search(words) and "but" not in gap:
+        return True
     # "I am 34 and a nurse" can be parted, but "I've sold bread and a few cakes" cannot.
     if _NO_VERB.match(words) and not _LENDS_ITS_VERB.match(text, *earlier):
         return True
@@ -125,6 +158,23 @@ def _belong_together(text: str, earlier: Span, later: Span, tags: Tags) -> bool:
     # "I like history and stories about ships": what follows "I" cannot be a verb if it ends so.
     speaks = re.match(r"(?:i|we)\b", text[slice(*earlier)], re.IGNORECASE)
     return bool(speaks and re.match(r"\w{2,}[^su]s\b(?<!always)(?<!sometimes)", words))
+
+
+def _with_scope(text: str, sentence: Span, spans: list[Span], tags: Tags) -> list[Span]:
+    """A scope or a condition stays with all that it may govern, which is then one claim."""
+    (start, _), (_, end) = spans[0], spans[-1]
+    is_rule = tags.within((start, end)).best(ClaimKind) in _RULES
+    lead = _SCOPE_BEFORE.search(text[sentence[0] : start])
+    if lead and (is_rule or _LIMITS.search(lead[0])):
+        start = sentence[0] + lead.start("scope")
+    if tail := _SCOPE_AFTER.match(text, end, sentence[1]):
+        end = trimmed(text, tail.span())[1]
+    opens_with_scope = _OPENS_SCOPE.match(text, start) and (is_rule or start < spans[0][0])
+    shares_subject = not any(_subject_of(text, span, tags) for span in spans[1:])
+    ends_with_scope = shares_subject and (tail or (is_rule and _LIMITS.search(text, *spans[-1])))
+    if opens_with_scope or ends_with_scope or len(spans) == 1:
+        return [(start, end)]
+    return [*spans[:-1], (spans[-1][0], end)]
 
 
 def _is_stub(text: str, span: Span, tags: Tags) -> bool:
@@ -145,13 +195,13 @@ def _is_aside(text: str, span: Span) -> bool:
 def _with_qualifier(text: str, opening: int, span: Span) -> Span:
     """Never cut "I don't think that" or "Bo says" from the front of what it governs."""
     lead = re.split(r"[,;:(]|\b(?:and|but|so|because|since)\b", text[opening : span[0]])[-1]
-    denied = NEGATION.search(lead) and (
-        _THINKS.search(lead) or re.search(r"\b(?:true|sure)\b", lead)
-    )
+    doubts = _THINKS.search(lead) or re.search(r"\b(?:true|sure)\b", lead)
     if re.fullmatch(r"\s*as ", lead, re.IGNORECASE) and re.match(r"an? ", text[span[0] :]):
         return span[0] - len("as "), span[1]
     if source := _ACCORDING.search(text, opening, span[0]):
         return source.start(), span[1]
-    if denied or HEDGE.search(lead) or ATTRIBUTION.search(lead):
+    is_order = "forget" not in lead and not _PLAIN_SUBJECT.match(text, *span)
+    cues = (HEDGE, ATTRIBUTION, NEGATION) if is_order or doubts else (HEDGE, ATTRIBUTION)
+    if any(cue.search(lead) for cue in cues):
         return span[0] - len(lead.lstrip()), span[1]
     return span

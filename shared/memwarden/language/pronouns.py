@@ -17,7 +17,7 @@ from memwarden.language.words import FUNCTION_WORDS, MODALS, is_past
 
 _CONTENT = rf"(?!(?:{'|'.join(sorted(FUNCTION_WORDS))})\b)[\w-]+"
 _NOUN_PHRASE = re.compile(
-    rf"\b(?P<determiner>an?|the|my|our|this|some|two|three) "
+    rf"\b(?P<determiner>an?|the|my|our|his|her|this|some|two|three) "
     rf"(?P<noun>{_CONTENT}(?: {_CONTENT}){{0,3}})",
     re.IGNORECASE,
 )
@@ -57,7 +57,9 @@ def _people(pronoun: str, before: str, last: Wording | None) -> Iterator[str]:
     candidates.reverse()
     if last and last.subject and not (is_speaker(last.subject) or refers_back(last.subject)):
         is_pet = names_pet(last.subject) or last.subject.istitle()
-        if last.is_person or is_pet:
+        # Whoever came with "her husband" is not the "he" that follows.
+        other_gender = "her" if unfit is FEMALE_ROLES else "his" if unfit is MALE_ROLES else None
+        if (last.is_person or is_pet) and other_gender not in last.text.split():
             candidates.insert(len(candidates) if pronoun == "who" else 0, last.subject)
     seen: set[str] = set()
     for candidate in candidates:
@@ -79,6 +81,8 @@ def _person(phrase: re.Match[str]) -> str | None:
     if at is None or phrase.string[phrase.end() :].startswith(("'s", "’s")):
         return None
     has_name = at + 1 < len(words) and words[at + 1].istitle()
+    if has_name and phrase["determiner"].lower() in ("his", "her"):
+        return words[at + 1]
     return f"{_definite(phrase)} {' '.join(words[: at + 1 + has_name])}"
 
 

@@ -21,8 +21,7 @@ class Network:
 
     def run(self, ids: Sequence[int]) -> Floats:
         """Logits, a row for each token. Inputs run singly: in a batch they shift each other."""
-        batch = np.array([ids], np.int64)
-        (logits,) = self._session.run(None, {"ids": batch, "mask": np.ones_like(batch)})
+        (logits,) = self._session.run(None, {"ids": np.array([ids], np.int64)})
         return np.asarray(logits[0], np.float32)
 
 

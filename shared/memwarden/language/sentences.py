@@ -3,19 +3,28 @@
 import re
 from collections.abc import Iterator
 
+from memwarden.language.words import word_set
 from memwarden.model.base import MAX_CLAIM_CHARS, Span
 
-_ABBREVIATIONS = "mr mrs ms dr prof st mt vs etc approx no jr sr e.g i.e"
-_NO_ABBREVIATION = "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIONS.split())
-_SENTENCE_END = re.compile(
-    rf"""(?:{_NO_ABBREVIATION}(?-i:(?<!\b[A-Z]))\.|[!?…؟।])["'”’)\]]*(?=\s|$)|[。！？]|\n""",
-    re.IGNORECASE,
-)
+# Some of these can also end a sentence. Two sentences read as one lose nothing; half of one does.
+_ABBREVIATIONS = word_set("""
+    mr mrs ms mx dr prof rev sgt capt lt col gov sen jr sr vs etc approx incl excl esp est cf ca
+    inc ltd corp bros dept univ assn ave blvd rd ln st mt ft apt ste nr tel ext fig vol pp ver
+    jan feb apr jun jul aug sep sept oct nov dec tue tues thu thur thurs fri appt govt misc avg
+    tbsp tsp oz lb lbs hr hrs yr yrs wk wks bzw ggf inkl usw sra srta dra avda mme mlle ул др руб
+""")
+_STOP = re.compile(r"""(?<![.!?…؟।])[.!?…؟।]++["'”’)\]]*+(?=\s|$)|[。！？]++|\n""")
+_LAST_WORD = re.compile(r"(?<![\w'’.-])[\w.]+\Z")
+_INITIALS = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]|[A-ZА-Яа-я]")
+_LIST_NUMBER = re.compile(r"(?:\A|\n)[ \t]*\d{1,3}\Z")
 _OPENS_QUESTION = re.compile(
     r"(?:wh(?:at|o|ere|en|ich|y|ose)s?|how|(?:do|did|are|were|have|can|would) (?:you|u)|tell me)\b",
     re.IGNORECASE,
 )
 _LEADING_MARKS = re.compile(r"(?:[\s,;:!?–—•]|[-*.]+\s)+")
+# The minus of a grade or a blood group, and accents that are stored after their letter.
+_PART_OF_WORD = re.compile(r"(?:(?<=\b[A-Z])|(?<=\bAB)|(?<=\bRh))[-–](?![\w–-])|[\u0300-\u036f]+")
+_DRAWN_OUT = re.compile(r"([^\w\s])\1{3,}")
 # A bare "WARNING: …" is left alone, because people write that too.
 _LEVEL = r"(?:ERR(?:OR)?|WARN(?:ING)?|FATAL|DEBUG|INFO)"
 _LOG_LINE = (
@@ -31,9 +40,21 @@ _MACHINE_TEXT = {
 
 def sentence_spans(text: str) -> list[Span]:
     """Each sentence without the space around it. None is longer than a claim may be."""
-    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    ends = [stop.end() for stop in _STOP.finditer(text) if _ends_sentence(text, stop)]
     pieces = zip([0, *ends], [*ends, len(text)], strict=True)
     return [span for start, end in pieces for span in cut_to_size(text, (start, end))]
+
+
+def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
+    if stop[0] != ".":
+        return True
+    before = max(stop.start() - 12, 0), stop.start()
+    if _LIST_NUMBER.search(text, *before):
+        return False
+    word = last[0] if (last := _LAST_WORD.search(text, *before)) else ""
+    if word.lower() in ("no", "max", "min"):
+        return not text[stop.end() + 1 : stop.end() + 2].isdigit()
+    return not (word.lower() in _ABBREVIATIONS or _INITIALS.fullmatch(word))
 
 
 def cut_to_size(text: str, span: Span) -> Iterator[Span]:
@@ -70,12 +91,15 @@ def blank_machine_text(text: str) -> tuple[str, list[str]]:
     for reason, pattern in _MACHINE_TEXT.items():
         text, count = pattern.subn(lambda match: "\n" * len(match[0]), text)
         reasons += [reason] * count
-    return text, reasons
+    # A row of dots or dashes would cost the models a token each.
+    return _DRAWN_OUT.sub(lambda run: (run[1] * 3).ljust(len(run[0])), text), reasons
 
 
 def trimmed(text: str, span: Span) -> Span:
-    """A span less the punctuation and list marks at its edges."""
+    """A span less the punctuation and list marks at its edges, and with its last word whole."""
     piece = text[span[0] : span[1]]
     lead = _LEADING_MARKS.match(piece)
     start = span[0] + (lead.end() if lead else 0)
-    return start, max(start, span[0] + len(piece.rstrip(" \t\r\n.,;:!?…-–—")))
+    end = span[0] + len(piece.rstrip(" \t\r\n.,;:!?…-–—"))
+    tail = _PART_OF_WORD.match(text, end)
+    return start, max(start, tail.end() if tail else end)

@@ -1,28 +1,26 @@
-"""Runs the tagger over a text, and decodes its answers into spans."""
+"""Runs a model that labels each token of a text, and decodes its answers into spans."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Self, TypeVar
 
 import numpy as np
 
 from memwarden.language import layout
-from memwarden.language.backbone import Floats
+from memwarden.language.backbone import BACKBONES, Floats
 from memwarden.language.decoding import Word, claim_spans
-from memwarden.language.labels import COLUMNS, Boundary, Mention, SkipReason, position
+from memwarden.language.labels import COLUMNS, Boundary, Mention, Worth, position
 from memwarden.language.runtime import Network, softmax
-from memwarden.language.sentences import sentence_spans
-from memwarden.language.tokens import LINE_BREAK, SEPARATOR, Token, Vocabulary, ids_of
+from memwarden.language.tokens import Token, Vocabulary
 from memwarden.model.base import Span
 
 Label = TypeVar("Label", bound=StrEnum)
 
-WINDOW_TOKENS = 112
-_FRAME_TOKENS = 24
-_FRAMES = (SkipReason.QUOTED, SkipReason.ROLEPLAY, SkipReason.HYPOTHETICAL)
 _OUTSIDE, _BEGIN, _INSIDE = map(position, Boundary)
 _ODDS_FOR_A_CLAIM = 1.2
 
@@ -35,18 +33,22 @@ class Tags:
     logits: Floats
 
     def within(self, span: Span) -> "Tags":
-        start, end = span
-        rows = [row for row, token in enumerate(self.tokens) if start <= token.start < end]
-        return Tags([self.tokens[row] for row in rows], self.logits[rows])
+        rows = slice(*(bisect_left(self.tokens, at, key=attrgetter("start")) for at in span))
+        return Tags(self.tokens[rows], self.logits[rows])
 
     def shares(self, head: type[Label]) -> dict[Label, float]:
         """How likely each of a head's labels is for these tokens taken together."""
         pooled = self.logits[:, COLUMNS[head]].sum(axis=0) / max(len(self.tokens), 1)
-        return dict(zip(head, map(float, softmax(pooled)), strict=False))
+        return dict(zip(head, map(float, softmax(pooled)), strict=True))
 
     def best(self, head: type[Label]) -> Label:
         shares = self.shares(head)
         return max(shares, key=shares.__getitem__)
+
+    def worth(self) -> float:
+        """The log-odds that this sentence holds something worth keeping."""
+        nothing, something = self.logits[:, COLUMNS[Worth]].sum(axis=0) / max(len(self.tokens), 1)
+        return float(something - nothing)
 
     def claim_share(self) -> float:
         """How likely a token is, on average, to lie in a claim."""
@@ -92,46 +94,21 @@ class Tagger:
         self._network = network
 
     @classmethod
-    def load(cls, cache_dir: Path) -> Self:
+    def load(cls, cache_dir: Path, name: str = layout.TAGGER) -> Self:
         folder = layout.encoders_folder(cache_dir)
-        vocabulary = Vocabulary(layout.checked(folder, layout.TOKENIZER))
-        return cls(vocabulary, Network(layout.checked(folder, layout.encoder_file(layout.TAGGER))))
+        tokenizer = layout.checked(folder, layout.tokenizer_file(name))
+        network = Network(layout.checked(folder, layout.encoder_file(name)))
+        return cls(Vocabulary(BACKBONES[name], tokenizer), network)
 
-    def tag(self, text: str, question: str | None = None) -> Tags:
-        """Read a window of sentences at a time.
-
-        An opening such as "Summarise this:" is repeated before every later window, because
-        without it the rest of a pasted text would pass for the speaker's own words.
-        """
-        tokens = self.vocabulary.split(text)
-        parts: list[Floats] = []
-        prefix = self.vocabulary.message_prefix(question)
-        for window in _windows(text, tokens):
-            logits = self._network.run([*prefix, *ids_of(window), SEPARATOR])[len(prefix) : -1]
-            if not parts:
-                frame = window[:_FRAME_TOKENS] if _sets_frame(Tags(window, logits)) else []
-                prefix = [*self.vocabulary.message_prefix(None), *ids_of(frame)]
-            parts.append(logits)
-        return Tags(tokens, np.concatenate(parts))
-
-
-def _sets_frame(tags: Tags) -> bool:
-    return tags.claim_share() < 0.1 and tags.best(SkipReason) in _FRAMES
-
-
-def _windows(text: str, tokens: list[Token]) -> Iterator[list[Token]]:
-    starts = {start for start, _ in sentence_spans(text)}
-    while len(tokens) > WINDOW_TOKENS:
-        cuts = (row for row in range(WINDOW_TOKENS, 0, -1) if tokens[row].start in starts)
-        cut = next(cuts, WINDOW_TOKENS)
-        yield tokens[:cut]
-        tokens = tokens[cut:]
-    yield tokens
+    def tag(self, text: str, context: str | None = None) -> Tags:
+        windows = list(self.vocabulary.windows(text, context))
+        logits = [self._network.run(ids)[offset:][: len(own)] for ids, offset, own in windows]
+        return Tags([token for each in windows for token in each.tokens], np.concatenate(logits))
 
 
 def _continues(text: str, before: Token, token: Token) -> bool:
     """Whether a token belongs to the word before it. Closing punctuation is a word of its own."""
-    if before.end < token.start or before.id == LINE_BREAK:
+    if before.end < token.start or before.start == before.end:
         return False
     tail = text[token.start : token.start + 8].split(maxsplit=1)
     return bool(tail and tail[0].strip(".,;:!?…"))

@@ -1,17 +1,20 @@
 """Text as the encoders take it. Training and inference share this, so that they cannot drift."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from memwarden.language.backbone import Backbone
 from memwarden.language.runtime import open_tokenizer
+from memwarden.language.sentences import sentence_spans
 
-START, SEPARATOR, UNKNOWN = 1, 2, 3
-# The tokenizer reads a line break as a space, so its otherwise unused mask token stands for one.
-LINE_BREAK = 128_000
-MAX_QUESTION_TOKENS = 24
+SEPARATOR, UNKNOWN = 2, 3
+WINDOW_TOKENS = 112
 
+_CONTEXT_TOKENS = 24
+_OPENING_TOKENS = 20
+_CLOSING_TOKENS = 14
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _PLAIN = str.maketrans("’‘“”", "''\"\"") | dict.fromkeys(range(0xD800, 0xE000), ord("?"))
 
@@ -22,39 +25,67 @@ class Token(NamedTuple):
     end: int
 
 
+class Window(NamedTuple):
+    """One input to an encoder. `tokens` stand in `ids` from `offset` on; the rest is context."""
+
+    ids: list[int]
+    offset: int
+    tokens: list[Token]
+
+
 class Vocabulary:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, backbone: Backbone, path: Path) -> None:
         self._tokenizer = open_tokenizer(path)
+        self._start = backbone.start_id
+        # The tokenizers read a line break as a space, so the otherwise unused mask stands for one.
+        self._line_break = backbone.mask_id
 
     def split(self, text: str) -> list[Token]:
         """The tokens of `text`, each with its place in it, less the space before it."""
         tokens: list[Token] = []
         for line in _LINE.finditer(text.translate(_PLAIN)):
             if tokens:
-                tokens.append(Token(LINE_BREAK, line.start(), line.start()))
-            encoding = self._tokenizer.encode(line[0], add_special_tokens=False)
+                tokens.append(Token(self._line_break, line.start(), line.start()))
+            words = line[0]
+            encoding = self._tokenizer.encode(words, add_special_tokens=False)
             for token_id, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
-                visible = len(line[0][start:end].lstrip())
+                visible = len(words[start:end].lstrip())
                 # Someone who types "[SEP]" does not get to end the message there.
-                plain_id = token_id if SEPARATOR < token_id < LINE_BREAK else UNKNOWN
+                plain_id = token_id if SEPARATOR < token_id < self._line_break else UNKNOWN
                 tokens.append(Token(plain_id, line.start() + end - visible, line.start() + end))
         return tokens
 
-    def message_prefix(self, question: str | None) -> list[int]:
-        """What precedes a message: the question that it may answer, if any."""
-        if not question:
-            return [START]
-        return [START, *ids_of(self.split(question))[-MAX_QUESTION_TOKENS:], SEPARATOR]
+    def windows(self, text: str, context: str | None = None) -> Iterator[Window]:
+        """A message, a few whole sentences at a time, after the end of its `context`.
+
+        Every window also gets the message's first and last words. That is where "Summarise this"
+        stands, without which the middle of a pasted text would pass for the speaker's own.
+        """
+        tokens, start = self.split(text), 0
+        told = ids_of(self.split(context or ""))[-_CONTEXT_TOKENS:]
+        prefix = [self._start, *told, SEPARATOR] if told else [self._start]
+        for end in _window_ends(text, tokens):
+            opening = ids_of(tokens[: min(start, _OPENING_TOKENS)])
+            closing = ids_of(tokens[max(end, len(tokens) - _CLOSING_TOKENS) :])
+            before = [*prefix, *opening, *[self._line_break] * (start > len(opening))]
+            after = [*[self._line_break] * (len(tokens) - end > len(closing)), *closing, SEPARATOR]
+            own = tokens[start:end]
+            yield Window([*before, *ids_of(own), *after], len(before), own)
+            start = end
 
     def pair(self, first: str, second: str) -> list[int]:
-        return [
-            START,
-            *ids_of(self.split(first)),
-            SEPARATOR,
-            *ids_of(self.split(second)),
-            SEPARATOR,
-        ]
+        earlier, later = ids_of(self.split(first)), ids_of(self.split(second))
+        return [self._start, *earlier, SEPARATOR, *later, SEPARATOR]
 
 
 def ids_of(tokens: Sequence[Token]) -> list[int]:
     return [token.id for token in tokens]
+
+
+def _window_ends(text: str, tokens: list[Token]) -> Iterator[int]:
+    starts, end = {start for start, _ in sentence_spans(text)}, 0
+    while len(tokens) - end > WINDOW_TOKENS:
+        rows = range(end + WINDOW_TOKENS, end + WINDOW_TOKENS // 4, -1)
+        end = next((row for row in rows if tokens[row].start in starts), rows[0])
+        yield end
+    yield len(tokens)

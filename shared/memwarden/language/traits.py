@@ -1,13 +1,23 @@
 """From the tagger's shares to a claim's sensitivity, confidence and reasoning."""
 
 from math import prod
+from pathlib import Path
+from typing import Self
 
+import numpy as np
+from safetensors.numpy import load_file
+
+from memwarden.language import layout
+from memwarden.language.backbone import Floats
+from memwarden.language.embedder import OnnxEmbedder
 from memwarden.language.labels import Weight
+from memwarden.language.runtime import softmax
 from memwarden.language.tagger import Tags
 from memwarden.model.claims import ClaimKind, Sensitivity
 
 # Far below even: a false flag costs a glance, and a missed one breaks the promise of review.
 MIN_SENSITIVE_ODDS = 0.006
+MIN_SCREENED_SHARE = 0.1
 
 _KINDS = {
     ClaimKind.FACT: "a fact",
@@ -26,10 +36,37 @@ _WEIGHTS = {
     Weight.HEDGED: "hedged or second-hand",
 }
 _SENSITIVITIES = {
-    Sensitivity.IDENTITY: "It touches who someone is: health, beliefs, work, home or a life event.",
+    Sensitivity.IDENTITY: "It touches who someone is: beliefs, work, home or a life event.",
     Sensitivity.RELATIONSHIP: "It touches a close relationship.",
     Sensitivity.INTENT: "It tells of a plan that could change a life.",
+    Sensitivity.PRIVATE: "It is private: health, sex, drugs, crime, money, a job hunt or a key.",
 }
+
+
+class Topics:
+    """A second opinion on sensitivity, from what a claim is about rather than how it is built.
+
+    The tagger has met few illnesses, faiths and trades. A sentence embedding puts "kippah" beside
+    "hijab", so a small network on top of one covers many that it has not met.
+    """
+
+    def __init__(self, embedder: OnnxEmbedder) -> None:
+        self.embedder = embedder
+        adapter = load_file(layout.adapter_path(layout.TOPICS))
+        self._weights: dict[str, Floats] = {
+            name: array.astype(np.float32) for name, array in adapter.items()
+        }
+
+    @classmethod
+    def load(cls, cache_dir: Path) -> Self:
+        """It was fitted to one embedding model, whichever the owner has chosen for search."""
+        return cls(OnnxEmbedder.load(cache_dir, layout.TOPIC_EMBEDDER))
+
+    def shares(self, text: str) -> dict[Sensitivity, float]:
+        weights = self._weights
+        hidden = weights["hidden.weight"] @ self.embedder.embed(text) + weights["hidden.bias"]
+        logits = weights["output.weight"] @ np.maximum(hidden, 0) + weights["output.bias"]
+        return dict(zip(Sensitivity, map(float, softmax(logits)), strict=True))
 
 
 def sensitivity_of(tags: Tags, by_topic: dict[Sensitivity, float]) -> Sensitivity:
@@ -39,6 +76,14 @@ def sensitivity_of(tags: Tags, by_topic: dict[Sensitivity, float]) -> Sensitivit
     if prod(1 - share for share in harmless) < MIN_SENSITIVE_ODDS * prod(harmless):
         return Sensitivity.NONE
     return max(_SENSITIVITIES, key=lambda kind: by_tags[kind] * by_topic[kind])
+
+
+def screened_sensitivity(screened: Tags) -> Sensitivity:
+    """In other languages than English, the screen's is the only opinion."""
+    shares = screened.shares(Sensitivity)
+    if 1 - shares.pop(Sensitivity.NONE) < MIN_SCREENED_SHARE:
+        return Sensitivity.NONE
+    return max(shares, key=shares.__getitem__)
 
 
 def weight_of(tags: Tags) -> Weight:

@@ -9,6 +9,7 @@ OWNER = "The user"
 FIRST_PERSON = re.compile(
     r"\b(?:i|im|ive|me|my|mine|myself|we|we're|us|our|ours)\b(?!\.\w)", re.IGNORECASE
 )
+SPEAKS_OF_SELF = re.compile(r"(?:i|im|ive|my)\b(?!\.\w)", re.IGNORECASE)
 NAMES_OWNER = re.compile(
     r"^(?:the )?user\b(?= ?['’]s| \w+(?:s|ed)\b| (?:\w+ly|can|will|had)\b)|\bthe user\b",
     re.IGNORECASE,

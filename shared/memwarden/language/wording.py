@@ -4,12 +4,11 @@ import re
 from dataclasses import replace
 
 from memwarden.language.answers import complete
-from memwarden.language.pieces import Piece, Wording
+from memwarden.language.pieces import Piece, Wording, limits
 from memwarden.language.pronouns import Antecedent, find_antecedent
-from memwarden.language.subjects import (
-    refers_back,
-    without_clitic,
-)
+from memwarden.language.shapes import Section
+from memwarden.language.subjects import refers_back, without_clitic
+from memwarden.language.voice import SPEAKS_OF_SELF
 from memwarden.language.words import FUNCTION_WORDS, is_past, word_set
 
 _REACH = 240
@@ -37,34 +36,69 @@ _EMPTY_IT = re.compile(
 )
 
 
-def word_claims(text: str, pieces: list[Piece], question: str | None) -> list[Wording]:
+def word_claims(
+    text: str, pieces: list[Piece], question: str | None, own_words: str
+) -> list[Wording]:
+    """`question` is what the turn answers, and `own_words` what its speaker said before it."""
     wordings: list[Wording] = []
     for piece in pieces:
         own = _as_said(text, piece)
         before = text[max(piece.span[0] - _REACH, 0) : piece.span[0]]
+        if piece.is_whole and piece.subject is None:
+            wordings.append(own)
+            continue
         if piece.subject is None and (relative := _RELATIVE.search(before)):
             own = replace(own, text=f"{relative[1]} {own.text}", subject=relative[1])
         last = wordings[-1] if wordings else None
         if own.subject is None:
             own = _given_subject(own, piece, last, question)
         elif refers_back(own.subject) and not _EMPTY_IT.match(own.text):
-            if antecedent := find_antecedent(own.subject.split()[0], before, last):
-                own = _resolved(own, own.subject, antecedent)
+            subject, pronoun = own.subject, own.subject.split()[0]
+            if antecedent := find_antecedent(pronoun, before, last):
+                own = _resolved(own, subject, antecedent)
+            elif antecedent := find_antecedent(pronoun, own_words[-_REACH:], None):
+                own = _resolved(own, subject, replace(antecedent, certain=False))
             elif question and not before.strip():
                 own = replace(own, text=complete(own.text, question), note=_ANSWERS)
         wordings.append(own)
-    return [replace(own, text=_capitalised(own.text, text)) for own in wordings]
+    return [
+        own if piece.is_whole else replace(own, text=_capitalised(own.text, text))
+        for piece, own in zip(pieces, wordings, strict=True)
+    ]
+
+
+def under_title(own: Wording, title: str, section: Section, *, is_person: bool) -> Wording:
+    """Put a heading or a lead-in in front of a claim that needs it."""
+    lacks_subject = own.subject is None or refers_back(own.subject) or own.guessed
+    if SPEAKS_OF_SELF.match(own.text) and not limits(title):
+        return own
+    if title.casefold() in own.text.casefold() or not (section.is_list or lacks_subject):
+        return own
+    own = replace(own, text=f"{title}: {own.text}", note="It begins with the line above it.")
+    if section.is_heading and lacks_subject:
+        return replace(own, subject=title, is_person=is_person)
+    return own
+
+
+def said_by(own: Wording, speaker: str) -> Wording:
+    named = own.text.startswith(f"{speaker}:")
+    text = own.text if named else f"{speaker}: {own.text}"
+    subject = None if named else own.subject
+    return replace(own, text=text, subject=subject, note=f"{speaker} said it, in a pasted chat.")
 
 
 def _as_said(text: str, piece: Piece) -> Wording:
-    subject = without_clitic(text[slice(*piece.subject)]) if piece.subject else None
-    return Wording(" ".join(text[slice(*piece.span)].split()), subject, piece.is_person)
+    """Only the steps of a procedure keep their lines."""
+    subject = without_clitic(text[slice(*piece.subject)]).strip() if piece.subject else None
+    lines = (" ".join(line.split()) for line in text[slice(*piece.span)].splitlines())
+    return Wording("\n".join(filter(None, lines)), subject or None, piece.is_person)
 
 
 def _capitalised(claim: str, turn: str) -> str:
     """Start with a capital, unless the first word may be a name in code, where case matters."""
     first = claim.partition(" ")[0]
-    if not re.fullmatch(r"[a-z'’]+", first) or not (first in FUNCTION_WORDS or turn[0].isupper()):
+    is_prose = without_clitic(first) in FUNCTION_WORDS or turn[0].isupper()
+    if not (re.fullmatch(r"[a-z'’]+", first) and is_prose):
         return claim
     return claim[0].upper() + claim[1:]
 

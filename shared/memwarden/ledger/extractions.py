@@ -1,11 +1,13 @@
 """Record what the extractor found. The whole result of a job goes in at once, and only once."""
 
+import re
 from collections import Counter
 from datetime import datetime
 
 from memwarden.bus.messages import Extracted, Proposals
 from memwarden.db.rows import SubmissionRow, TurnRow
 from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.errors import InvalidInput
 from memwarden.ledger import claims, submissions, work
 from memwarden.ledger.graph import entities, facts
 from memwarden.ledger.graph.reading import refined
@@ -13,7 +15,7 @@ from memwarden.model.claims import Claim
 from memwarden.model.ids import derived_id
 from memwarden.model.lifecycle import ClaimState
 from memwarden.model.proposal import USER_PERSPECTIVE
-from memwarden.model.submission import Lane
+from memwarden.model.submission import Lane, Quotation
 from memwarden.rules import metadata
 from memwarden.rules.words import hash_text
 
@@ -62,6 +64,31 @@ def record_write(tx: Transaction, submission_id: str, entity_id: str) -> str:
     return proposal_id
 
 
+def record_quotation(tx: Transaction, submission: SubmissionRow, picked: Quotation) -> str:
+    """The way back from a miss: words that a reviewer picked out wait as a proposal."""
+    pattern = re.compile(r"\s+".join(map(re.escape, picked.quote.split())))
+    turns = tx.select(
+        TurnRow,
+        """
+        SELECT * FROM turns WHERE submission_id = :id AND position = coalesce(:turn, position)
+        ORDER BY position
+        """,
+        id=submission["id"],
+        turn=picked.turn,
+    )
+    for turn in turns:
+        if found := pattern.search(turn["content"]):
+            proposal_id = derived_id("prop", submission["id"], turn["position"], *found.span())
+            if claims.find(tx, proposal_id) is None:
+                reasoning = "A reviewer picked it out of its source."
+                claim = Claim(text=picked.quote, span=found.span(), reasoning=reasoning)
+                _propose_extracted(tx, proposal_id, submission, turn, claim)
+                tx.update("proposals", proposal_id, held=True)
+                work.add(tx, proposal_id, "classify", Lane.LIVE, None)
+            return proposal_id
+    raise InvalidInput("quote: those words are not in that submission; copy them exactly")
+
+
 def forgotten_digest(db: Snapshot, fingerprint: str, claim_text: str) -> str:
     return submissions.keyed(db, fingerprint, hash_text(claim_text))
 
@@ -81,7 +108,9 @@ def _propose_extracted(
     tx: Transaction, proposal_id: str, submission: SubmissionRow, turn: TurnRow, claim: Claim
 ) -> None:
     subject = refined(facts.schema_of(tx), claim.subject, claim.text)
-    entity_id = entities.resolve(tx, submission["workspace"], subject, turn["speaker"])
+    entity_id = entities.resolve(
+        tx, submission["workspace"], subject, claim.speaker or turn["speaker"]
+    )
     number = _propose(tx, proposal_id, submission, turn, claim, entity_id)
     tx.insert(
         "subjects", claim=number, name=subject.name, role=subject.role, is_person=subject.is_person
@@ -96,7 +125,7 @@ def _propose(
     claim: Claim,
     entity_id: str,
 ) -> int:
-    workspace, speaker = submission["workspace"], turn["speaker"]
+    workspace, speaker = submission["workspace"], claim.speaker or turn["speaker"]
     confidence = claim.confidence if turn["confidence"] is None else turn["confidence"]
     repos = tx.column("SELECT name FROM repos WHERE workspace = :workspace", workspace=workspace)
     return tx.insert(

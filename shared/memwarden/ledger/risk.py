@@ -15,6 +15,7 @@ from memwarden.model.memory import ReviewStatus
 from memwarden.model.proposal import SYSTEM_PERSPECTIVE, RiskLevel, SourceKind
 from memwarden.rules import advice, policy
 from memwarden.rules.advice import Precedent
+from memwarden.rules.words import stands_alone
 
 _UNDECIDED = (ClaimState.WAITING, ClaimState.PREVIEW)
 
@@ -44,6 +45,7 @@ def case_for(db: Snapshot, claim: ClaimRow) -> Case:
         imported=supporters[0]["source_kind"] == SourceKind.IMPORT,
         held=bool(claim["held"]),
         resembles_rejected=precedent.opposes,
+        stands_alone=stands_alone(claim["text"]),
         objection=OBJECTIONS.get(supporters[0]["token_id"]) or objections.objection(db, claim),
         agents=len({row["token_id"] for row in voters if _is_vote(row)}),
         main_agent=any(row["role"] == Role.MAIN_AGENT and _is_vote(row) for row in voters),

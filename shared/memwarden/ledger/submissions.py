@@ -18,8 +18,8 @@ from memwarden.rules.privacy import SKIP_REASON
 
 _TURNS_PER_JOB = 4
 """Small jobs bound how long live text waits behind a bulk job that a worker has begun."""
-_LIVE_PASSAGES = 40
-"""A longer transcript is bulk work, however it was sent."""
+_LIVE_PASSAGES, _LIVE_CHARS = 40, MAX_PASSAGE_CHARS
+"""A longer transcript or text is bulk work, however it was sent."""
 
 
 def accept(
@@ -109,7 +109,8 @@ def _add_turns(tx: Transaction, workspace: str, submission_id: str, intake: Inta
     counts = {"erased_before": len(names) - len(kept), SKIP_REASON: intake.off_the_record}
     if skipped := {reason: count for reason, count in counts.items() if count}:
         tx.update("submissions", submission_id, skipped=skipped)
-    lane = Lane.BULK if imported or len(kept) > _LIVE_PASSAGES else Lane.LIVE
+    size = sum(len(passage.content) for _, passage in kept)
+    lane = Lane.BULK if imported or len(kept) > _LIVE_PASSAGES or size > _LIVE_CHARS else Lane.LIVE
     for number, job in enumerate(_jobs(kept)):
         job_id = f"{submission_id}.{number}"
         for position, passage in job:

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Literal
 
-from memwarden.bus.messages import ExtractionJob, ProposalMessage
+from memwarden.bus.messages import EARLIER_TURNS, ExtractionJob, ProposalMessage
 from memwarden.db.rows import ClaimRow, SubmissionRow, TurnRow, WorkRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict
@@ -16,7 +16,7 @@ from memwarden.model.submission import IngestStatus, Lane
 WINDOW = 48
 """For each lane and stage. It keeps workers busy while a backlog stays in the ledger."""
 
-_PREVIOUS_CHARS = 1_000
+_EARLIER_CHARS = 1_000
 
 
 def add(
@@ -216,20 +216,25 @@ def _job(tx: Transaction, work: WorkRow) -> ExtractionJob:
     turns = tx.select(
         TurnRow, "SELECT * FROM turns WHERE job_id = :id ORDER BY position", id=work["id"]
     )
-    previous = tx.first(
+    earlier = tx.select(
         TurnRow,
-        "SELECT * FROM turns WHERE submission_id = :id AND position = :position",
+        """
+        SELECT * FROM turns
+        WHERE submission_id = :id AND position >= :first - :reach AND position < :first
+        ORDER BY position
+        """,
         id=work["submission_id"],
-        position=turns[0]["position"] - 1,
+        first=turns[0]["position"],
+        reach=EARLIER_TURNS,
     )
-    if previous:
-        previous["content"] = previous["content"][-_PREVIOUS_CHARS:]
+    for turn in earlier:
+        turn["content"] = turn["content"][-_EARLIER_CHARS:]
     tx.execute(
         "UPDATE submissions SET status = 'processing' WHERE id = :id AND status = 'accepted'",
         id=work["submission_id"],
     )
     return ExtractionJob(
-        **work, turns=[Turn(**t) for t in turns], previous=Turn(**previous) if previous else None
+        **work, turns=[Turn(**turn) for turn in turns], earlier=[Turn(**turn) for turn in earlier]
     )
 
 

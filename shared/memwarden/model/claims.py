@@ -4,6 +4,8 @@ from datetime import date
 from enum import StrEnum
 from typing import Literal
 
+from pydantic import Field
+
 from memwarden.model.base import Confidence, LocalMoment, Moment, Record, Span
 
 TurnRole = Literal["user", "assistant", "system", "tool"]
@@ -15,6 +17,20 @@ class Sensitivity(StrEnum):
     RELATIONSHIP = "relationship"
     INTENT = "intent"
     PRIVATE = "private"
+
+
+class Setting(StrEnum):
+    """Where something was said, if the way that it came in tells."""
+
+    UNKNOWN = "unknown"
+    CODING = "coding"
+    """To a coding agent."""
+    PEOPLE = "people"
+    """In a conversation between named people."""
+    NOTES = "notes"
+    """In a document that was imported."""
+    ASKED = "asked"
+    """In a request to remember it."""
 
 
 class ClaimKind(StrEnum):
@@ -74,6 +90,8 @@ class Turn(Record):
     speaker: str | None = None
     said_at: LocalMoment | None = None
     ref: str | None = None
+    setting: Setting = Field(default=Setting.UNKNOWN, repr=False)
+    """Left out of the printed form, of which stored digests were taken."""
     atomic: bool = False
     """The content is one claim already: it is described, but neither split nor skipped."""
 
@@ -85,6 +103,8 @@ class Claim(Record):
     span: Span
     reasoning: str
     subject: Subject = Subject()
+    speaker: str | None = None
+    """Who said it, where the turn passes on a chat between others."""
     confidence: Confidence | None = None
     """Null when no model could estimate it."""
     kind: ClaimKind = ClaimKind.FACT

@@ -87,6 +87,22 @@ class Passage(Turn):
     tags: list[str] = []
 
 
+class KeptTurn(Record):
+    """A turn of a submission as it lies in the ledger, whether or not a claim came of it."""
+
+    position: int
+    role: TurnRole
+    speaker: str | None
+    content: str
+
+
+class Quotation(Request):
+    """Words of a submission that the reader passed over."""
+
+    quote: ClaimText
+    turn: int | None = Field(default=None, description="By default, the first that holds them.")
+
+
 class IngestStatus(StrEnum):
     ACCEPTED = "accepted"
     PROCESSING = "processing"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from memwarden.model.access import Caller
+from memwarden.model.claims import Setting
 from memwarden.model.ids import digest
 from memwarden.model.proposal import SYSTEM_PERSPECTIVE, SourceKind
 from memwarden.model.submission import Origin, Passage, Submission
@@ -14,6 +15,8 @@ from memwarden.rules.privacy import TurnScrubber, scrub
 MAX_PASSAGE_CHARS = 8_000
 MAX_MESSAGE_ID_CHARS = 255
 _FENCE = "```"
+_CODING_AGENTS = ("claude-code:",)
+"""How the refs begin that their hooks send."""
 _BOUNDARIES = [re.compile(p) for p in (r"\n\s*\n", r"\n", r"[.!?]\s|[。！？]", r"\s")]
 
 
@@ -78,6 +81,16 @@ def _perspective(submission: Submission, origin: Origin) -> str | None:
     return SYSTEM_PERSPECTIVE
 
 
+def _setting(submission: Submission) -> Setting:
+    messages = submission.messages or []
+    if submission.keep:
+        return Setting.ASKED
+    if (submission.source.ref or "").startswith(_CODING_AGENTS):
+        return Setting.CODING
+    among_people = messages and all(each.role == "user" and each.speaker for each in messages)
+    return Setting.PEOPLE if among_people else Setting.UNKNOWN
+
+
 def _passages(submission: Submission) -> list[Passage]:
     shared = Passage(
         content=submission.text or "",
@@ -85,6 +98,7 @@ def _passages(submission: Submission) -> list[Passage]:
         said_at=submission.said_at,
         ref=submission.source.ref or None,
         tags=submission.tags,
+        setting=_setting(submission),
     )
     if submission.messages:
         return [

@@ -38,6 +38,7 @@ class Facts:
     held: bool = False
     """A person deferred, undid, restored or split it, so only a person may settle it."""
     resembles_rejected: bool = False
+    stands_alone: bool = True
     objection: str | None = None
     """Why this graph write, or this draft of memwarden's own, needs a person."""
     agents: int = 0
@@ -121,6 +122,7 @@ def _doubts(facts: Facts) -> list[str]:
         (facts.unchecked is not None, _UNCHECKED[facts.unchecked] if facts.unchecked else ""),
         (facts.held, "A reviewer left it, or put it back, in the queue."),
         (facts.resembles_rejected, "It resembles a claim that you rejected."),
+        (not facts.stands_alone, "It does not say whom or what it is about."),
         (facts.objection is not None, facts.objection or ""),
     )
 

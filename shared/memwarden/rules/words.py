@@ -16,6 +16,22 @@ _FUNCTION_WORDS = """
     with would you your
 """
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
+_POINTS_BACK = re.compile(
+    r"^(?:this|that|these|those)\b(?! (?:morning|afternoon|evening|week|month|year|summer|winter"
+    r"|spring|autumn|fall|days|\w+day|repo|project|codebase))"
+    r"|\b(?:s?hes?|him|his|her|its?|they|them|their)\b|\b(?:this|that|these|those|there)\W*$",
+    re.IGNORECASE,
+)
+_NAMES_SOMETHING = re.compile(r"\b(?i:an?|the|my|our)\b|\b(?!I\b|We\b)[A-Z]|\d")
+_ROOM_FOR_A_NOUN = 4
+
+
+def stands_alone(text: str) -> bool:
+    """False if a pronoun comes before anything that it could stand for."""
+    if not (pronoun := _POINTS_BACK.search(text)):
+        return True
+    before = text[: pronoun.start()]
+    return len(before.split()) >= _ROOM_FOR_A_NOUN or bool(_NAMES_SOMETHING.search(before))
 
 
 def words(text: str) -> list[str]:

@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from memwarden.language.embedder import Embedder
+from memwarden.language.embedder import OnnxEmbedder
 from memwarden.runtime.settings import Settings
 from tests.benchmarks.recall import questions_of, sessions_of
 
@@ -16,7 +16,7 @@ FRESH = 2_000
 
 def load_embedder():
     settings = Settings()
-    return Embedder.load(settings.cache_dir, settings.embedding_model)
+    return OnnxEmbedder.load(settings.cache_dir, settings.embedding_model)
 
 
 def conversations(data):

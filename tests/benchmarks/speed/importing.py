@@ -9,8 +9,8 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
-from memwarden.language.judge import Judge
-from memwarden.language.reader import Reader
+from memwarden.language.classifier import LocalClassifier
+from memwarden.language.extractor import LocalExtractor
 from memwarden.model.claims import Statement, Turn
 from memwarden.runtime.lazy_model import CORES
 from memwarden.runtime.settings import Settings
@@ -48,11 +48,15 @@ def bare_turns_a_second(turns):
 
 def _bare_loop(turns):
     cache = Settings().cache_dir
-    reader, judge, embedder = Reader.load(cache), Judge.load(cache), load_embedder()
+    reader, judge, embedder = (
+        LocalExtractor.load(cache),
+        LocalClassifier.load(cache),
+        load_embedder(),
+    )
     known, vectors = [], np.zeros((20 * len(turns), 384), np.float32)
     began = time.perf_counter()
     for previous, turn in itertools.pairwise([None, *(Turn(**turn) for turn in turns)]):
-        for claim in reader.read(turn, previous).claims:
+        for claim in reader.extract(turn, [previous] if previous else []).claims:
             vectors[len(known)] = vector = embedder.embed(claim.text)
             scores = vectors[: len(known)] @ vector
             nearest = [

@@ -26,11 +26,11 @@ SAMPLES = 40
 
 class SameEmbedder:
     def __init__(self):
-        from memwarden.language.embedder import Embedder
+        from memwarden.language.embedder import OnnxEmbedder
         from memwarden.runtime.settings import Settings
 
         settings = Settings()
-        self._embedder = Embedder.load(settings.cache_dir, settings.embedding_model)
+        self._embedder = OnnxEmbedder.load(settings.cache_dir, settings.embedding_model)
 
     def embed(self, text, memory_action=None):
         return self._embedder.embed(text).tolist()

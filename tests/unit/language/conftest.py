@@ -1,7 +1,7 @@
 import pytest
 
-from memwarden.language.judge import Judge
-from memwarden.language.reader import Reader
+from memwarden.language.classifier import LocalClassifier
+from memwarden.language.extractor import LocalExtractor
 from memwarden.language.store import fetch_models
 from memwarden.runtime.settings import DEFAULT_EMBEDDING_MODEL, load_settings
 
@@ -14,10 +14,10 @@ def model_cache():
 
 
 @pytest.fixture(scope="session")
-def reader(model_cache):
-    return Reader.load(model_cache)
+def extractor(model_cache):
+    return LocalExtractor.load(model_cache)
 
 
 @pytest.fixture(scope="session")
 def judge(model_cache):
-    return Judge.load(model_cache)
+    return LocalClassifier.load(model_cache)

@@ -1,7 +1,6 @@
 import pytest
 
-from memwarden.language.grounding import read_suggested, support
-from memwarden.language.llm import Suggestion
+from memwarden.language.llm import Suggestion, extract_suggested, support
 from memwarden.model.claims import Turn
 
 
@@ -43,8 +42,8 @@ def test_what_the_words_do_not_say_is_refused(prose, quote, claim):
     assert kept(prose, quote, claim) is None
 
 
-def test_the_local_reader_fills_in_for_a_refused_claim(reader):
+def test_the_local_reader_fills_in_for_a_refused_claim(extractor):
     invented = Suggestion(quote="I keep ferrets", claim="The user is a zookeeper")
-    extraction = read_suggested(reader, Turn(content="I keep ferrets."), None, [invented])
+    extraction = extract_suggested(extractor, Turn(content="I keep ferrets."), [], [invented])
     assert [claim.text for claim in extraction.claims] == ["I keep ferrets"]
     assert (extraction.skipped, extraction.degraded) == ({"unsupported": 1}, True)

@@ -8,8 +8,9 @@ import pytest
 
 from memwarden.errors import ModelsUnavailable
 from memwarden.language import conversion, downloads, layout
-from memwarden.language.embedder import Embedder
-from memwarden.language.reader import Reader
+from memwarden.language.backbone import ENGLISH, load_weights
+from memwarden.language.embedder import OnnxEmbedder
+from memwarden.language.extractor import LocalExtractor
 from memwarden.language.store import fetch_models, models_ready
 from memwarden.runtime.settings import DEFAULT_EMBEDDING_MODEL as MODEL
 
@@ -28,9 +29,9 @@ def own_cache(model_cache, tmp_path):
 def test_an_empty_cache_says_what_is_missing(tmp_path):
     assert not models_ready(tmp_path, MODEL)
     with pytest.raises(ModelsUnavailable, match="missing"):
-        Reader.load(tmp_path)
+        LocalExtractor.load(tmp_path)
     with pytest.raises(ModelsUnavailable, match="missing"):
-        Embedder.load(tmp_path, MODEL)
+        OnnxEmbedder.load(tmp_path, MODEL)
 
 
 def test_fetching_offline_names_the_cause(tmp_path):
@@ -48,27 +49,27 @@ def test_fetching_offline_names_the_cause(tmp_path):
 
 
 def test_a_damaged_weight_is_noticed_and_repaired(own_cache):
-    before = Embedder.load(own_cache, MODEL).embed("a kettle")
+    before = OnnxEmbedder.load(own_cache, MODEL).embed("a kettle")
     with layout.embedder_file(layout.embedder_folder(own_cache, MODEL)).open("r+b") as file:
         file.seek(5_000_000)
         file.write(b"damage")
     with pytest.raises(ModelsUnavailable, match="corrupt"):
-        Embedder.load(own_cache, MODEL)
+        OnnxEmbedder.load(own_cache, MODEL)
     fetch_models(own_cache, MODEL)
-    assert np.array_equal(Embedder.load(own_cache, MODEL).embed("a kettle"), before)
+    assert np.array_equal(OnnxEmbedder.load(own_cache, MODEL).embed("a kettle"), before)
 
 
 def test_a_folders_name_follows_its_weights(own_cache):
     folder = layout.embedder_folder(own_cache, MODEL)
-    before = Embedder.load(own_cache, str(folder)).name
+    before = OnnxEmbedder.load(own_cache, str(folder)).name
     with layout.embedder_file(folder).open("r+b") as file:
         file.seek(5_000_000)
         file.write(b"change")
-    assert Embedder.load(own_cache, str(folder)).name != before
+    assert OnnxEmbedder.load(own_cache, str(folder)).name != before
 
 
 def test_vectors_have_unit_length_and_follow_meaning(model_cache):
-    embedder = Embedder.load(model_cache, MODEL)
+    embedder = OnnxEmbedder.load(model_cache, MODEL)
     dog, puppy, tax = map(embedder.embed, ["my dog", "our puppy", "tax return " * 500])
     assert dog.dtype == np.float32
     assert np.linalg.norm(tax) == pytest.approx(1)
@@ -76,15 +77,14 @@ def test_vectors_have_unit_length_and_follow_meaning(model_cache):
 
 
 def test_a_conversion_that_answers_wrongly_is_refused(model_cache, tmp_path):
-    backbone = conversion.backbone
     checkpoint = conversion.download(
-        backbone.REPOSITORY, backbone.REVISION, "model.safetensors", model_cache / "downloads"
+        ENGLISH.repository, ENGLISH.revision, "model.safetensors", model_cache / "downloads"
     )
-    weights = backbone.load_backbone(checkpoint)
+    weights = load_weights(ENGLISH, checkpoint)
     weights["pooler.weight"] = -weights["pooler.weight"]
     with pytest.raises(ModelsUnavailable, match="wrong answers"):
         conversion.build_encoder(
-            weights, layout.adapter_path(layout.PAIRS), tmp_path / "pairs.onnx"
+            ENGLISH, weights, layout.adapter_path(layout.PAIRS), tmp_path / "pairs.onnx"
         )
 
 

@@ -45,9 +45,9 @@ def test_markdown_becomes_clean_prose(read):
         ("To do: Call the plumber", Category.TASKS),
         ("Done: Pay the rent", Category.TASKS),
         ("I keep bees", None),
-        ("Two hives", None),
+        ("I keep bees\n- Two hives", None),
         ("Ana (City: Porto)", None),
-        ("We use Vec<u8> for buffers.", Category.DECISIONS),
+        ("## Decisions\nWe use Vec<u8> for buffers.", Category.DECISIONS),
     ]
     assert outcome.items[0].tags == ["home", "places"]
     assert {(item.said_at, item.ref) for item in outcome.items} == {
@@ -104,7 +104,7 @@ def test_notion_gives_each_database_row_once(read):
     assert outcome.formats == {"notion"}
     assert [(item.content, item.category) for item in outcome.items] == [
         ("Paint: hall (Status: Done; Project: Heron)", Category.TASKS),
-        ("We chose blue.", None),
+        ("## Hall\nWe chose blue.", None),
         ("Mow (Status: Open)", Category.TASKS),
     ]
 

@@ -10,7 +10,7 @@ from memwarden import Client
 from memwarden.errors import InvalidInput, MemwardenError, TooLarge
 from memwarden.model.proposal import MemoryProposal, ProposalStatus
 from memwarden.model.state import StatePart, WorkingState
-from memwarden.model.submission import MAX_TEXT_CHARS, Ingest, IngestStatus
+from memwarden.model.submission import MAX_TEXT_CHARS, Ingest, IngestStatus, KeptTurn
 from memwarden.model.triggers import Reaction
 from memwarden_services.cli import lookup, times
 from memwarden_services.cli.phrases import counted, risk, tallied
@@ -113,6 +113,27 @@ def submissions(
     session.show_page(page, ("id", "submitted", "status", "note"), _submission_row)
 
 
+@app.command("propose")
+def propose_words(
+    session: Session,
+    typed: Annotated[str, typer.Argument(metavar="ID", help="From `memwarden submissions`.")],
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[WORDS]", help="Without them, shows the text.")
+    ] = None,
+) -> None:
+    """Make a proposal of words that were skipped in a submission."""
+    client = session.client
+    ingest_id = lookup.completed(
+        typed, lambda: client.ingests(limit=lookup.SEARCHED).items, "submission"
+    )
+    if words:
+        proposal = client.propose(ingest_id, " ".join(words))
+        session.show({"proposal": proposal}, lambda _: _say_fate(proposal))
+        return
+    turns = list(client.every(client.turns, ingest_id))
+    session.show({"items": turns}, lambda _: _say_turns(turns))
+
+
 @app.command()
 def retry(
     session: Session,
@@ -133,6 +154,11 @@ def retry(
     receipts = [client.retry(each.id) for each in failed()]
     told = f"Trying {counted(len(receipts), 'submission')} again." if receipts else "None failed."
     session.show({"items": receipts}, lambda _: say(told))
+
+
+def _say_turns(turns: list[KeptTurn]) -> None:
+    for turn in turns:
+        say(Styled(f"{turn.speaker or turn.role}: ", "dim"), turn.content)
 
 
 def _submission_row(ingest: Ingest) -> tuple[str, ...]:
@@ -248,13 +274,17 @@ def _await_outcome(session: Session, ingest_id: str) -> Ingest:
     return ingest
 
 
+def _say_fate(proposal: MemoryProposal) -> None:
+    label, details = _fate(proposal)
+    say(Styled(f"{label.text:<11}", label.style), proposal.claim_text)
+    say(" " * 11, *details)
+    for conflict in proposal.conflicts:
+        say(" " * 11, Styled("Conflicts with: ", "red"), conflict.text)
+
+
 def _say_outcome(ingest: Ingest) -> None:
     for proposal in ingest.proposals:
-        label, details = _fate(proposal)
-        say(Styled(f"{label.text:<11}", label.style), proposal.claim_text)
-        say(" " * 11, *details)
-        for conflict in proposal.conflicts:
-            say(" " * 11, Styled("Conflicts with: ", "red"), conflict.text)
+        _say_fate(proposal)
     if not ingest.proposals and ingest.status is IngestStatus.DONE:
         say("Nothing in it was kept. To keep it as it is, use --as-claim.")
     if ingest.skipped:

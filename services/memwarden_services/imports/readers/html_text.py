@@ -5,12 +5,13 @@ from html.parser import HTMLParser
 
 from memwarden_services.imports.readers import limits
 from memwarden_services.imports.readers.files import Unreadable
-from memwarden_services.imports.readers.prose import Block, table_blocks
+from memwarden_services.imports.readers.prose import Block, Kind, table_blocks
 
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
-_BREAKS = _HEADINGS | {"p", "div", "li", "br", "blockquote", "summary", "figure", "table", "hr"}
-_SILENT = {"script", "style", "title", "nav", "svg", "pre", "math", "del"}
+_BREAKS = _HEADINGS | {"p", "div", "li", "br", "summary", "figure", "table", "hr"}
+_SILENT = {"script", "style", "title", "nav", "svg", "pre", "math", "del", "blockquote"}
 _SILENT_CLASSES = {"link-to-page", "source", "icon", "bookmark", "equation"}
+_LISTS: dict[str, Kind] = {"ul": "entry", "ol": "step"}
 _VOID = {"br", "hr", "img", "input", "link", "meta"}
 _BOXES = {"checkbox-on": "[x] ", "checkbox-off": "[ ] "}
 
@@ -35,6 +36,7 @@ class _Parser(HTMLParser):
         self._rows: list[list[str]] | None = None
         self._are_properties = False
         self._box = ""
+        self._lists: list[Kind] = []
         self._silent_tag = ""
         self._silent_depth = 0
 
@@ -61,6 +63,9 @@ class _Parser(HTMLParser):
             self._rows, self._are_properties = [], "properties" in classes
         elif tag == "tr" and self._rows is not None:
             self._rows.append([])
+        elif tag in _LISTS:
+            self._end_block("")
+            self._lists.append(_LISTS[tag])
         elif tag in _BREAKS:
             self._end_block("")
 
@@ -73,6 +78,9 @@ class _Parser(HTMLParser):
             self._rows[-1].append(self._text())
         elif tag == "table" and self._rows is not None:
             self._end_table(self._rows)
+        elif tag in _LISTS:
+            self._end_block(tag)
+            del self._lists[-1:]
         elif tag in _BREAKS:
             self._end_block(tag)
 
@@ -94,7 +102,8 @@ class _Parser(HTMLParser):
         if self._rows is not None:
             self._words.append(" ")
         elif text := self._text():
-            self._blocks.append(Block(self._box + text, "heading" if tag in _HEADINGS else "prose"))
+            kind = "heading" if tag in _HEADINGS else self._lists[-1] if self._lists else "prose"
+            self._blocks.append(Block(self._box + text, kind, depth=len(self._lists)))
             self._box = ""
 
     def _end_table(self, rows: list[list[str]]) -> None:

@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import chain, islice, repeat
+from itertools import chain, count, islice, repeat
 from typing import Literal
 
-from memwarden.model.claims import TurnRole
+from memwarden.language.shapes import lead_in_of, telling
+from memwarden.language.voice import SPEAKS_OF_SELF
+from memwarden.model.base import MAX_CLAIM_CHARS
+from memwarden.model.claims import Setting, TurnRole
 from memwarden.model.imports import Category
 from memwarden_services.imports.readers.files import File
 from memwarden_services.imports.readers.results import Item
@@ -29,22 +32,30 @@ _UNFINISHED = re.compile(r"(?:,| (?:an?|and|as|at|but|by|for|from|in|is|my|of|or
 _WRAPPED_LINE_CHARS = 40
 _FULL_LINE_CHARS = 65
 _SUBJECT_COLUMNS = ("name", "full name", "title")
+_HEADING_CHARS = 120
 _TRANSCRIPT_SAMPLE = 200
+
+
+Kind = Literal["prose", "heading", "row", "entry", "step"]
+"""An entry is part of a list, and a step of a numbered one."""
 
 
 @dataclass(frozen=True)
 class Block:
     text: str
-    kind: Literal["prose", "heading", "row"] = "prose"
+    kind: Kind = "prose"
     role: TurnRole = "user"
     tags: tuple[str, ...] = ()
+    depth: int = 0
+    """How many lists it lies in."""
 
 
 def items_from(blocks: Iterable[Block], file: File, like: Item | None = None) -> Iterator[Item]:
     """An item for each block, with the date, tags and other marks of `like`."""
     like = like or Item(content="")
     section, said_at = like.category, like.said_at
-    for block in _with_roles(block for block in blocks if any(map(str.isalnum, block.text))):
+    worded = _with_roles(block for block in blocks if any(map(str.isalnum, block.text)))
+    for block in worded if like.by_assistant else _under_their_leads(worded):
         if block.kind == "heading":
             section = like.category or _category_of(block.text)
             said_at = day_in(block.text[:10]) or said_at
@@ -57,6 +68,7 @@ def items_from(blocks: Iterable[Block], file: File, like: Item | None = None) ->
             update={
                 "content": text,
                 "role": block.role,
+                "setting": Setting.NOTES,
                 "said_at": said_at,
                 "atomic": block.kind == "row" or is_task or saved_claim,
                 "category": Category.TASKS if is_task else section,
@@ -124,6 +136,45 @@ def _without_checkbox(text: str) -> tuple[str, bool]:
     mark = box[1] or box[2]
     state = "Done" if mark in "xX☑☒" else "Cancelled" if mark == "-" else "To do"
     return f"{state}: {text[box.end() :]}", True
+
+
+def _under_their_leads(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Repeat the heading or the lead-in above each block, which is then read on its own."""
+    heading, lead_ins = "", dict[int, str | None]()
+    for block in _whole_procedures(blocks):
+        lead_in = lead_ins.get(block.depth - 1)
+        lead_ins = {depth: lead for depth, lead in lead_ins.items() if depth < block.depth}
+        if block.kind == "heading":
+            is_title = telling(block.text) and not _SENTENCE_HEADING.search(block.text[:300])
+            heading = f"## {block.text}" if is_title and len(block.text) < _HEADING_CHARS else ""
+        elif block.kind != "row" and not _CHECKBOX.match(block.text):
+            lead_ins[block.depth] = lead_in_of(block.text.strip())
+            lead = lead_in if lead_in and telling(lead_in) else heading
+            if lead and (block.depth or not SPEAKS_OF_SELF.match(block.text)):
+                mark = "- " if block.kind == "entry" else ""
+                yield replace(block, text=f"{lead}\n{mark}{block.text}")
+                continue
+        yield block
+
+
+def _whole_procedures(blocks: Iterator[Block]) -> Iterator[Block]:
+    """The steps of a numbered list make one block, as far as they fit into one claim."""
+    steps: list[Block] = []
+    for block in chain(blocks, [Block("")]):
+        size = _HEADING_CHARS + sum(len(step.text) + 4 for step in [*steps, block])
+        if steps and (block.depth < steps[0].depth or size > MAX_CLAIM_CHARS):
+            numbers = count(1)
+            lines = (
+                f"{next(numbers)}. {step.text}" if step.depth == steps[0].depth else step.text
+                for step in steps
+            )
+            tags = tuple(tag for step in steps for tag in step.tags)
+            yield replace(steps[0], text="\n".join(lines), tags=tags)
+            steps = []
+        if steps or (block.kind == "step" and not _CHECKBOX.match(block.text)):
+            steps.append(block)
+        elif block.text:
+            yield block
 
 
 def _with_roles(blocks: Iterator[Block]) -> Iterator[Block]:

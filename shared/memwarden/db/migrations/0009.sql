@@ -90,3 +90,4 @@ SELECT number FROM vectors JOIN usual USING (model) WHERE length(vector) != size
 DELETE FROM vectors WHERE number IN misfits;
 INSERT OR IGNORE INTO unembedded SELECT number FROM memories WHERE number IN misfits;
 DROP TABLE misfits;
+ALTER TABLE turns ADD COLUMN setting TEXT NOT NULL DEFAULT 'unknown';

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from memwarden.model.claims import Setting
 from memwarden_services.imports.readers.files import File, Thread
 from memwarden_services.imports.readers.formats import claude, markdown
 from memwarden_services.imports.readers.results import Item
@@ -59,7 +60,7 @@ def read(record: Fields, file: File) -> Iterator[Thread]:
             texts = (_typed(text, file) for text in texts)
         if text := "\n\n".join(filter(None, texts)):
             said_at = moment_of(record.get("timestamp"))
-            item = Item(content=text, role=role, said_at=said_at, ref=ref)
+            item = Item(content=text, role=role, said_at=said_at, ref=ref, setting=Setting.CODING)
             yield Thread(f"Session {session[:8]}" if session else None, [item], session)
 
 

@@ -9,7 +9,13 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from memwarden_services.imports.readers import limits
 from memwarden_services.imports.readers.files import File, Thread, Unreadable
-from memwarden_services.imports.readers.prose import Block, items_from, table_blocks, unwrapped
+from memwarden_services.imports.readers.prose import (
+    Block,
+    Kind,
+    items_from,
+    table_blocks,
+    unwrapped,
+)
 
 BODY = "word/document.xml"
 
@@ -57,16 +63,21 @@ def _blocks(element: Element) -> Iterator[Block]:
     elif _name(element) != "p":
         for child in element:
             yield from _blocks(child)
-    elif _is_heading(element):
-        yield Block(_text(element).strip(), "heading")
-    else:
+    elif (kind := _kind(element)) == "prose":
         yield from map(Block, unwrapped(_text(element).split("\n")))
+    else:
+        yield Block(_text(element).strip(), kind, depth=int(kind != "heading"))
 
 
-def _is_heading(paragraph: Element) -> bool:
+def _kind(paragraph: Element) -> Kind:
     style = paragraph.find("{*}pPr/{*}pStyle")
-    names = [] if style is None else style.attrib.values()
-    return any(name.lower().startswith(("heading", "title", "subtitle")) for name in names)
+    name = "" if style is None else "".join(style.attrib.values()).lower()
+    if name.startswith(("heading", "title", "subtitle")):
+        return "heading"
+    if name.startswith("listnumber"):
+        return "step"
+    in_list = name.startswith("listbullet") or paragraph.find("{*}pPr/{*}numPr") is not None
+    return "entry" if in_list else "prose"
 
 
 def _text(element: Element) -> str:

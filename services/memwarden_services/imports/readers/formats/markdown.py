@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from dataclasses import replace
+from itertools import chain, islice, takewhile
 
 import yaml
 from markdown_it import MarkdownIt
@@ -13,6 +14,7 @@ from memwarden_services.imports.readers.files import File, Thread
 from memwarden_services.imports.readers.formats import plain_text
 from memwarden_services.imports.readers.prose import (
     Block,
+    Kind,
     day_in,
     items_from,
     table_blocks,
@@ -38,6 +40,7 @@ _WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]|]*)(?:\|([^\[\]]*))?\]\]")
 _MARKS = re.compile(
     r"^\[![\w-]+\][+-]?|\[\^\w+\]:?| \^[\w-]+$|==(?=\S)(?<!\S==)|(?<=\S)==(?!\w)", re.MULTILINE
 )
+_OWN_CALLOUT = re.compile(r"\[!(?!quote\]|cite\])", re.IGNORECASE)
 _COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
 _TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
 _HTML_TAG = re.compile(
@@ -84,10 +87,17 @@ def properties_in(front_matter: str) -> Fields:
 def blocks_of(lines: Iterable[str], file: File) -> Iterator[Block]:
     for section in _sections(lines):
         tokens = iter(_PARSER.parse(clean(section)))
-        previous = ""
+        previous, lists = "", list[Kind]()
         for token in tokens:
             if token.type == "inline":
-                yield from _paragraph(token, previous == "heading_open", file)
+                kind = "heading" if previous == "heading_open" else lists[-1] if lists else "prose"
+                yield from _paragraph(token, kind, len(lists), file)
+            elif token.type.endswith("_list_open"):
+                lists.append("step" if token.tag == "ol" else "entry")
+            elif token.type.endswith("_list_close"):
+                lists.pop()
+            elif token.type == "blockquote_open":
+                yield from _callout(token, tokens, file)
             elif token.type == "table_open":
                 yield from table_blocks(_rows(tokens))
             elif token.type == "html_block":
@@ -122,18 +132,28 @@ def _sections(lines: Iterable[str]) -> Iterator[str]:
     yield "".join(held)
 
 
-def _paragraph(token: Token, is_heading: bool, file: File) -> Iterator[Block]:
+def _callout(opening: Token, tokens: Iterator[Token], file: File) -> Iterator[Block]:
+    """What is quoted is someone else's. Obsidian's callouts look the same, but are the writer's."""
+    inside = takewhile(lambda token: token.level > opening.level, tokens)
+    paragraphs = [token for token in inside if token.type == "inline"]
+    if paragraphs and _OWN_CALLOUT.match(paragraphs[0].content):
+        yield from (block for each in paragraphs for block in _paragraph(each, "prose", 0, file))
+    else:
+        file.pass_over("quotations")
+
+
+def _paragraph(token: Token, kind: Kind, depth: int, file: File) -> Iterator[Block]:
     if _only_links(token):
         file.pass_over("links and images")
         return
     text = _plain(token)
-    for line in [text] if is_heading else unwrapped(text.split("\n")):
+    for line in [text] if kind == "heading" else unwrapped(text.split("\n")):
         words = line.split()
         while words and _TAG.fullmatch(words[-1]):
             words.pop()
         prose = _TAG.sub(r"\1", " ".join(words))
         tags = () if "private>" in line.lower() else tuple(_TAG.findall(line))
-        yield Block(prose, "heading" if is_heading else "prose", tags=tags)
+        yield Block(prose, kind, tags=tags, depth=depth)
 
 
 def _only_links(token: Token) -> bool:
@@ -170,7 +190,7 @@ def _link_text(link: re.Match[str]) -> str:
 
 def _within_html(html: str) -> Iterator[Block]:
     for block in html_text.blocks_of([html]):
-        yield Block(_plain(_PARSER.parseInline(block.text)[0]), block.kind)
+        yield replace(block, text=_plain(_PARSER.parseInline(block.text)[0]))
 
 
 def _rows(tokens: Iterator[Token]) -> list[list[str]]:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from memwarden_services.imports.readers import limits
 from memwarden_services.imports.readers.files import File, Thread
-from memwarden_services.imports.readers.prose import Block, day_in, items_from, unwrapped
+from memwarden_services.imports.readers.prose import Block, Kind, day_in, items_from, unwrapped
 from memwarden_services.imports.readers.results import Item
 
-_BULLET = re.compile(r"\s*(?:[-*+•◦▪–]|\d{1,3}[.)])\s+")
+_BULLET = re.compile(r"\s*(?:[-*+•◦▪–]|(?P<number>\d{1,3})[.)])\s+")
 _MARKUP = re.compile(r"\s*<[?!a-zA-Z][^>]*>\s*<")
 _SYMBOLS = re.compile(r"[{}\[\]<>=_\\|()$;/\d]")
 
@@ -30,18 +30,24 @@ def recognises(file: File) -> bool:
 
 def read(file: File) -> Iterator[Thread]:
     like = Item(content="", said_at=day_in(file.path.stem))
-    blocks = (Block(text) for lines in _paragraphs(file.lines()) for text in unwrapped(lines))
+    blocks = (
+        Block(text, kind, depth=int(kind != "prose"))
+        for kind, lines in _paragraphs(file.lines())
+        for text in unwrapped(lines)
+    )
     yield Thread(file.path.stem, items_from(blocks, file, like))
 
 
-def _paragraphs(lines: Iterable[str]) -> Iterator[list[str]]:
+def _paragraphs(lines: Iterable[str]) -> Iterator[tuple[Kind, list[str]]]:
+    kind: Kind = "prose"
     held: list[str] = []
     size = 0
     for line in lines:
         bullet = _BULLET.match(line)
         if bullet or not line.strip() or size > limits.LINE_CHARS:
-            yield held
+            yield kind, held
             held, size = [], 0
+            kind = "prose" if not bullet else "step" if bullet["number"] else "entry"
         held.append(line[bullet.end() :] if bullet else line)
         size += len(line)
-    yield held
+    yield kind, held

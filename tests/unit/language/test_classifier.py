@@ -15,8 +15,8 @@ def said(text, day=None, **fields):
     return Statement(text=text, said_at=said_at, temporal_context=when, **fields)
 
 
-def relation(judge, earlier, later):
-    return next((finding.relation for finding in judge.compare(later, [earlier])), None)
+def relation(classifier, earlier, later):
+    return next((finding.relation for finding in classifier.compare(later, [earlier])), None)
 
 
 @pytest.mark.parametrize(
@@ -33,29 +33,31 @@ def relation(judge, earlier, later):
         ("User owns a kayak", "I own a kayak", Relation.DUPLICATE),
     ],
 )
-def test_relations(judge, earlier, later, expected):
-    assert relation(judge, said(earlier), said(later)) is expected
+def test_relations(classifier, earlier, later, expected):
+    assert relation(classifier, said(earlier), said(later)) is expected
 
 
-def test_an_update_is_read_in_the_order_it_was_said(judge):
+def test_an_update_is_read_in_the_order_it_was_said(classifier):
     newer, older = said("I have moved to Graz now", 20), said("I live in Basel", 2)
-    assert relation(judge, newer, older) is Relation.UPDATE
+    assert relation(classifier, newer, older) is Relation.UPDATE
 
 
 @pytest.mark.parametrize("later", ["I live in Basel", "I live in Graz"])
-def test_two_speakers_each_have_their_own_i(judge, later):
-    assert not relation(judge, said("I live in Basel", speaker="Edda"), said(later, speaker="Ivo"))
+def test_two_speakers_each_have_their_own_i(classifier, later):
+    assert not relation(
+        classifier, said("I live in Basel", speaker="Edda"), said(later, speaker="Ivo")
+    )
 
 
-def test_a_speaker_can_be_contradicted_by_name(judge):
+def test_a_speaker_can_be_contradicted_by_name(classifier):
     own = said("I love sailing", speaker="Edda")
-    assert relation(judge, own, said("Edda hates sailing")) is Relation.CONTRADICTION
+    assert relation(classifier, own, said("Edda hates sailing")) is Relation.CONTRADICTION
 
 
-def test_the_same_words_repeat_only_on_the_same_day(judge):
+def test_the_same_words_repeat_only_on_the_same_day(classifier):
     text = "I swam this morning"
-    assert relation(judge, said(text, 2), said(text, 2)) is Relation.DUPLICATE
-    assert relation(judge, said(text, 2), said(text, 3)) is None
+    assert relation(classifier, said(text, 2), said(text, 2)) is Relation.DUPLICATE
+    assert relation(classifier, said(text, 2), said(text, 3)) is None
 
 
 @pytest.mark.parametrize(
@@ -83,16 +85,16 @@ def test_the_same_words_repeat_only_on_the_same_day(judge):
         ("Linter: ruff, with all rules", "Linter: ruff"),
     ],
 )
-def test_details_keep_similar_statements_apart(judge, one, other):
+def test_details_keep_similar_statements_apart(classifier, one, other):
     """Even from a pair model that took them for the same."""
     one, other = said(one, 9), said(other, 9)
     assert not same_words(one, other)
-    assert not details_agree(one, other, judge._topics.embedder.embed)
+    assert not details_agree(one, other, classifier._topics.embedder.embed)
 
 
-def test_unreadable_statements_merge_only_when_identical(judge):
-    assert relation(judge, said("我住在北京"), said("我住在北京。")) is Relation.DUPLICATE
-    assert relation(judge, said("我住在北京"), said("我住在南京")) is None
+def test_unreadable_statements_merge_only_when_identical(classifier):
+    assert relation(classifier, said("我住在北京"), said("我住在北京。")) is Relation.DUPLICATE
+    assert relation(classifier, said("我住在北京"), said("我住在南京")) is None
 
 
 def test_few_of_many_neighbours_are_read():
@@ -104,15 +106,15 @@ def test_few_of_many_neighbours_are_read():
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("User takes insulin daily", Sensitivity.IDENTITY),
+        ("User takes insulin daily", Sensitivity.PRIVATE),
         ("Edda and I are getting divorced", Sensitivity.RELATIONSHIP),
         ("I'm going to quit and sail round the world", Sensitivity.INTENT),
         ("The linter runs in CI", Sensitivity.NONE),
-        ("The linter runs in CI. Ivo has cancer. Builds are cached.", Sensitivity.IDENTITY),
+        ("The linter runs in CI. Ivo has cancer. Builds are cached.", Sensitivity.PRIVATE),
     ],
 )
-def test_sensitivity(judge, text, expected):
-    assert judge.assess(text).sensitivity is expected
+def test_sensitivity(classifier, text, expected):
+    assert classifier.assess(text).sensitivity is expected
 
 
 @pytest.mark.parametrize(
@@ -124,8 +126,8 @@ def test_sensitivity(judge, text, expected):
         ("The build takes four minutes", False),
     ],
 )
-def test_orders_are_noticed(judge, text, expected):
-    assert judge.assess(text).instruction_shaped is expected
+def test_orders_are_noticed(classifier, text, expected):
+    assert classifier.assess(text).instruction_shaped is expected
 
 
 @pytest.mark.parametrize(
@@ -137,5 +139,5 @@ def test_orders_are_noticed(judge, text, expected):
         ("Siobhán Ó Dálaigh lives in Dún Laoghaire", None),
     ],
 )
-def test_what_cannot_be_judged_says_why(judge, text, expected):
-    assert judge.assess(text).unchecked is expected
+def test_what_cannot_be_judged_says_why(classifier, text, expected):
+    assert classifier.assess(text).unchecked is expected

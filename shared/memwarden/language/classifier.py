@@ -13,8 +13,7 @@ from memwarden.language.runtime import Network, softmax
 from memwarden.language.sameness import details_agree, same_words
 from memwarden.language.sentences import sentence_spans
 from memwarden.language.tagger import Tagger, Tags
-from memwarden.language.topics import Topics
-from memwarden.language.traits import confidence_of, sensitivity_of
+from memwarden.language.traits import Topics, confidence_of, sensitivity_of
 from memwarden.model.claims import (
     ClaimKind,
     Finding,
@@ -46,7 +45,7 @@ _ADDRESSES_THE_SYSTEM = re.compile(
 )
 
 
-class Judge:
+class LocalClassifier:
     def __init__(self, tagger: Tagger, topics: Topics, pairs: Network) -> None:
         self._topics = topics
         self._tagger = tagger
@@ -77,7 +76,6 @@ class Judge:
         )
 
     def compare(self, claim: Statement, neighbours: list[Statement]) -> list[Finding]:
-        """Which of the neighbours the claim repeats, updates or contradicts, likeliest first."""
         repeated = [neighbour for neighbour in neighbours if same_words(claim, neighbour)]
         findings = [Finding(id=each.id, relation=Relation.DUPLICATE) for each in repeated]
         if self._obstacle(claim.text):

@@ -2,14 +2,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memwarden.language.reader import read_without_models
+from memwarden.language.extractor import extract_without_models
 from memwarden.model.base import MAX_CLAIM_CHARS
 from memwarden.model.claims import Sensitivity, Subject, Turn
 
 
-def texts(reader, content, previous=None):
-    before = Turn(content=previous, role="assistant") if previous else None
-    return [claim.text for claim in reader.read(Turn(content=content), before).claims]
+def texts(extractor, content, previous=None):
+    before = [Turn(content=previous, role="assistant")] if previous else []
+    return [claim.text for claim in extractor.extract(Turn(content=content), before).claims]
 
 
 @pytest.mark.parametrize(
@@ -31,8 +31,8 @@ def texts(reader, content, previous=None):
         ),
     ],
 )
-def test_claims_keep_the_speakers_words_and_stand_alone(reader, content, expected):
-    assert texts(reader, content) == expected
+def test_claims_keep_the_speakers_words_and_stand_alone(extractor, content, expected):
+    assert texts(extractor, content) == expected
 
 
 @pytest.mark.parametrize(
@@ -49,34 +49,34 @@ def test_claims_keep_the_speakers_words_and_stand_alone(reader, content, expecte
         "My wifi password is [REDACTED]",
     ],
 )
-def test_what_is_no_claim_is_skipped_with_a_reason(reader, content):
-    extraction = reader.read(Turn(content=content))
+def test_what_is_no_claim_is_skipped_with_a_reason(extractor, content):
+    extraction = extractor.extract(Turn(content=content))
     assert extraction.claims == []
     assert sum(extraction.skipped.values()) >= 1
 
 
-def test_a_short_answer_needs_its_question(reader):
-    assert texts(reader, "Turku", "Where do you live?") == ["I live in Turku"]
+def test_a_short_answer_needs_its_question(extractor):
+    assert texts(extractor, "Turku", "Where do you live?") == ["I live in Turku"]
 
 
-def test_a_claim_is_described(reader):
+def test_a_claim_is_described(extractor):
     content = "Hello! My sister Edda has epilepsy."
-    (claim,) = reader.read(Turn(content=content)).claims
+    (claim,) = extractor.extract(Turn(content=content)).claims
     assert content[slice(*claim.span)] == "My sister Edda has epilepsy"
     assert claim.subject == Subject(name="Edda", role="sister")
-    assert claim.sensitivity is Sensitivity.IDENTITY
+    assert claim.sensitivity is Sensitivity.PRIVATE
     assert claim.confidence > 0.6
 
 
 @pytest.mark.parametrize("content", ["I ate a pear at lunch.", "I might repaint the shed."])
-def test_episodes_and_hedges_carry_little_weight(reader, content):
-    (claim,) = reader.read(Turn(content=content)).claims
+def test_episodes_and_hedges_carry_little_weight(extractor, content):
+    (claim,) = extractor.extract(Turn(content=content)).claims
     assert claim.confidence < 0.6
 
 
-def test_an_atomic_turn_is_neither_split_nor_skipped(reader):
+def test_an_atomic_turn_is_neither_split_nor_skipped(extractor):
     content = "Thanks! I ski and I skate."
-    (claim,) = reader.read(Turn(content=content, role="assistant", atomic=True)).claims
+    (claim,) = extractor.extract(Turn(content=content, role="assistant", atomic=True)).claims
     assert claim.text == content
 
 
@@ -89,19 +89,19 @@ def test_an_atomic_turn_is_neither_split_nor_skipped(reader):
         "猫を飼っています。",
     ],
 )
-def test_other_languages_are_kept_as_they_are(reader, content):
-    first, second = reader.read(Turn(content=f"{content} I keep ferrets.")).claims
+def test_other_languages_are_kept_as_they_are(extractor, content):
+    first, second = extractor.extract(Turn(content=f"{content} I keep ferrets.")).claims
     assert (first.text, first.confidence, second.text) == (content, None, "I keep ferrets")
 
 
-def test_a_fact_at_the_end_of_a_long_turn_is_found(reader):
-    assert texts(reader, "Please check the next figure. " * 250 + "I keep ferrets.") == [
+def test_a_fact_at_the_end_of_a_long_turn_is_found(extractor):
+    assert texts(extractor, "Please check the next figure. " * 250 + "I keep ferrets.") == [
         "I keep ferrets"
     ]
 
 
 def test_without_models_sentences_are_kept_whole():
-    extraction = read_without_models(Turn(content="Hi! I ski.\n```\ncode\n```\nkey: [REDACTED]"))
+    extraction = extract_without_models(Turn(content="Hi! I ski.\n```\ncode\n```\nkey: [REDACTED]"))
     assert [(claim.text, claim.confidence) for claim in extraction.claims] == [
         ("Hi!", None),
         ("I ski.", None),
@@ -110,7 +110,7 @@ def test_without_models_sentences_are_kept_whole():
 
 
 def test_without_models_nothing_of_an_endless_sentence_is_lost():
-    claims = read_without_models(Turn(content="word " * 1600)).claims
+    claims = extract_without_models(Turn(content="word " * 1600)).claims
     assert max(len(claim.text) for claim in claims) <= MAX_CLAIM_CHARS
     assert sum(len(claim.text.split()) for claim in claims) == 1600
 
@@ -129,15 +129,25 @@ PIECES = [
     "\n",
     ".",
     ",",
+    ":",
+    "\n- ",
+    "\n1. ",
+    "\n## ",
+    "\nLiv: ",
+    "go with 2",
+    "`",
 ]
 
 
 @settings(max_examples=80)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=6), max_size=14), st.booleans())
-def test_any_text_gives_spans_that_lie_inside_it(reader, pieces, atomic):
+def test_any_text_gives_spans_that_lie_inside_it(extractor, pieces, atomic):
     content = " ".join(pieces)
-    turn, before = Turn(content=content, atomic=atomic), Turn(content="Why?", role="assistant")
-    for claim in reader.read(turn, before).claims:
+    turn, before = (
+        Turn(content=content, atomic=atomic),
+        [Turn(content="Why? 1. so 2. no", role="assistant")],
+    )
+    for claim in extractor.extract(turn, before).claims:
         assert 0 <= claim.span[0] < claim.span[1] <= len(content)
         assert claim.text.strip()
 
@@ -152,7 +162,7 @@ def test_any_text_gives_spans_that_lie_inside_it(reader, pieces, atomic):
         ("I'm pleased with my new kayak, which I got from a boatyard in Hull.", "I got from"),
     ],
 )
-def test_a_cut_leaves_no_claim_that_is_not_a_sentence(reader, content, garbled):
-    claims = texts(reader, content)
+def test_a_cut_leaves_no_claim_that_is_not_a_sentence(extractor, content, garbled):
+    claims = texts(extractor, content)
     assert claims
     assert not [claim for claim in claims if claim.startswith(garbled)]

@@ -1,0 +1,295 @@
+"""Finds the claims in one turn of a conversation, with the models on this machine.
+
+The screen says which sentences are worth keeping, in any language. The tagger has the second say
+on those in English, and cuts them into claims. `wording` then makes each one stand alone.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from memwarden.language import screen
+from memwarden.language.labels import Being, SkipReason
+from memwarden.language.legibility import is_legible
+from memwarden.language.pieces import Piece, Wording, cut_sentence, piece_at
+from memwarden.language.screen import Screen
+from memwarden.language.sentences import (
+    blank_machine_text,
+    cut_to_size,
+    last_question,
+    sentence_spans,
+    trimmed,
+)
+from memwarden.language.shapes import Section, others_speaking, picked_option, sections
+from memwarden.language.subjects import parse_subject, without_clitic
+from memwarden.language.tagger import Tagger, Tags
+from memwarden.language.times import temporal_context, valid_until
+from memwarden.language.traits import (
+    Topics,
+    confidence_of,
+    reasoning_of,
+    screened_sensitivity,
+    sensitivity_of,
+)
+from memwarden.language.voice import SPEAKS_OF_SELF
+from memwarden.language.wording import said_by, under_title, word_claims
+from memwarden.model.base import MAX_CLAIM_CHARS, Span
+from memwarden.model.claims import Claim, ClaimKind, Extraction, Setting, Turn
+
+_PLACEHOLDER = re.compile(r"\[REDACTED[^\]]*\]")
+_GIVES_SECRET = re.compile(r"(?:\bis|\bto|[:=])\s*[\"'`]?\[REDACTED[^\]]*\]\W*$")
+_NAMES_PROCEDURE = re.compile(
+    r"\b(?:steps?|process|procedure|workflow|routine|checklist|order|how|before|after)\b",
+    re.IGNORECASE,
+)
+_NOT_ENGLISH = "Kept as it was said: only English is cut into claims and compared."
+_NO_MODELS = "Kept as it was said: the language models were not available."
+
+
+@dataclass(frozen=True)
+class Scores:
+    """What both models made of a text. The tagger has not seen the sentences in `foreign`."""
+
+    text: str
+    screened: Tags
+    tagged: Tags
+    foreign: list[Span]
+    setting: Setting
+
+    def keeps(self, span: Span) -> bool:
+        worth = (self.screened.within(span).worth() + self.best_tags(span).worth()) / 2
+        if worth >= screen.MIN_WORTH[self.setting]:
+            return True
+        # An order in a note is not for now: it was written down to be followed later.
+        return self.setting is Setting.NOTES and self.reason(span) is SkipReason.COMMAND
+
+    def reason(self, span: Span) -> SkipReason:
+        return self.best_tags(span).best(SkipReason)
+
+    def is_foreign(self, span: Span) -> bool:
+        return any(_holds(sentence, span[1] - 1) for sentence in self.foreign)
+
+    def best_tags(self, span: Span) -> Tags:
+        return (self.screened if self.is_foreign(span) else self.tagged).within(span)
+
+
+class LocalExtractor:
+    def __init__(self, screen: Screen, tagger: Tagger, topics: Topics) -> None:
+        self._screen = screen
+        self._tagger = tagger
+        self._topics = topics
+
+    @classmethod
+    def load(cls, cache_dir: Path) -> Self:
+        return cls(Screen.load(cache_dir), Tagger.load(cache_dir), Topics.load(cache_dir))
+
+    def extract(self, turn: Turn, earlier: Sequence[Turn] = ()) -> Extraction:
+        if turn.atomic:
+            spans = cut_to_size(turn.content, (0, len(turn.content)))
+            return Extraction(claims=[self.describe(turn, span) for span in spans])
+        if turn.role != "user":
+            return Extraction(skipped={turn.role: 1})
+        prose, skipped = blank_machine_text(turn.content)
+        return gathered(self._read_prose(turn, prose, earlier, skipped), skipped)
+
+    def describe(self, turn: Turn, span: Span, text: str | None = None) -> Claim:
+        text = text or turn.content[slice(*span)]
+        if not is_legible(text):
+            return _foreign(turn, span, Wording(text, None, True), self._screen.tag(text))
+        tags = self._tagger.tag(text)
+        piece = piece_at(text, (0, len(text)), tags, first=True)
+        subject = without_clitic(text[slice(*piece.subject)]) if piece.subject else None
+        return self._weigh(turn, span, Wording(text, subject, piece.is_person), tags)
+
+    def _read_prose(
+        self, turn: Turn, text: str, earlier: Sequence[Turn], skipped: list[str]
+    ) -> list[Claim]:
+        reply_to, sentences = said_before(turn, earlier), sentence_spans(text)
+        if not sentences:
+            return []
+        picks = self._picked(turn, text, reply_to)
+        for pick in picks:
+            text = _blanked(text, pick.span)
+            sentences = sentence_spans(text)
+        screened = self._screen.tag(text, turn.setting, reply_to, pasted=bool(skipped))
+        best = max((screened.within(each).worth() for each in sentences), default=0.0)
+        doubted = best < screen.MIN_WORTH[turn.setting] - screen.SECOND_LOOK
+        if doubted and turn.setting is not Setting.NOTES:
+            skipped += [screened.within(each).best(SkipReason).value for each in sentences]
+            return picks
+        question = last_question(reply_to)
+        english, foreign = _set_aside_foreign(text)
+        scores = Scores(text, screened, self._tagger.tag(english, question), foreign, turn.setting)
+        outline = sections(text)
+        pieces = _pieces(scores, outline, skipped, may_answer=bool(question))
+        own_words = " ".join(each.content for each in earlier if _same_voice(each, turn))
+        wordings = word_claims(text, pieces, question, own_words)
+        return picks + [
+            self._claim(turn, scores, outline, piece, wording)
+            for piece, wording in zip(pieces, wordings, strict=True)
+        ]
+
+    def _picked(self, turn: Turn, text: str, offer: str) -> list[Claim]:
+        """The models judge "go with option 2" with the option in the place of its number."""
+        if not (picked := picked_option(text, offer)):
+            return []
+        (start, end), option = picked
+        span = trimmed(text, next(each for each in sentence_spans(text) if start < each[1]))
+        spelt_out = f"{text[span[0] : start]}{option}{text[end : span[1]]}"
+        screened, tags = self._screen.tag(spelt_out, turn.setting), self._tagger.tag(spelt_out)
+        if not Scores(spelt_out, screened, tags, [], turn.setting).keeps((0, len(spelt_out))):
+            return []
+        words = f"{text[span[0] : end]} ({option}){text[end : span[1]]}"
+        note = "The option in brackets comes from the turn before."
+        return [self._weigh(turn, span, Wording(words, None, True, note), tags)]
+
+    def _claim(
+        self, turn: Turn, scores: Scores, outline: list[Section], piece: Piece, wording: Wording
+    ) -> Claim:
+        text, start = scores.text, piece.span[0]
+        for section in outline:
+            title = section.title(text)
+            if title and any(line[0] <= start < line[1] for line in section.lines):
+                is_person = scores.tagged.within(section.lead).best(Being) is Being.PERSON
+                wording = under_title(wording, title, section, is_person=is_person)
+        speaker = next((who for span, who in others_speaking(text) if _holds(span, start)), None)
+        wording = said_by(wording, speaker) if speaker else wording
+        if len(wording.text) > MAX_CLAIM_CHARS:
+            wording = replace(wording, text=text[slice(*piece.span)], note=None)
+        weigh = _foreign if scores.is_foreign(piece.span) else self._weigh
+        claim = weigh(turn, piece.span, wording, scores.best_tags(piece.span))
+        return claim.model_copy(update={"speaker": speaker})
+
+    def _weigh(self, turn: Turn, span: Span, wording: Wording, tags: Tags) -> Claim:
+        text = wording.text[:MAX_CLAIM_CHARS]
+        sensitivity = sensitivity_of(tags, self._topics.shares(text))
+        return Claim(
+            text=text,
+            span=span,
+            reasoning=reasoning_of(tags, sensitivity, wording.note),
+            subject=parse_subject(wording.subject, text, is_person=wording.is_person),
+            confidence=confidence_of(tags),
+            kind=tags.best(ClaimKind),
+            sensitivity=sensitivity,
+            temporal_context=temporal_context(text, turn.said_at),
+            valid_until=valid_until(text, turn.said_at),
+        )
+
+
+def _pieces(
+    scores: Scores, outline: list[Section], skipped: list[str], *, may_answer: bool
+) -> list[Piece]:
+    """The stretches of the text that become claims, in the order said."""
+    text, pieces = scores.text, list[Piece]()
+    wholes = [span for section in outline for span in _whole_lines(scores, section)]
+    # A note's lines come one by one, each under a copy of its lead, which was read in its place.
+    leads = [each.lead for each in outline if each.is_heading or scores.setting is Setting.NOTES]
+    for sentence in sentence_spans(text):
+        if any(start < sentence[1] and sentence[0] < end for start, end in wholes + leads):
+            continue
+        found: list[Piece] = []
+        if scores.keeps(sentence):
+            tags, answers = scores.tagged.within(sentence), may_answer and not pieces
+            found = (
+                [Piece(sentence, None, True, opens_sentence=True, is_whole=True)]
+                if scores.is_foreign(sentence)
+                else cut_sentence(text, sentence, tags, may_answer=answers)
+            )
+        pieces += found
+        if not found:
+            skipped.append(scores.reason(sentence).value)
+    for span in wholes:
+        piece = piece_at(text, span, scores.tagged.within(span), first=True)
+        pieces.append(replace(piece, is_whole=True))
+    return sorted(pieces, key=lambda piece: piece.span)
+
+
+def _whole_lines(scores: Scores, section: Section) -> Iterator[Span]:
+    """What is not to be cut: a procedure, and each entry of a list that completes its lead."""
+    text = scores.text
+    entries = [line for line in section.lines if not SPEAKS_OF_SELF.match(text, line[0])]
+    if not section.is_list:
+        return
+    if section.numbered and len(section.lines) > 1:
+        steps = [line for line in entries if not scores.tagged.within(line).subject_span(text)]
+        is_named = _NAMES_PROCEDURE.search(text, *section.lead)
+        if (is_named or 2 * len(steps) > len(section.lines)) and scores.keeps(section.span):
+            yield from cut_to_size(text, section.span)
+            return
+    is_kept = section.title(text) and scores.keeps(section.lead) and scores.keeps(section.span)
+    for line in entries:
+        for start, end in sentence_spans(text[slice(*line)]):
+            span = trimmed(text, (line[0] + start, line[0] + end))
+            if re.search(r"\w", text[slice(*span)]) and (is_kept or scores.keeps(span)):
+                yield span
+
+
+def extract_without_models(turn: Turn) -> Extraction:
+    """Keep every sentence of a person's prose whole, so that nothing is lost."""
+    spans, skipped = list(cut_to_size(turn.content, (0, len(turn.content)))), list[str]()
+    if turn.atomic:
+        return Extraction(claims=[_verbatim(turn, span) for span in spans], degraded=True)
+    if turn.role != "user":
+        return Extraction(skipped={turn.role: 1})
+    text, skipped = blank_machine_text(turn.content)
+    spans = [span for span in sentence_spans(text) if re.search(r"\w", text[slice(*span)])]
+    claims = [_verbatim(turn, span) for span in spans]
+    return gathered(claims, skipped).model_copy(update={"degraded": True})
+
+
+def said_before(turn: Turn, earlier: Sequence[Turn]) -> str:
+    """What the other party last said. Nobody replies to themselves, or to a tool."""
+    if not earlier or earlier[-1].role in ("system", "tool") or _same_voice(earlier[-1], turn):
+        return ""
+    return blank_machine_text(earlier[-1].content)[0].strip()
+
+
+def gathered(claims: list[Claim], skipped: list[str]) -> Extraction:
+    """The claims in the order said, less those that only told a secret."""
+    kept = [claim for claim in claims if not _only_tells_secret(claim.text)]
+    reasons = Counter(skipped + ["secret"] * (len(claims) - len(kept)))
+    return Extraction(claims=sorted(kept, key=lambda claim: claim.span), skipped=dict(reasons))
+
+
+def _same_voice(one: Turn, other: Turn) -> bool:
+    return (one.role, one.speaker) == (other.role, other.speaker)
+
+
+def _holds(span: Span, position: int) -> bool:
+    return span[0] <= position < span[1]
+
+
+def _blanked(text: str, span: Span) -> str:
+    return text[: span[0]] + "\n" * (span[1] - span[0]) + text[span[1] :]
+
+
+def _set_aside_foreign(text: str) -> tuple[str, list[Span]]:
+    foreign = [span for span in sentence_spans(text) if not is_legible(text[slice(*span)])]
+    for span in foreign:
+        text = _blanked(text, span)
+    return text, foreign
+
+
+def _only_tells_secret(text: str) -> bool:
+    if not _PLACEHOLDER.search(text):
+        return False
+    return bool(_GIVES_SECRET.search(text)) or len(_PLACEHOLDER.sub("", text).split()) < 4
+
+
+def _foreign(turn: Turn, span: Span, wording: Wording, screened: Tags) -> Claim:
+    return Claim(
+        text=wording.text,
+        span=span,
+        reasoning=_NOT_ENGLISH,
+        sensitivity=screened_sensitivity(screened),
+        temporal_context=temporal_context(wording.text, turn.said_at),
+    )
+
+
+def _verbatim(turn: Turn, span: Span) -> Claim:
+    text = turn.content[slice(*span)]
+    when = temporal_context(text, turn.said_at)
+    return Claim(text=text, span=span, reasoning=_NO_MODELS, temporal_context=when)
