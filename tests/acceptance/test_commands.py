@@ -256,6 +256,12 @@ def test_status_workspaces_and_policy(cli, api):
     assert api.workspace in cli("workspaces").out
 
 
+def test_erasing_a_workspace_keeps_its_policy(cli, api):
+    api.believe(CLAIMS[0])
+    assert cli("erase", "--everything", "--yes").status == 0
+    assert (api.texts(), cli("policy", "--json").json["policy"]) == ([], "strict")
+
+
 def test_a_token_is_made_limited_and_revoked(cli, api):
     name = f"bot-{api.workspace}"
     secret = cli("token", "create", name, "--role", "app").out.strip()
