@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from memwarden.client.calls import Call, Operation, segment, stated
+from memwarden.client.calls import Call, Operation, route, segment, stated
 from memwarden.errors import InvalidInput
 from memwarden.model.access import Caller, IssuedToken, Policy, Role, Token, Workspace
 from memwarden.model.base import Page
@@ -20,44 +20,35 @@ _ERASABLE = {
 
 
 class AccessOperations:
-    @Operation
-    def status(self) -> Call[ServiceStatus]:
+    @route("GET", "/api/status")
+    def status(self) -> ServiceStatus:
         """Whether the pipeline is ready, what it owes, and what waits in each workspace."""
-        return Call("GET", "/api/status", ServiceStatus)
 
-    @Operation
-    def whoami(self) -> Call[Caller]:
+    @route("GET", "/api/whoami")
+    def whoami(self) -> Caller:
         """The name, role and workspaces of this client's token."""
-        return Call("GET", "/api/whoami", Caller)
 
-    @Operation
+    @route("POST", "/api/tokens")
     def create_token(
         self, name: str, role: Role | str, *, workspaces: Sequence[str] | None = None
-    ) -> Call[IssuedToken]:
+    ) -> IssuedToken:
         """Make a token. Its secret is in this answer and nowhere else."""
-        body = stated(name=name, role=role, workspaces=workspaces)
-        return Call("POST", "/api/tokens", IssuedToken, body=body)
 
-    @Operation
-    def tokens(self) -> Call[list[Token]]:
+    @route("GET", "/api/tokens", "items")
+    def tokens(self) -> list[Token]:
         """Every token, without its secret."""
-        return Call("GET", "/api/tokens", list[Token], "items")
 
-    @Operation
-    def revoke_token(self, token_id: str) -> Call[Token]:
+    @route("DELETE", "/api/tokens/{token_id}")
+    def revoke_token(self, token_id: str) -> Token:
         """Stop a token from working."""
-        return Call("DELETE", f"/api/tokens/{segment(token_id)}", Token)
 
-    @Operation
-    def workspaces(self) -> Call[list[Workspace]]:
+    @route("GET", "/api/workspaces", "items")
+    def workspaces(self) -> list[Workspace]:
         """The workspaces that this token may enter, with what waits in each."""
-        return Call("GET", "/api/workspaces", list[Workspace], "items")
 
-    @Operation
-    def set_policy(self, workspace: str, policy: Policy | str) -> Call[Workspace]:
+    @route("PATCH", "/api/workspaces/{workspace}", "workspace")
+    def set_policy(self, workspace: str, policy: Policy | str) -> Workspace:
         """Choose what a workspace commits without asking."""
-        path = f"/api/workspaces/{segment(workspace)}"
-        return Call("PATCH", path, Workspace, "workspace", body={"policy": policy})
 
     @Operation
     def set_time_zone(self, workspace: str, zone: str | None) -> Call[Workspace]:
@@ -78,16 +69,13 @@ class AccessOperations:
         """
         return Call("POST", _erase_path(target_id), Erasure, "erasure", stated(confirm=confirm))
 
-    @Operation
-    def preview_erase_workspace(self, workspace: str) -> Call[ErasePreview]:
+    @route("GET", "/api/workspaces/{workspace}/erase", "preview")
+    def preview_erase_workspace(self, workspace: str) -> ErasePreview:
         """All that `erase_workspace` would destroy. Nothing is changed."""
-        return Call("GET", f"/api/workspaces/{segment(workspace)}/erase", ErasePreview, "preview")
 
-    @Operation
-    def erase_workspace(self, workspace: str, *, confirm: str | None = None) -> Call[Erasure]:
+    @route("POST", "/api/workspaces/{workspace}/erase", "erasure", query=["confirm"])
+    def erase_workspace(self, workspace: str, *, confirm: str | None = None) -> Erasure:
         """Destroy all that a workspace holds. This cannot be undone."""
-        path = f"/api/workspaces/{segment(workspace)}/erase"
-        return Call("POST", path, Erasure, "erasure", stated(confirm=confirm))
 
     @Operation
     def audit(

@@ -1,9 +1,11 @@
 """A call as plain data: how it becomes a method and a request, and how its answer is read."""
 
-from collections.abc import Callable, Coroutine, Iterator, Mapping
+import inspect
+from collections.abc import Callable, Collection, Coroutine, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import wraps
+from string import Formatter
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, cast, overload
 from urllib.parse import quote
 
@@ -67,6 +69,34 @@ class Operation(Generic[P, T]):
             return client.send(describe(*args, **kwargs))
 
         return method
+
+
+def route(
+    method: str, path: str, key: str | None = None, *, query: Collection[str] = ("wait",)
+) -> Callable[[Callable[Concatenate[Any, P], T]], Operation[P, T]]:
+    """An operation that its signature describes, so that it needs no body.
+
+    Arguments fill the path by name. The others are parameters of a GET, or if named in `query`,
+    and else make up the JSON body.
+    """
+    in_path = [name for _, name, _, _ in Formatter().parse(path) if name]
+
+    def declare(declared: Callable[Concatenate[Any, P], T]) -> Operation[P, T]:
+        @wraps(declared)
+        def describe(client: Any, /, *args: P.args, **kwargs: P.kwargs) -> Call[T]:
+            signature = inspect.signature(declared)
+            given = signature.bind(client, *args, **kwargs)
+            given.apply_defaults()
+            values = dict(zip(signature.parameters, given.args, strict=False)) | given.kwargs
+            del values["self"]
+            url = path.format_map({name: segment(values.pop(name)) for name in in_path})
+            params = {n: values.pop(n) for n in list(values) if method == "GET" or n in query}
+            answer = signature.return_annotation
+            return Call(method, url, answer, key, params, stated(**values) if values else None)
+
+        return Operation(describe)
+
+    return declare
 
 
 def segment(value: str) -> str:

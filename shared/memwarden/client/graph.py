@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 from urllib.parse import quote
 
-from memwarden.client.calls import Call, Operation, stated
+from memwarden.client.calls import Call, Operation, route, stated
 from memwarden.model.base import Page
 from memwarden.model.graph import (
     Dependencies,
@@ -40,7 +40,7 @@ class GraphOperations:
         """One entity, with its relations."""
         return Call("GET", _path(entity), EntityEdges)
 
-    @Operation
+    @route("GET", "/api/graph/neighbours")
     def neighbours(
         self,
         entity: str | None = None,
@@ -48,12 +48,10 @@ class GraphOperations:
         depth: int = 1,
         relation: str | None = None,
         limit: int | None = None,
-    ) -> Call[Subgraph]:
+    ) -> Subgraph:
         """What lies around an entity; without one, the best connected part of the graph."""
-        params = stated(entity=entity, depth=depth, relation=relation, limit=limit)
-        return Call("GET", "/api/graph/neighbours", Subgraph, params=params)
 
-    @Operation
+    @route("GET", "/api/graph/tasks")
     def tasks(
         self,
         project: str,
@@ -61,28 +59,22 @@ class GraphOperations:
         status: str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
-    ) -> Call[Page[Entity]]:
+    ) -> Page[Entity]:
         """The tasks of a project or goal."""
-        params = stated(project=project, status=status, limit=limit, cursor=cursor)
-        return Call("GET", "/api/graph/tasks", Page[Entity], params=params)
 
-    @Operation
+    @route("GET", "/api/graph/dependencies")
     def dependencies(
         self, entity: str, direction: Literal["needs", "needed_by"] = "needs"
-    ) -> Call[Dependencies]:
+    ) -> Dependencies:
         """The chains of what an entity waits for, or of what waits for it."""
-        params = {"entity": entity, "direction": direction}
-        return Call("GET", "/api/graph/dependencies", Dependencies, params=params)
 
-    @Operation
-    def validate_graph(self) -> Call[Validation]:
+    @route("GET", "/api/graph/validate")
+    def validate_graph(self) -> Validation:
         """The rules of the schema that the graph breaks."""
-        return Call("GET", "/api/graph/validate", Validation)
 
-    @Operation
-    def graph_schema(self) -> Call[dict[str, Any]]:
+    @route("GET", "/api/graph/schema")
+    def graph_schema(self) -> dict[str, Any]:
         """The `types` and `relations` that are allowed, as plain JSON."""
-        return Call("GET", "/api/graph/schema")
 
     @Operation
     def create_entity(
@@ -110,7 +102,7 @@ class GraphOperations:
         body = stated(type=entity_type, name=name, properties=properties, aliases=aliases)
         return Call("PATCH", _path(entity), GraphWrite, body=body)
 
-    @Operation
+    @route("POST", "/api/graph/relate")
     def relate(
         self,
         source: str,
@@ -119,22 +111,16 @@ class GraphOperations:
         *,
         create: bool = False,
         replace: bool = False,
-    ) -> Call[GraphWrite]:
+    ) -> GraphWrite:
         """Link two entities. `create` makes unknown ones; `replace` ends edges in the way."""
-        ends = stated(source=source, target=target, relation=relation)
-        body = ends | {"create": create, "replace": replace}
-        return Call("POST", "/api/graph/relate", GraphWrite, body=body)
 
-    @Operation
-    def unrelate(self, source: str, target: str, relation: str | None = None) -> Call[GraphWrite]:
+    @route("POST", "/api/graph/unrelate")
+    def unrelate(self, source: str, target: str, relation: str | None = None) -> GraphWrite:
         """Take away one relation between two entities, or all."""
-        body = stated(source=source, target=target, relation=relation)
-        return Call("POST", "/api/graph/unrelate", GraphWrite, body=body)
 
-    @Operation
-    def merge_entities(self, source: str, into: str) -> Call[GraphWrite]:
+    @route("POST", "/api/graph/merge")
+    def merge_entities(self, source: str, into: str) -> GraphWrite:
         """Make two entities one."""
-        return Call("POST", "/api/graph/merge", GraphWrite, body={"source": source, "into": into})
 
 
 def _path(entity: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, TypedDict, Unpack
 
-from memwarden.client.calls import Call, Operation, segment, stated
+from memwarden.client.calls import Call, Operation, route, segment, stated
 from memwarden.model.base import Page
 from memwarden.model.imports import (
     Band,
@@ -17,7 +17,6 @@ from memwarden.model.imports import (
 )
 
 File = IO[bytes] | bytes
-_PREVIEW = "/api/harvest/preview"
 
 
 class Filters(TypedDict, total=False):
@@ -57,23 +56,15 @@ class ImportOperations:
         named = files.items() if isinstance(files, Mapping) else files
         fields = [(name, (None, value)) for name, value in stated(source=source).items()]
         form = [*(("file", each) for each in named), *fields]
-        return Call("POST", _PREVIEW, Import, "import", {"user": user}, files=form)
+        return Call("POST", "/api/harvest/preview", Import, "import", {"user": user}, files=form)
 
-    @Operation
+    @route("POST", "/api/harvest/preview", "import", query=["user"])
     def preview_path(
         self, path: str, *, source: str | None = None, user: str | None = None
-    ) -> Call[Import]:
+    ) -> Import:
         """Have the service read a file or folder of its own machine, and keep it for syncing."""
-        return Call(
-            "POST",
-            _PREVIEW,
-            Import,
-            "import",
-            {"user": user},
-            body=stated(path=path, source=source),
-        )
 
-    @Operation
+    @route("POST", "/api/harvest/preview", "import", query=["user"])
     def preview_data(
         self,
         data: object,
@@ -81,23 +72,18 @@ class ImportOperations:
         name: str | None = None,
         source: str | None = None,
         user: str | None = None,
-    ) -> Call[Import]:
+    ) -> Import:
         """Preview a file's text, or its parsed JSON."""
-        body = stated(data=data, name=name, source=source)
-        return Call("POST", _PREVIEW, Import, "import", {"user": user}, body=body)
 
-    @Operation
-    def import_outcome(self, import_id: str, *, wait: float = 60) -> Call[Import]:
+    @route("GET", "/api/harvest/imports/{import_id}", "import")
+    def import_outcome(self, import_id: str, *, wait: float = 60) -> Import:
         """How an import stands. Waits up to `wait` seconds while it is being processed."""
-        return Call("GET", _path(import_id), Import, "import", {"wait": wait})
 
-    @Operation
-    def imports(self, *, limit: int | None = None, cursor: str | None = None) -> Call[Page[Import]]:
+    @route("GET", "/api/harvest/imports")
+    def imports(self, *, limit: int | None = None, cursor: str | None = None) -> Page[Import]:
         """Imports, newest first."""
-        params = stated(limit=limit, cursor=cursor)
-        return Call("GET", "/api/harvest/imports", Page[Import], params=params)
 
-    @Operation
+    @route("GET", "/api/harvest/imports/{import_id}/items")
     def import_items(
         self,
         import_id: str,
@@ -106,10 +92,8 @@ class ImportOperations:
         cursor: str | None = None,
         offset: int | None = None,
         **filters: Unpack[Filters],
-    ) -> Call[ItemPage]:
+    ) -> ItemPage:
         """What an import would add."""
-        params = stated(limit=limit, cursor=cursor, offset=offset, **filters)
-        return Call("GET", f"{_path(import_id)}/items", ItemPage, params=params)
 
     @Operation
     def edit_import_item(
@@ -132,10 +116,9 @@ class ImportOperations:
         body = stated(selected=selected, ids=ids, filter=where)
         return Call("POST", f"{_path(import_id)}/selection", Import, "import", body=body)
 
-    @Operation
-    def reject_import_items(self, import_id: str, ids: Sequence[str]) -> Call[Import]:
+    @route("POST", "/api/harvest/imports/{import_id}/reject", "import")
+    def reject_import_items(self, import_id: str, ids: Sequence[str]) -> Import:
         """Their source is not asked about them again."""
-        return Call("POST", f"{_path(import_id)}/reject", Import, "import", body={"ids": ids})
 
     @Operation
     def commit_import(
@@ -150,38 +133,29 @@ class ImportOperations:
         body = stated(import_id=import_id, selected_ids=ids, filter=where)
         return Call("POST", "/api/harvest/commit", Import, "import", {"wait": wait}, body)
 
-    @Operation
-    def undo_import(self, import_id: str, *, wait: float = 30) -> Call[Import]:
+    @route("POST", "/api/harvest/imports/{import_id}/undo", "import")
+    def undo_import(self, import_id: str, *, wait: float = 30) -> Import:
         """Return all that an import committed to its preview."""
-        return Call("POST", f"{_path(import_id)}/undo", Import, "import", {"wait": wait})
 
-    @Operation
-    def cancel_import(self, import_id: str) -> Call[Import]:
+    @route("POST", "/api/harvest/imports/{import_id}/cancel", "import")
+    def cancel_import(self, import_id: str) -> Import:
         """Stop it. What it has found so far stays as a preview."""
-        return Call("POST", f"{_path(import_id)}/cancel", Import, "import")
 
-    @Operation
-    def retry_import(self, import_id: str) -> Call[Import]:
+    @route("POST", "/api/harvest/imports/{import_id}/retry", "import")
+    def retry_import(self, import_id: str) -> Import:
         """Try again what failed, or was cancelled."""
-        return Call("POST", f"{_path(import_id)}/retry", Import, "import")
 
-    @Operation
-    def discard_import(self, import_id: str) -> Call[None]:
+    @route("DELETE", "/api/harvest/imports/{import_id}")
+    def discard_import(self, import_id: str) -> None:
         """Delete all of an import that is neither committed nor rejected."""
-        return Call("DELETE", _path(import_id))
 
-    @Operation
-    def sources(
-        self, *, limit: int | None = None, cursor: str | None = None
-    ) -> Call[Page[KnownSource]]:
+    @route("GET", "/api/harvest/sources")
+    def sources(self, *, limit: int | None = None, cursor: str | None = None) -> Page[KnownSource]:
         """The files and folders that have been imported."""
-        params = stated(limit=limit, cursor=cursor)
-        return Call("GET", "/api/harvest/sources", Page[KnownSource], params=params)
 
-    @Operation
-    def sync_source(self, source_id: str) -> Call[Import]:
+    @route("POST", "/api/harvest/sources/{source_id}/sync", "import")
+    def sync_source(self, source_id: str) -> Import:
         """Read a source again, as a new import of only what is new."""
-        return Call("POST", f"/api/harvest/sources/{segment(source_id)}/sync", Import, "import")
 
 
 def _path(import_id: str) -> str:

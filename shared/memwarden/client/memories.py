@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Literal, TypedDict, Unpack
 
-from memwarden.client.calls import Call, Operation, segment, stated
+from memwarden.client.calls import Call, Operation, route, segment, stated
 from memwarden.model.base import Page
 from memwarden.model.forgetting import ForgetRequest
 from memwarden.model.memory import (
@@ -94,50 +94,37 @@ class MemoryOperations:
         headers = {"Idempotency-Key": idempotency_key}
         return Call("POST", "/api/ingest", Receipt, "ingest", body=body, headers=headers)
 
-    @Operation
-    def outcome(self, ingest_id: str, *, wait: float = 60) -> Call[Ingest]:
+    @route("GET", "/api/ingests/{ingest_id}", "ingest")
+    def outcome(self, ingest_id: str, *, wait: float = 60) -> Ingest:
         """What became of a submission. Waits up to `wait` seconds for it to finish."""
-        return Call("GET", f"/api/ingests/{segment(ingest_id)}", Ingest, "ingest", {"wait": wait})
 
-    @Operation
+    @route("GET", "/api/ingests")
     def ingests(
         self,
         *,
         status: IngestStatus | str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
-    ) -> Call[Page[Ingest]]:
+    ) -> Page[Ingest]:
         """Submissions, newest first, without their proposals."""
-        params = stated(status=status, limit=limit, cursor=cursor)
-        return Call("GET", "/api/ingests", Page[Ingest], params=params)
 
-    @Operation
-    def retry(self, ingest_id: str) -> Call[Receipt]:
+    @route("POST", "/api/ingests/{ingest_id}/retry", "ingest")
+    def retry(self, ingest_id: str) -> Receipt:
         """Try a failed submission again."""
-        return Call("POST", f"/api/ingests/{segment(ingest_id)}/retry", Receipt, "ingest")
 
-    @Operation
+    @route("GET", "/api/ingests/{ingest_id}/turns")
     def turns(
         self, ingest_id: str, *, limit: int | None = None, cursor: str | None = None
-    ) -> Call[Page[KeptTurn]]:
+    ) -> Page[KeptTurn]:
         """What a submission said, with the turns that were skipped."""
-        params = stated(limit=limit, cursor=cursor)
-        return Call(
-            "GET", f"/api/ingests/{segment(ingest_id)}/turns", Page[KeptTurn], params=params
-        )
 
-    @Operation
-    def propose(
-        self, ingest_id: str, quote: str, *, turn: int | None = None
-    ) -> Call[MemoryProposal]:
+    @route("POST", "/api/ingests/{ingest_id}/proposals", "proposal")
+    def propose(self, ingest_id: str, quote: str, *, turn: int | None = None) -> MemoryProposal:
         """Make a proposal of words in a submission that were skipped."""
-        path, body = f"/api/ingests/{segment(ingest_id)}/proposals", stated(quote=quote, turn=turn)
-        return Call("POST", path, MemoryProposal, "proposal", body=body)
 
-    @Operation
-    def say(self, text: str, *, wait: float = 60) -> Call[Reaction]:
+    @route("POST", "/api/triggers")
+    def say(self, text: str, *, wait: float = 60) -> Reaction:
         """Act on a person's trigger phrase, such as "remember…" or "what do I know about…"."""
-        return Call("POST", "/api/triggers", Reaction, params={"wait": wait}, body={"text": text})
 
     @Operation
     def recall(
@@ -147,56 +134,41 @@ class MemoryOperations:
         params = {"explain": explain, **filters}
         return Call("POST", "/api/search", SearchResults, params=params, body={"q": query})
 
-    @Operation
-    def context(self, budget: int | None = None, *, reviewed_only: bool = False) -> Call[Context]:
+    @route("GET", "/api/context")
+    def context(self, budget: int | None = None, *, reviewed_only: bool = False) -> Context:
         """Core memory for a prompt, within a budget of tokens."""
-        params = {"budget": budget, "reviewed_only": reviewed_only}
-        return Call("GET", "/api/context", Context, params=params)
 
-    @Operation
-    def memories(self, **filters: Unpack[Filters]) -> Call[Page[Memory]]:
+    @route("GET", "/api/memories")
+    def memories(self, **filters: Unpack[Filters]) -> Page[Memory]:
         """Current memories, newest first, unless a filter asks for others."""
-        return Call("GET", "/api/memories", Page[Memory], params=filters)
 
-    @Operation
-    def memory(self, memory_id: str) -> Call[Memory]:
+    @route("GET", "/api/memories/{memory_id}", "memory")
+    def memory(self, memory_id: str) -> Memory:
         """One memory, with its sources."""
-        return Call("GET", _path(memory_id), Memory, "memory")
 
-    @Operation
-    def history(self, memory_id: str) -> Call[list[Step]]:
+    @route("GET", "/api/memories/{memory_id}/history", "items")
+    def history(self, memory_id: str) -> list[Step]:
         """All that happened to a memory, oldest first."""
-        return Call("GET", f"{_path(memory_id)}/history", list[Step], "items")
 
     @Operation
     def edit_memory(self, memory_id: str, **edit: Unpack[Edit]) -> Call[MemoryChanged]:
         """What is left out stays as it is. None clears either of the two times."""
-        return Call("PATCH", _path(memory_id), MemoryChanged, body=edit)
+        return Call("PATCH", f"/api/memories/{segment(memory_id)}", MemoryChanged, body=edit)
 
-    @Operation
+    @route("POST", "/api/memories/{memory_id}/confirm")
     def confirm_memory(
         self, memory_id: str, *, expires_at: datetime | None = None, **change: Unpack[Change]
-    ) -> Call[MemoryChanged]:
+    ) -> MemoryChanged:
         """Say that a stale or unreviewed memory holds."""
-        body = stated(expires_at=expires_at, **change)
-        return Call("POST", f"{_path(memory_id)}/confirm", MemoryChanged, body=body)
 
-    @Operation
-    def archive(self, memory_id: str, **change: Unpack[Change]) -> Call[MemoryChanged]:
+    @route("DELETE", "/api/memories/{memory_id}")
+    def archive(self, memory_id: str, **change: Unpack[Change]) -> MemoryChanged:
         """Take a memory out of recall. Nothing is destroyed."""
-        return Call("DELETE", _path(memory_id), MemoryChanged, body=change)
 
-    @Operation
-    def restore(self, memory_id: str, **change: Unpack[Change]) -> Call[MemoryChanged]:
+    @route("POST", "/api/memories/{memory_id}/restore")
+    def restore(self, memory_id: str, **change: Unpack[Change]) -> MemoryChanged:
         """Bring back a memory that was archived or superseded."""
-        return Call("POST", f"{_path(memory_id)}/restore", MemoryChanged, body=change)
 
-    @Operation
-    def ask_to_forget(self, memory_id: str, *, reason: str | None = None) -> Call[ForgetRequest]:
+    @route("POST", "/api/memories/{memory_id}/forget", "request")
+    def ask_to_forget(self, memory_id: str, *, reason: str | None = None) -> ForgetRequest:
         """Any role may ask. The memory stays until a reviewer agrees."""
-        path = f"{_path(memory_id)}/forget"
-        return Call("POST", path, ForgetRequest, "request", body=stated(reason=reason))
-
-
-def _path(memory_id: str) -> str:
-    return f"/api/memories/{segment(memory_id)}"

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Literal, TypedDict, Unpack
 
-from memwarden.client.calls import Call, Operation, segment, stated
+from memwarden.client.calls import Call, Operation, route, segment, stated
 from memwarden.model.access import QueueCounts
 from memwarden.model.base import Page
 from memwarden.model.decision import (
@@ -50,7 +50,7 @@ class Filters(TypedDict, total=False):
 
 
 class ReviewOperations:
-    @Operation
+    @route("GET", "/api/mrq/{view}")
     def pending(
         self,
         view: View = "pending",
@@ -58,25 +58,20 @@ class ReviewOperations:
         risk_level: RiskLevel | str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
-    ) -> Call[Page[MemoryProposal]]:
+    ) -> Page[MemoryProposal]:
         """The queue, HIGH first; or another view of the proposals."""
-        params = stated(risk_level=risk_level, limit=limit, cursor=cursor)
-        return Call("GET", f"/api/mrq/{segment(view)}", Page[MemoryProposal], params=params)
 
-    @Operation
-    def counts(self) -> Call[QueueCounts]:
+    @route("GET", "/api/mrq/counts")
+    def counts(self) -> QueueCounts:
         """How much waits and since when. Any role may ask."""
-        return Call("GET", "/api/mrq/counts", QueueCounts)
 
-    @Operation
-    def clusters(self) -> Call[Clusters]:
+    @route("GET", "/api/mrq/clusters")
+    def clusters(self) -> Clusters:
         """Pending proposals in groups of similar ones, largest first."""
-        return Call("GET", "/api/mrq/clusters", Clusters)
 
-    @Operation
-    def proposal(self, proposal_id: str) -> Call[MemoryProposal]:
+    @route("GET", "/api/mrq/proposals/{proposal_id}", "proposal")
+    def proposal(self, proposal_id: str) -> MemoryProposal:
         """One proposal, as it stands now."""
-        return Call("GET", f"/api/mrq/proposals/{segment(proposal_id)}", MemoryProposal, "proposal")
 
     @Operation
     def decide(
@@ -114,59 +109,47 @@ class ReviewOperations:
         body = stated(decision=action.upper(), ids=ids, versions=versions, **options)
         return Call("POST", "/api/mrq/clusters/decide", MemoryDecision, "decision", body=body)
 
-    @Operation
-    def undo(self, decision_id: str) -> Call[MemoryDecision]:
+    @route("POST", "/api/mrq/decisions/{decision_id}/undo", "decision")
+    def undo(self, decision_id: str) -> MemoryDecision:
         """Reverse a decision, or a whole batch by its id."""
-        path = f"/api/mrq/decisions/{segment(decision_id)}/undo"
-        return Call("POST", path, MemoryDecision, "decision")
 
-    @Operation
-    def decisions(self, **filters: Unpack[Filters]) -> Call[Page[MemoryDecision]]:
+    @route("GET", "/api/mrq/decisions")
+    def decisions(self, **filters: Unpack[Filters]) -> Page[MemoryDecision]:
         """The history of decisions, newest first."""
-        return Call("GET", "/api/mrq/decisions", Page[MemoryDecision], params=filters)
 
-    @Operation
+    @route("GET", "/api/mrq/contradictions")
     def contradictions(
         self,
         *,
         status: Literal["open", "resolved"] = "open",
         limit: int | None = None,
         cursor: str | None = None,
-    ) -> Call[Page[Contradiction]]:
+    ) -> Page[Contradiction]:
         """Conflicts that were put on record."""
-        params = stated(status=status, limit=limit, cursor=cursor)
-        return Call("GET", "/api/mrq/contradictions", Page[Contradiction], params=params)
 
-    @Operation
+    @route("POST", "/api/mrq/contradictions/{contradiction_id}/resolve", "decision")
     def resolve(
         self, contradiction_id: str, keep: Keep, *, reason: str | None = None
-    ) -> Call[MemoryDecision]:
+    ) -> MemoryDecision:
         """Keep the new side of a contradiction, the existing one, or both."""
-        path = f"/api/mrq/contradictions/{segment(contradiction_id)}/resolve"
-        return Call("POST", path, MemoryDecision, "decision", body=stated(keep=keep, reason=reason))
 
-    @Operation
-    def rules(self) -> Call[list[Rule]]:
+    @route("GET", "/api/mrq/rules", "items")
+    def rules(self) -> list[Rule]:
         """Rules that were offered, accepted or revoked."""
-        return Call("GET", "/api/mrq/rules", list[Rule], "items")
 
-    @Operation
-    def accept_rule(self, rule_id: str) -> Call[Rule]:
+    @route("POST", "/api/mrq/rules/{rule_id}/accept", "rule")
+    def accept_rule(self, rule_id: str) -> Rule:
         """Let a harmless kind of claim be committed without asking."""
-        return Call("POST", f"/api/mrq/rules/{segment(rule_id)}/accept", Rule, "rule")
 
-    @Operation
-    def revoke_rule(self, rule_id: str) -> Call[Rule]:
+    @route("POST", "/api/mrq/rules/{rule_id}/revoke", "rule")
+    def revoke_rule(self, rule_id: str) -> Rule:
         """Revoke a rule, or decline an offer."""
-        return Call("POST", f"/api/mrq/rules/{segment(rule_id)}/revoke", Rule, "rule")
 
-    @Operation
+    @route("GET", "/api/mrq/forget-requests")
     def forget_requests(
         self, *, limit: int | None = None, cursor: str | None = None
-    ) -> Call[Page[ForgetRequest]]:
+    ) -> Page[ForgetRequest]:
         """The memories that agents and apps have asked to forget."""
-        params = stated(limit=limit, cursor=cursor)
-        return Call("GET", "/api/mrq/forget-requests", Page[ForgetRequest], params=params)
 
     @Operation
     def answer_forget_request(self, request_id: str, *, forget: bool) -> Call[MemoryDecision]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from memwarden.client.calls import Call, Operation, segment, stated
+from memwarden.client.calls import Call, Operation, route, segment
 from memwarden.model.base import Page
 from memwarden.model.decision import MemoryDecision
 from memwarden.model.mirror import Mirror
@@ -13,76 +13,58 @@ from memwarden.model.upkeep import Chore, Health, Report
 
 
 class UpkeepOperations:
-    @Operation
-    def health(self) -> Call[Health]:
+    @route("GET", "/api/upkeep/health", "health")
+    def health(self) -> Health:
         """What the workspace holds, and how far it has faded."""
-        return Call("GET", "/api/upkeep/health", Health, "health")
 
-    @Operation
-    def hygiene(self, *, dry_run: bool = False, wait: float = 60) -> Call[Report]:
+    @route("POST", "/api/upkeep/hygiene", "report", query=["dry_run", "wait"])
+    def hygiene(self, *, dry_run: bool = False, wait: float = 60) -> Report:
         """Archive faded trivia, merge repeats, and list what needs a person."""
-        params = {"dry_run": dry_run, "wait": wait}
-        return Call("POST", "/api/upkeep/hygiene", Report, "report", params)
 
-    @Operation
-    def reflect(self, *, dry_run: bool = False, wait: float = 60) -> Call[Report]:
+    @route("POST", "/api/upkeep/reflect", "report", query=["dry_run", "wait"])
+    def reflect(self, *, dry_run: bool = False, wait: float = 60) -> Report:
         """Propose patterns, consolidations, and changes to core memory and the self-image."""
-        params = {"dry_run": dry_run, "wait": wait}
-        return Call("POST", "/api/upkeep/reflect", Report, "report", params)
 
-    @Operation
-    def upkeep_run(self, run_id: str, *, wait: float = 60) -> Call[Report]:
+    @route("GET", "/api/upkeep/runs/{run_id}", "report")
+    def upkeep_run(self, run_id: str, *, wait: float = 60) -> Report:
         """How a run stands. Waits up to `wait` seconds for it to finish."""
-        return Call("GET", f"/api/upkeep/runs/{segment(run_id)}", Report, "report", {"wait": wait})
 
-    @Operation
+    @route("GET", "/api/upkeep/runs")
     def upkeep_runs(
         self, kind: Chore | str | None = None, *, limit: int = 20, cursor: str | None = None
-    ) -> Call[Page[Report]]:
+    ) -> Page[Report]:
         """Newest first, each with what has become of its proposals."""
-        params = {"kind": kind, "limit": limit, "cursor": cursor}
-        return Call("GET", "/api/upkeep/runs", Page[Report], params=params)
 
-    @Operation
-    def state(self) -> Call[WorkingState]:
+    @route("GET", "/api/state")
+    def state(self) -> WorkingState:
         """This token's working state."""
-        return Call("GET", "/api/state", WorkingState)
 
-    @Operation
-    def states(self) -> Call[list[WorkingState]]:
+    @route("GET", "/api/states", "items")
+    def states(self) -> list[WorkingState]:
         """Every token's working state. For reviewers."""
-        return Call("GET", "/api/states", list[WorkingState], "items")
 
-    @Operation
+    @route("PUT", "/api/state")
     def save_state(
         self,
         current_task: str | None = None,
         key_context: Sequence[str] = (),
         pending_actions: Sequence[str] = (),
-    ) -> Call[WorkingState]:
+    ) -> WorkingState:
         """Replace this token's working state. It is on disk when the call returns."""
-        body = stated(
-            current_task=current_task, key_context=key_context, pending_actions=pending_actions
-        )
-        return Call("PUT", "/api/state", WorkingState, body=body)
 
-    @Operation
+    @route("POST", "/api/state/propose", "ingest")
     def propose_state(
         self, parts: Sequence[StatePart] | None = None, *, wait: float = 30
-    ) -> Call[Ingest]:
+    ) -> Ingest:
         """Send the working state's lines through the gate: by default its task and context."""
-        params, body = {"wait": wait}, stated(parts=parts)
-        return Call("POST", "/api/state/propose", Ingest, "ingest", params, body)
 
-    @Operation
-    def palaces(self) -> Call[list[Palace]]:
+    @route("GET", "/api/palaces", "items")
+    def palaces(self) -> list[Palace]:
         """With their rooms and paths."""
-        return Call("GET", "/api/palaces", list[Palace], "items")
 
-    @Operation
-    def palace(self, palace: str) -> Call[Palace]:
+    @route("GET", "/api/palaces/{palace}", "palace")
+    def palace(self, palace: str) -> Palace:
         """Here and below, `palace` is an id or a name."""
-        return Call("GET", _path(palace), Palace, "palace")
 
     @Operation
     def build_palace(self, plan: Plan | Mapping[str, object]) -> Call[PalaceChanged]:
@@ -94,10 +76,9 @@ class UpkeepOperations:
         """Replace a palace's plan."""
         return Call("PUT", _path(palace), PalaceChanged, body=plan)
 
-    @Operation
-    def remove_palace(self, palace: str) -> Call[MemoryDecision]:
+    @route("DELETE", "/api/palaces/{palace}", "decision")
+    def remove_palace(self, palace: str) -> MemoryDecision:
         """Its memories stay."""
-        return Call("DELETE", _path(palace), MemoryDecision, "decision")
 
     @Operation
     def place(self, palace: str, memory_id: str, room: str | None) -> Call[PalaceChanged]:
@@ -105,29 +86,23 @@ class UpkeepOperations:
         body = {"memory_id": memory_id, "room": room}
         return Call("POST", f"{_path(palace)}/place", PalaceChanged, body=body)
 
-    @Operation
-    def walk(self, palace: str, path: str | None = None) -> Call[Walk]:
+    @route("GET", "/api/palaces/{palace}/walk")
+    def walk(self, palace: str, path: str | None = None) -> Walk:
         """Recall a palace's memories room by room."""
-        return Call("GET", f"{_path(palace)}/walk", Walk, params={"path": path})
 
-    @Operation
-    def mirror(self) -> Call[Mirror]:
+    @route("GET", "/api/mirror", "mirror")
+    def mirror(self) -> Mirror:
         """Where the Markdown mirror is, and how its last pass went."""
-        return Call("GET", "/api/mirror", Mirror, "mirror")
 
-    @Operation
+    @route("PUT", "/api/mirror", "mirror")
     def start_mirror(
         self, path: str | None = None, *, git: bool = False, wait: float = 60
-    ) -> Call[Mirror]:
+    ) -> Mirror:
         """Keep the workspace as Markdown files, in a folder on the service's machine."""
-        return Call(
-            "PUT", "/api/mirror", Mirror, "mirror", {"wait": wait}, stated(path=path, git=git)
-        )
 
-    @Operation
-    def stop_mirror(self) -> Call[Mirror]:
+    @route("DELETE", "/api/mirror", "mirror")
+    def stop_mirror(self) -> Mirror:
         """Its files stay."""
-        return Call("DELETE", "/api/mirror", Mirror, "mirror")
 
 
 def _path(palace: str) -> str:
