@@ -1,6 +1,7 @@
 """What each of a reviewer's commands does: to a proposal, a cluster or a contradiction."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from memwarden.bus.messages import Decide, DecideCluster, Resolve, Undo
 from memwarden.db.rows import ClaimRow, ContradictionRow
@@ -8,7 +9,7 @@ from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict, InvalidInput, NotFound
 from memwarden.ledger import claims, commits, conflicts, learning, rewording, undo
 from memwarden.ledger.graph import entities, facts
-from memwarden.ledger.journal import Author, Entry, deciding, recorded
+from memwarden.ledger.journal import Author, Entry, deciding
 from memwarden.model.base import MAX_CLAIM_CHARS
 from memwarden.model.claims import Sensitivity
 from memwarden.model.decision import (
@@ -25,6 +26,8 @@ from memwarden.model.memory import ReviewStatus
 from memwarden.model.proposal import Metadata, MetadataEdit, ProposalStatus
 from memwarden.rules import advice, clustering, metadata
 from memwarden.rules.words import hash_text
+from memwarden_services.decider import previews
+from memwarden_services.decider.previews import CommitItem
 
 _AFTER_THE_FACT = (Action.APPROVE, Action.EDIT, Action.REJECT, Action.DISMISS, Action.SUPERSEDE)
 _RESTORABLE = (
@@ -43,13 +46,26 @@ _INHERITED_BY_PARTS = (
 )
 
 
-def apply(
-    tx: Transaction,
-    workspace: str,
-    author: Author,
-    command: Decide | DecideCluster | Resolve | Undo,
-) -> MemoryDecision:
-    """A batch is not here: the consumer turns it into one `Decide` for each proposal."""
+@dataclass(frozen=True)
+class ApproveOwn:
+    """A reviewer's own write is its own approval. It never waited, so it teaches no rule."""
+
+    proposal_id: str
+
+
+@dataclass(frozen=True)
+class RejectItem:
+    proposal_id: str
+
+
+Command = Decide | DecideCluster | Resolve | Undo | ApproveOwn | CommitItem | RejectItem
+"""The first four come over the bus, where a batch is one `Decide` for each of its proposals.
+
+A feature applies the others in its own transaction, since they must commit with its own rows.
+"""
+
+
+def apply(tx: Transaction, workspace: str, author: Author, command: Command) -> MemoryDecision:
     match command:
         case Decide(action=action, proposal_id=proposal_id, options=options):
             return decide(tx, workspace, author, action, proposal_id, options)
@@ -59,6 +75,20 @@ def apply(
             return resolve(tx, workspace, author, record_id, resolution)
         case Undo(decision_id=decision_id):
             return undo.undo(tx, workspace, decision_id, author.actor)[0]
+        case ApproveOwn(proposal_id):
+            return _act(tx, workspace, author, Action.APPROVE, proposal_id)
+        case RejectItem(proposal_id):
+            return _act(tx, workspace, author, Action.REJECT, proposal_id)
+        case CommitItem():
+            return previews.commit(tx, workspace, author, command)
+
+
+def _act(
+    tx: Transaction, workspace: str, author: Author, action: Action, proposal_id: str
+) -> MemoryDecision:
+    with deciding(tx, workspace, author, action, proposal_id) as entry:
+        ACTIONS[action](entry, claims.get(tx, proposal_id), commits.AS_PROPOSED)
+    return entry.recorded()
 
 
 def decide(
@@ -73,12 +103,10 @@ def decide(
         raise InvalidInput(f"decision: must be one of {', '.join(ACTIONS)}")
     claim = claims.in_workspace(tx, workspace, proposal_id)
     _check(tx, claim, action, options.version)
-    with deciding(
-        tx, workspace, author, action, proposal_id=proposal_id, reason=options.reason
-    ) as entry:
+    with deciding(tx, workspace, author, action, proposal_id, options.reason) as entry:
         learning.learn(entry, claim, action)
         ACTIONS[action](entry, claim, options)
-    return recorded(tx, author.decision_id)
+    return entry.recorded()
 
 
 def decide_cluster(
@@ -92,16 +120,14 @@ def decide_cluster(
         _check(tx, member, action, request.versions.get(member["id"]))
         if member["state"] != ClaimState.WAITING:
             raise Conflict(f"{member['id']} is no longer waiting.")
-    with deciding(
-        tx, workspace, author, action, proposal_id=members[0]["id"], reason=request.reason
-    ) as entry:
+    with deciding(tx, workspace, author, action, members[0]["id"], request.reason) as entry:
         learning.learn(entry, members[0], action)
         if action in _ON_EACH_MEMBER:
             for member in members:
                 ACTIONS[action](entry, member, request)
         else:
             ACTIONS[action](entry, members[0], _merge(entry, members, request))
-    return recorded(tx, author.decision_id)
+    return entry.recorded()
 
 
 def _check(db: Snapshot, claim: ClaimRow, action: Action, version: int | None) -> None:
@@ -167,9 +193,7 @@ def resolve(
         raise Conflict("That contradiction is already resolved.")
     new, existing = claims.get(tx, record["proposal_id"]), claims.get(tx, record["other_id"])
     sides = {"new": [new], "existing": [existing], "both": [new, existing]}[resolution.keep]
-    with deciding(
-        tx, workspace, author, Action.RESOLVE, proposal_id=new["id"], reason=resolution.reason
-    ) as entry:
+    with deciding(tx, workspace, author, Action.RESOLVE, new["id"], resolution.reason) as entry:
         entry.change("contradictions", record_id, status="resolved", kept=resolution.keep)
         for side in sides:
             _keep(entry, side)
@@ -179,7 +203,7 @@ def resolve(
         entry.emit(
             EventType.CONTRADICTION_RESOLVED, contradiction_id=record_id, kept=resolution.keep
         )
-    return recorded(tx, author.decision_id)
+    return entry.recorded()
 
 
 def _keep(entry: Entry, claim: ClaimRow) -> None:

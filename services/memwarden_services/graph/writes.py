@@ -5,7 +5,7 @@ from itertools import chain, count
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, InvalidInput, NotFound
-from memwarden.ledger import claims, commits, extractions, submissions, workspaces
+from memwarden.ledger import claims, extractions, submissions, workspaces
 from memwarden.ledger.graph import checks, entities, facts, objections, views
 from memwarden.ledger.graph.facts import OWNER_NAME, Fact, Weight, fold
 from memwarden.ledger.graph.schema import GraphSchema
@@ -30,6 +30,7 @@ from memwarden.model.lifecycle import ClaimState
 from memwarden.model.submission import IngestStatus, StatedClaim, Submission
 from memwarden.rules.passages import prepare
 from memwarden.rules.privacy import scrub
+from memwarden_services.decider import decisions
 from memwarden_services.graph import sentences
 
 _CONFIDENCE = 0.9
@@ -280,9 +281,7 @@ def submit(
     facts.attach(tx, claims.get(tx, proposal_id), new)
     if caller.is_reviewer:
         tx.update("proposals", proposal_id, processed=True)
-        author = Author.person(caller)
-        with deciding(tx, workspace, author, Action.APPROVE, proposal_id=proposal_id) as entry:
-            commits.commit(entry, claims.get(tx, proposal_id))
+        decisions.apply(tx, workspace, Author.person(caller), decisions.ApproveOwn(proposal_id))
     return outcome(tx, proposal_id)
 
 

@@ -6,15 +6,15 @@ Each item is a decision of its own. All of an import's share its id as their bat
 from memwarden.db.rows import ClaimRow, DecisionRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict, MemwardenError
-from memwarden.ledger import claims, commits, conflicts, undo
-from memwarden.ledger.journal import Author, Entry, deciding, dependant_of
+from memwarden.ledger import claims, conflicts, undo
+from memwarden.ledger.journal import Author, dependant_of
 from memwarden.model.access import Caller
-from memwarden.model.decision import Action, DecidedBy, DecisionOptions
+from memwarden.model.decision import DecidedBy, DecisionOptions
 from memwarden.model.events import EventType
 from memwarden.model.imports import Phase
 from memwarden.model.lifecycle import ClaimState
-from memwarden.model.memory import MemoryState
-from memwarden_services.decider.decisions import reject as reject_claim
+from memwarden_services.decider.decisions import RejectItem, apply
+from memwarden_services.decider.previews import CommitItem
 from memwarden_services.imports import items, phases, restoring
 
 _STEP = 4
@@ -67,8 +67,7 @@ def reject(tx: Transaction, workspace: str, reviewer: Caller, batch_id: str, ite
         return
     for each in [claim, *(t for t in _elsewhere(tx, claim) if t["state"] == ClaimState.PREVIEW)]:
         author = Author(actor=reviewer.actor, decided_by=DecidedBy.USER, batch_id=batch_id)
-        with deciding(tx, workspace, author, Action.REJECT, proposal_id=each["id"]) as entry:
-            reject_claim(entry, each, DecisionOptions())
+        apply(tx, workspace, author, RejectItem(each["id"]))
 
 
 def _elsewhere(db: Snapshot, claim: ClaimRow) -> list[ClaimRow]:
@@ -158,27 +157,13 @@ def _commit(tx: Transaction, row: Row, claim: ClaimRow, item: Row) -> None:
     if item["record"]:
         restoring.restore(tx, row, author, claim, item, edits)
         return
-    edited, twins = edits.changes_anything, _elsewhere(tx, claim)
+    twins = _elsewhere(tx, claim)
     if any(claims.original(tx, twin)["state"] == ClaimState.REFUSED for twin in twins):
         raise Conflict("it was rejected in another import of the same source")
-    original = None if edited else _original(tx, claim, item)
-    joins = original is not None and original["state"] == ClaimState.LIVE
-    action = Action.MERGE if joins else Action.EDIT if edited else Action.APPROVE
-    with deciding(tx, row["workspace"], author, action, proposal_id=claim["id"]) as entry:
-        entry.change("proposals", claim["id"], preview=False, duplicate_of=None)
-        for repeat in claims.supporters(tx, claim["id"])[1:]:
-            entry.change("proposals", repeat["id"], preview=False)
-        claim = claims.get(tx, claim["id"])
-        if original and joins:
-            entry.change("proposals", original["id"])
-            commits.absorb(entry, claim, original)
-        else:
-            if original:
-                # The reviewer has just approved what the waiting claim says.
-                commits.absorb(entry, original, claim)
-                entry.note("absorbed_ids", original["id"])
-            commits.commit(entry, claim, edits)
-        _link_history(entry, claim["id"], item)
+    original = None if edits.changes_anything else _original(tx, claim, item)
+    older, newer = _predecessors(tx, claim["id"]), _successors(tx, item["history_of"])
+    command = CommitItem(claim["id"], edits, original["id"] if original else None, older, newer)
+    apply(tx, row["workspace"], author, command)
     memory = claims.original(tx, claims.get(tx, claim["id"]))
     for twin in (each for each in twins if each["state"] == ClaimState.PREVIEW):
         # There it is known now, in whichever words it was committed.
@@ -203,31 +188,17 @@ def _original(db: Snapshot, claim: ClaimRow, item: Row) -> ClaimRow | None:
     return min(fitting, key=lambda other: other["state"] != ClaimState.LIVE, default=None)
 
 
-def _link_history(entry: Entry, proposal_id: str, item: Row) -> None:
-    """Put a new memory between the older and newer ones of its history that are committed."""
-    tx = entry.tx
-    own = claims.get(tx, proposal_id)
-    memory, successor = claims.original(tx, own), _successor(tx, item["history_of"])
-    for older in _predecessors(tx, proposal_id):
-        row = commits.memory_row(tx, older["memory_id"])
-        skipped_over = successor is not None and row["superseded_by"] == successor["memory_id"]
-        if row["state"] == MemoryState.LIVE or skipped_over:
-            commits.supersede(entry, older, memory)
-    if successor and claims.is_memory(own) and successor["id"] != own["id"]:
-        commits.supersede(entry, own, successor)
-
-
-def _successor(db: Snapshot, proposal_id: str | None) -> ClaimRow | None:
+def _successors(db: Snapshot, proposal_id: str | None) -> list[str]:
+    found = []
     while proposal_id and (claim := claims.find(db, proposal_id)):
-        if not claim["preview"] and claims.is_memory(memory := claims.original(db, claim)):
-            return memory
+        found.append(proposal_id)
         proposal_id = db.value(
             "SELECT history_of FROM import_items WHERE number = :number", number=claim["number"]
         )
-    return None
+    return found
 
 
-def _predecessors(db: Snapshot, proposal_id: str) -> list[ClaimRow]:
+def _predecessors(db: Snapshot, proposal_id: str) -> list[str]:
     found, unexplored = [], [proposal_id]
     while unexplored:
         for older in db.select(
@@ -239,7 +210,7 @@ def _predecessors(db: Snapshot, proposal_id: str) -> list[ClaimRow]:
             id=unexplored.pop(),
         ):
             if claims.is_memory(older):
-                found.append(older)
+                found.append(older["id"])
             else:
                 unexplored.append(older["id"])
     return found

@@ -4,7 +4,7 @@ from memwarden.db.paging import Window
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, NotFound
 from memwarden.ledger import claims, commits
-from memwarden.ledger.journal import Author, deciding, recorded
+from memwarden.ledger.journal import Author, deciding
 from memwarden.model.access import Caller
 from memwarden.model.base import Page
 from memwarden.model.decision import Action, MemoryDecision
@@ -86,12 +86,12 @@ def answer(
         raise Conflict("The request has lapsed: its memory is no longer live.")
     action, status = (Action.ARCHIVE, "confirmed") if confirmed else (Action.CHANGE, "declined")
     reason = f"A request by {request['requested_by']} to forget it was {status}."
-    with deciding(tx, workspace, author, action, proposal_id=claim["id"], reason=reason) as entry:
+    with deciding(tx, workspace, author, action, claim["id"], reason) as entry:
         entry.change("forget_requests", request_id, status=status)
         entry.details["claim_id"] = claim["memory_id"]
         if confirmed:
             commits.end(entry, claim, MemoryState.ARCHIVED)
-    return recorded(tx, author.decision_id)
+    return entry.recorded()
 
 
 def last_said(db: Snapshot, workspace: str, caller: Caller) -> str | None:

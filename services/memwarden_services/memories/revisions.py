@@ -80,12 +80,10 @@ def _decide(
     if (decision := journal.already_made(tx, author)) is None:
         _check(memory, request.version)
         claim = claims.get(tx, memory["proposal_id"])
-        with journal.deciding(
-            tx, workspace, author, action, proposal_id=claim["id"], reason=request.reason
-        ) as entry:
+        with journal.deciding(tx, workspace, author, action, claim["id"], request.reason) as entry:
             entry.details["claim_id"] = memory_id
             apply(entry, claim, memory, request)
-        decision = journal.recorded(tx, author.decision_id)
+        decision = entry.recorded()
     return MemoryChanged(memory=queries.get(tx, workspace, memory_id, caller), decision=decision)
 
 

@@ -7,7 +7,7 @@ from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, InvalidInput, NotFound
 from memwarden.language.protocols import Embedder
 from memwarden.ledger import claims, commits, workspaces
-from memwarden.ledger.journal import Author, deciding, recorded
+from memwarden.ledger.journal import Author, deciding
 from memwarden.model.access import Caller
 from memwarden.model.base import explain
 from memwarden.model.decision import Action, MemoryDecision
@@ -143,7 +143,7 @@ def _decide(
     with deciding(tx, workspace, author, Action.CHANGE, reason=reason) as entry:
         entry.change("palaces", palace_id, plan=plan)
         entry.emit(EventType.PALACE_CHANGED, palace_id=palace_id)
-    return recorded(tx, author.decision_id)
+    return entry.recorded()
 
 
 def _same(one: str, other: str) -> bool:

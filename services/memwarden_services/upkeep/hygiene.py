@@ -56,9 +56,7 @@ def archive(tx: Transaction, workspace: str, memory_id: str, batch_id: str) -> b
         return False
     claim, author = claims.named(tx, workspace, memory_id), Author(actor=DECAY, batch_id=batch_id)
     reason = "It had faded, and nobody had reviewed it."
-    with deciding(
-        tx, workspace, author, Action.ARCHIVE, proposal_id=claim["id"], reason=reason
-    ) as entry:
+    with deciding(tx, workspace, author, Action.ARCHIVE, claim["id"], reason) as entry:
         entry.details["claim_id"] = memory_id
         commits.end(entry, claim, MemoryState.ARCHIVED)
     return True
@@ -91,9 +89,7 @@ def merge(tx: Transaction, workspace: str, pair: Sequence[ClaimRow], batch_id: s
     if not (kept and twin and _are_twins(tx, [kept, twin])):
         return False
     author, reason = Author(actor=_HYGIENE, batch_id=batch_id), "It repeats another memory."
-    with deciding(
-        tx, workspace, author, Action.MERGE, proposal_id=twin["id"], reason=reason
-    ) as entry:
+    with deciding(tx, workspace, author, Action.MERGE, twin["id"], reason) as entry:
         entry.details["claim_id"] = kept["memory_id"]
         commits.absorb(entry, twin, kept)
         commits.end(entry, twin, MemoryState.WITHDRAWN)

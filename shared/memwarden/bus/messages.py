@@ -129,7 +129,7 @@ class Undo(Record):
 
 
 Command = Decide | DecideBatch | DecideCluster | Resolve | Undo
-"""All that a reviewer can decide about proposals. The decider applies each."""
+"""What a reviewer can send to the decider."""
 
 
 class DecisionRequest(Record):

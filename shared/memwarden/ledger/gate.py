@@ -54,10 +54,7 @@ def admit(tx: Transaction, proposal_id: str) -> None:
             )
     else:
         _record_risk(tx, case)
-        author = Author()
-        with deciding(
-            tx, workspace, author, Action.APPROVE, proposal_id=proposal_id, reason=consent
-        ) as entry:
+        with deciding(tx, workspace, Author(), Action.APPROVE, proposal_id, consent) as entry:
             commits.commit(entry, claim, trusted=consent.trusted)
             for supporter in case.supporters[1:]:
                 entry.change("proposals", supporter["id"])
@@ -175,14 +172,8 @@ def _merge(tx: Transaction, claim: ClaimRow, original: ClaimRow) -> None:
         tx.update("proposals", claim["id"], status=status, duplicate_of=original["id"])
         return
     _record_risk(tx, risk.case_for(tx, claim))
-    with deciding(
-        tx,
-        claim["workspace"],
-        Author(),
-        Action.MERGE,
-        proposal_id=claim["id"],
-        reason="It repeats an earlier claim.",
-    ) as entry:
+    reason = "It repeats an earlier claim."
+    with deciding(tx, claim["workspace"], Author(), Action.MERGE, claim["id"], reason) as entry:
         commits.absorb(entry, claim, original)
     if original["state"] == ClaimState.WAITING:
         admit(tx, original["id"])

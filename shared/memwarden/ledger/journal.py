@@ -126,6 +126,10 @@ class Entry:
         self.change("proposals", proposal_id, **waiting)
         self.emit(EventType.PROPOSAL_QUEUED, proposal_id=proposal_id)
 
+    def recorded(self) -> MemoryDecision:
+        """Call once the decision's block has ended."""
+        return recorded(self.tx, self.author.decision_id)
+
     def note(self, name: str, related_id: str) -> None:
         self.details.setdefault(name, []).append(related_id)
 
@@ -146,7 +150,6 @@ def deciding(
     workspace: str,
     author: Author,
     action: Action,
-    *,
     proposal_id: str | None = None,
     reason: str | None = None,
 ) -> Iterator[Entry]:
