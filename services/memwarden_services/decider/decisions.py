@@ -285,7 +285,7 @@ def split(entry: Entry, claim: ClaimRow, options: DecisionOptions) -> None:
         tx.insert(
             "proposals",
             **inherited | rewording.changed_times(tx, claim, text),
-            entity_id=entities.resolve(tx, entry.workspace, subject, claim["speaker"]),
+            entity_id=entities.resolve(tx, entry.workspace, subject, claim["speaker"], text),
             confidence_known=stated is not None,
             id=part_id,
             claim_text=text,

@@ -90,11 +90,15 @@ class _Reader:
         return entity_id
 
     def _enter(self, subject: Subject) -> str:
-        key = (subject.name, subject.role)
+        key, claim = (subject.name, subject.role), self.claim
         if key not in self.entered:
-            workspace, speaker = self.claim["workspace"], self.claim["speaker"]
-            entity_id = self.entered[key] = entities.resolve(self.tx, workspace, subject, speaker)
-            facts.attach(self.tx, self.claim, self._describe(entity_id, subject))
+            entity_id = self.entered[key] = entities.resolve(
+                self.tx, claim["workspace"], subject, claim["speaker"], claim["text"]
+            )
+            if subject.name:
+                # Within a claim, the name alone means whom its role has introduced.
+                self.entered.setdefault((subject.name, None), entity_id)
+            facts.attach(self.tx, claim, self._describe(entity_id, subject))
         return self.entered[key]
 
     def _describe(self, entity_id: str, subject: Subject) -> list[Fact]:

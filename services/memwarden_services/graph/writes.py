@@ -1,7 +1,5 @@
 """Write to the graph. Every write but a merge of entities goes through the gate as a claim."""
 
-from itertools import chain, count
-
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, InvalidInput, NotFound
@@ -177,8 +175,7 @@ def _place_for(tx: Transaction, workspace: str, name: str, type_name: str) -> st
     for entity in views.called(tx, workspace, name):
         if entity.type == type_name and fold(entity.name) == key:
             return entity.id
-    keys = chain([(key,)], ((key, number) for number in count()))
-    places = (entities.ensure(tx, workspace, *each) for each in keys)
+    places = entities.places(tx, workspace, key)
     return next(place for place in places if _is_free(tx, place, key, type_name))
 
 

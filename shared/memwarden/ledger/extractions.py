@@ -109,7 +109,7 @@ def _propose_extracted(
 ) -> None:
     subject = refined(facts.schema_of(tx), claim.subject, claim.text)
     entity_id = entities.resolve(
-        tx, submission["workspace"], subject, claim.speaker or turn["speaker"]
+        tx, submission["workspace"], subject, claim.speaker or turn["speaker"], claim.text
     )
     number = _propose(tx, proposal_id, submission, turn, claim, entity_id)
     tx.insert(

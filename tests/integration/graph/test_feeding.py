@@ -236,3 +236,37 @@ async def test_a_consolidation_keeps_every_relation_and_source(graph, desk):
     approval = await desk.decide(await desk.ledger.write(consolidate), "APPROVE")
     assert (len(await desk.believed()), await graph.edges()) == (1, edges)
     assert [each.kind for each in (await desk.memory(approval.claim_id)).sources] == ["user"] * 4
+
+
+async def test_namesakes_in_different_roles_stay_apart(graph):
+    async def about(text, role=None):
+        approval = await graph.believe(text, name="Noor", role=role)
+        return (await graph.desk.card(approval.proposal_id)).entity_id
+
+    sister = await about("My sister Noor lives in Ghent", "sister")
+    assert await about("Noor keeps bees") == sister
+    colleague = await about("My colleague Noor lives in Tartu", "colleague")
+    assert await about("My little sister Noor plays the oboe", "little sister") == sister
+    assert await about("Noor is my coworker", "coworker") == colleague
+    either = await about("Noor hates jazz")
+    dentist = await about("My dentist Noor works at Brightside", "dentist")
+
+    assert len({sister, colleague, either, dentist}) == len(await graph.names(name="Noor")) == 4
+    assert {("Noor", "lives_in", "Ghent"), ("Noor", "lives_in", "Tartu")} <= await graph.edges()
+    assert (await graph.find("my colleague")).id == colleague
+    await graph.merge(either, sister)
+    assert await about("Noor rows on Sundays") == sister
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "second", "text"),
+    [
+        ("Clara", "girlfriend", "ex-wife", "My ex-wife Clara sails"),
+        ("Clara", "friend", "colleague", "Clara is my colleague"),
+        ("Clara Voss", "friend", "manager", "My manager Clara Voss sails"),
+    ],
+)
+async def test_one_person_may_have_several_roles(graph, name, first, second, text):
+    await graph.believe(f"My {first} {name} paints", name=name, role=first)
+    await graph.believe(text, name=name, role=second)
+    assert await graph.names(name=name) == [name]

@@ -18,6 +18,7 @@ ACYCLIC, ONE_TARGET = ("blocks", "depends_on", "part_of"), ("assigned_to", "part
 def broken(edges):
     """Worked out by brute force, apart from the product's own checks."""
     found = set()
+    edges = {(b, "depends_on", a) if name == "blocks" else (a, name, b) for a, name, b in edges}
     for relation in ACYCLIC:
         reach = {(a, b) for a, name, b in edges if name == relation}
         for _ in TASKS:
@@ -64,7 +65,8 @@ async def test_no_cycle_or_broken_cardinality_goes_unreported(graph, desk, seed)
         before = broken(edges)
         is_checked = await step(graph, desk, chance, agent, edges)
         edges = await graph.edges()
-        reported = {(v.rule, v.relation) for v in await graph.violations() if v.relation}
+        faults = [fault for fault in await graph.violations() if fault.relation]
+        reported = {(v.rule, v.relation.replace("blocks", "depends_on")) for v in faults}
         assert reported == broken(edges)
         assert not is_checked or reported <= before
         largest = max(largest, len(edges))
@@ -79,3 +81,18 @@ async def test_a_cycle_that_an_undo_closes_is_reported(graph, desk):
     await desk.undo(removal.decision_id)
     (violation,) = await graph.violations()
     assert (violation.rule, len(violation.entity_ids)) == ("cycle", 2)
+
+
+async def test_a_cycle_through_blocks_and_depends_on_is_refused_or_reported(graph, desk):
+    await graph.tasks("T1", "T2", "T3")
+    await graph.relate("T1", "blocks", "T2")
+    await graph.relate("T2", "depends_on", "T1")
+    await graph.relate("T3", "depends_on", "T2")
+    for link in (("T1", "depends_on", "T3"), ("T3", "blocks", "T1")):
+        with pytest.raises(Conflict):
+            await graph.relate(*link)
+    removal = await graph.unrelate("T3", "depends_on", "T2")
+    await graph.relate("T3", "blocks", "T1")
+    await desk.undo(removal.decision_id)
+    (violation,) = await graph.violations()
+    assert (violation.rule, len(violation.entity_ids)) == ("cycle", 3)

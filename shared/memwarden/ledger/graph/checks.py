@@ -13,6 +13,8 @@ from memwarden.ledger.graph.schema import GraphSchema, Property, RelationType
 from memwarden.model.graph import UNTYPED, Edge, Value, Violation
 from memwarden.rules.redaction import redact
 
+_INVERSES = {"blocks": "depends_on", "depends_on": "blocks"}
+"""Both say what waits for what, so a cycle can run through the two."""
 _SECRET_REFERENCE = re.compile(
     r"env:[A-Za-z_]\w*|file:[~/.]\S*|arn:aws:(?:secretsmanager|ssm):\S+"
     r"|(?:vault|op|1password|bitwarden|keychain|keyring|pass|sops|k8s|gcp|azure):[\w/][\w ./#@-]*"
@@ -159,7 +161,16 @@ def violations(db: Snapshot, workspace: str) -> list[Violation]:
             found.append(wrong)
     for name, relation in schema.relations.items():
         found += shape_violations(name, relation, by_relation[name])
+    if not any(each.rule == "cycle" and each.relation in _INVERSES for each in found):
+        waits = [*by_relation["depends_on"], *map(_inverse, by_relation["blocks"])]
+        if schema.relations["depends_on"].acyclic:
+            found += _cycles("depends_on", list({(e.source, e.target): None for e in waits}))
     return found
+
+
+def _inverse(edge: Edge) -> Edge:
+    turned = {"source": edge.target, "relation": _INVERSES[edge.relation], "target": edge.source}
+    return edge.model_copy(update=turned)
 
 
 def caused_by(db: Snapshot, new: Sequence[Fact]) -> list[Violation]:
@@ -247,6 +258,8 @@ def _path_back(db: Snapshot, edge: Edge) -> list[Edge]:
     frontier = [edge.target]
     while frontier and edge.source not in reached_by:
         steps = views.edges_at(db, frontier, edge.relation, views.OUT)
+        if inverse := _INVERSES.get(edge.relation):
+            steps += map(_inverse, views.edges_at(db, frontier, inverse, views.IN))
         fresh = {step.target: step for step in steps if step.target not in reached_by}
         reached_by |= fresh
         frontier = list(fresh)

@@ -1,5 +1,8 @@
 """Who is who. An entity's row is only an identity; what it is called comes from committed facts."""
 
+from collections.abc import Iterator
+from itertools import chain, count
+
 from memwarden.db.rows import ClaimRow, FactRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import NotFound
@@ -9,12 +12,51 @@ from memwarden.ledger.graph.facts import OWNER_NAME, Weight, fold, role_name, sc
 from memwarden.model.claims import Subject
 
 
-def resolve(tx: Transaction, workspace: str, subject: Subject, speaker: str | None) -> str:
+def resolve(
+    tx: Transaction, workspace: str, subject: Subject, speaker: str | None, text: str = ""
+) -> str:
     """The entity that a claim is about. Only committed names and aliases lead to another's."""
     if subject.role and not subject.name:
         return ensure(tx, workspace, fold(role_name(subject.role, speaker)), named=False)
     key = fold(subject.name or speaker or OWNER_NAME)
+    # A first name does not say who is meant, as a full name does.
+    if subject.name and " " not in key and (ties := _ties(tx, workspace, key, speaker)):
+        tie = reading.tie_of(schema_of(tx), subject.role or "")
+        if holders := [entity_id for entity_id, own in ties.items() if tie in own]:
+            return holders[0]
+        # "Ana is my dentist" speaks of the Ana that is known, and "my dentist Ana" need not.
+        is_new = tie is not None and not text.startswith(subject.name)
+        if is_new or len({root(tx, entity_id) for entity_id in ties}) > 1:
+            free = (each for each in places(tx, workspace, key) if each not in ties)
+            return next(each for each in free if not (tie and best(tx, each, "name")))
     return known_as(tx, workspace, key) or ensure(tx, workspace, key)
+
+
+def _ties(db: Snapshot, workspace: str, key: str, speaker: str | None) -> dict[str, set[str]]:
+    """Those of this name who have a role for the speaker, with how each stands to them."""
+    rows = db.rows(
+        """
+        SELECT entity_id, key FROM facts WHERE kind = 'alias' AND state > 0 AND entity_id IN (
+            SELECT entity_id FROM facts
+            WHERE (workspace, kind, key) = (:workspace, 'name', :key) AND state > 0
+        )
+        ORDER BY claim
+        """,
+        workspace=workspace,
+        key=key,
+    )
+    owner = fold(role_name("role", speaker)).removesuffix("role")
+    ties: dict[str, set[str]] = {}
+    for row in rows:
+        if row["key"].startswith(owner) and (tie := reading.tie_of(schema_of(db), row["key"])):
+            ties.setdefault(row["entity_id"], set()).add(tie)
+    return ties
+
+
+def places(tx: Transaction, workspace: str, key: str) -> Iterator[str]:
+    """The entities that namesakes may take, in order."""
+    keys = chain([(key,)], ((key, number) for number in count()))
+    return (ensure(tx, workspace, *each) for each in keys)
 
 
 def ensure(tx: Transaction, workspace: str, *key: object, named: bool = True) -> str:

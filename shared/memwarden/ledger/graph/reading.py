@@ -152,6 +152,15 @@ def role_statement(schema: GraphSchema, subject: Subject) -> Statement | None:
     return None
 
 
+def tie_of(schema: GraphSchema, role: str) -> str | None:
+    """What one person's roles share, as "girlfriend" and "ex-wife" do. None if it is unknown."""
+    noun = re.split(r"[ -]", role)[-1]
+    if (said := role_statement(schema, Subject(role=noun))) is None:
+        return None
+    # Nobody is both an aunt and a cousin, though the graph has one relation for them.
+    return noun if said.relation == "relative_of" else f"{said.relation} {said.source == SPEAKER}"
+
+
 def phrase_statement(
     schema: GraphSchema, subject: Subject, text: str, mentioned: Collection[str]
 ) -> Statement | None:
