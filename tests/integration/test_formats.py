@@ -18,6 +18,7 @@ from memwarden_services.review import queue
 from tests.support import format_fixture
 from tests.support.desk import ALL, Clock, Desk
 from tests.support.erasing import erase, holding
+from tests.support.upkeep import run
 
 CURRENT, OLDEST = schema.CURRENT, schema.OLDEST
 RELEASED = sorted(int(re.findall("[0-9]+", f.name)[0]) for f in format_fixture.FOLDER.glob("*.gz"))
@@ -152,3 +153,12 @@ async def test_a_ledger_that_took_in_a_vector_of_the_wrong_length_opens_again(tm
     async with open_ledger(path) as ledger:
         sizes = await ledger.read(lambda db: db.column("SELECT length(vector) FROM vectors"))
     assert set(sizes) == {384 * 4}
+
+
+async def test_what_a_reviewer_said_in_format_8_does_not_fade(tmp_path):
+    clock = Clock()
+    clock.advance(days=400)
+    async with open_ledger(released(8, tmp_path), clock=clock) as ledger:
+        desk = Desk(ledger, clock)
+        await run(desk, "hygiene")
+        assert await desk.believed() == format_fixture.BELIEVED

@@ -76,7 +76,15 @@ WHEN new.text_hash != old.text_hash BEGIN
     INSERT INTO refresh_facts VALUES (new.number);
 END;
 
+-- Format 8 did not record what was asked for, so all that may have been is kept.
 ALTER TABLE turns ADD COLUMN keep INTEGER NOT NULL DEFAULT 0;
+UPDATE turns SET keep = 1
+WHERE content LIKE '%remember%' OR content LIKE '%forget%' OR content LIKE '%in mind%'
+    OR submission_id IN (
+        SELECT id FROM submissions
+        WHERE role = 'reviewer' AND source_kind = 'user' AND import_id IS NULL
+    );
+
 ALTER TABLE workspaces ADD COLUMN time_zone TEXT;
 ALTER TABLE erasures ADD COLUMN replaced_ledgers JSON TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE imports ADD COLUMN palaces JSON TEXT;
