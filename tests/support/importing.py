@@ -122,14 +122,8 @@ class ImportDesk(Desk):
         return await self.act(committing.begin_undo, found, size)
 
     async def export(self, export_format="jsonl"):
-        writer, after = WRITERS[export_format](), 0
-        text = writer.opening(self.workspace)
-        while after is not None:
-            claims, after = await self.ledger.read(
-                routes.claims_after, self.workspace, after, complete=writer.complete
-            )
-            text += writer.page(claims)
-        return text + "".join(writer.closing())
+        with self.ledger.snapshot() as db:
+            return "".join(routes.written(db, self.workspace, WRITERS[export_format]()))
 
     async def count(self, table):
         return await self.ledger.read(lambda db: db.value(f"SELECT count(*) FROM {table}"))

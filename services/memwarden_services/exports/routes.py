@@ -1,14 +1,14 @@
 """Read a workspace's memories out, a page of claims at a time."""
 
-from collections.abc import AsyncIterator
+from collections.abc import Iterator
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Depends, Query
 from fastapi.responses import StreamingResponse
 
 from memwarden.db.rows import ClaimRow, ContradictionRow, DecisionRow, EffectRow
 from memwarden.db.transaction import Row, Snapshot
-from memwarden.http.context import RequestContext, Reviewer
+from memwarden.http.context import Reviewer
 from memwarden.ledger import citations, claims, commits, submissions
 from memwarden.ledger.graph import entities, facts, views
 from memwarden.model.export import ExportedClaim, ExportedSource
@@ -23,32 +23,36 @@ router = APIRouter(prefix="/api", tags=["out"])
 _PAGE = 50
 
 
+def _instant(call: Reviewer) -> Iterator[Snapshot]:
+    """It ends with the answer, however that ends."""
+    with call.ledger.snapshot() as db:
+        yield db
+
+
 @router.get("/export", response_class=StreamingResponse)
 async def export(
-    call: Reviewer, export_format: Annotated[ExportFormat, Query(alias="format")] = "jsonl"
+    call: Reviewer,
+    db: Annotated[Snapshot, Depends(_instant)],
+    export_format: Annotated[ExportFormat, Query(alias="format")] = "jsonl",
 ) -> StreamingResponse:
     """`jsonl` is complete, and importing it restores it. The others hold the current memories."""
     writer = WRITERS[export_format]()
     name = f"memwarden-{call.workspace}.{writer.suffix}"
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return StreamingResponse(_written(call, writer), headers=headers, media_type=writer.media_type)
+    text = written(db, call.workspace, writer)
+    return StreamingResponse(text, headers=headers, media_type=writer.media_type)
 
 
-async def _written(call: RequestContext, writer: Writer) -> AsyncIterator[str]:
-    def page(db: Snapshot, after: int) -> tuple[str, int | None]:
-        claims, last = claims_after(db, call.workspace, after, complete=writer.complete)
-        return writer.page(claims), last
-
-    yield writer.opening(call.workspace)
+def written(db: Snapshot, workspace: str, writer: Writer) -> Iterator[str]:
+    yield writer.opening(workspace)
     after: int | None = 0
     while after is not None:
-        text, after = await call.ledger.read(page, after)
-        yield text
-    for line in writer.closing():
-        yield line
+        page, after = _claims_after(db, workspace, after, complete=writer.complete)
+        yield writer.page(page)
+    yield from writer.closing()
 
 
-def claims_after(
+def _claims_after(
     db: Snapshot, workspace: str, after: int, *, complete: bool
 ) -> tuple[list[ExportedClaim], int | None]:
     """The claims, and the number to go on from. Unless `complete`, only current memories."""

@@ -5,8 +5,8 @@ import json
 import sqlite3
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -63,7 +63,11 @@ def _explained(error: Exception) -> Exception:
 
 def _connect(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(
-        path, isolation_level=None, detect_types=sqlite3.PARSE_DECLTYPES, cached_statements=512
+        path,
+        isolation_level=None,
+        detect_types=sqlite3.PARSE_DECLTYPES,
+        cached_statements=512,
+        check_same_thread=False,
     )
     connection.create_function("relevance", 3, decay.relevance, deterministic=True)
     return connection
@@ -156,6 +160,13 @@ class Ledger:
             return await reader.run(run)
         finally:
             self._readers.put_nowait(reader)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Snapshot]:
+        """One instant on a connection of its own, for a long read. Use it off the event loop."""
+        with closing(_connect(self.path)) as connection:
+            connection.executescript(f"{_READER_PRAGMAS}; BEGIN")
+            yield Snapshot(connection, self.clock(), self._index, self._policy)
 
     async def write(
         self, change: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs

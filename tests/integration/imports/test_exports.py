@@ -13,6 +13,8 @@ from memwarden.ledger.graph import views
 from memwarden.ledger.journal import Author
 from memwarden.model.graph import EntityMerge, Link, NewEntity
 from memwarden.model.palace import Plan
+from memwarden_services.exports import routes
+from memwarden_services.exports.formats import WRITERS
 from memwarden_services.graph import writes
 from memwarden_services.imports import clearing
 from memwarden_services.memories import history, queries
@@ -37,7 +39,7 @@ async def lived_in(desk):
     await desk.decide(bees, "EDIT", new_text="I keep honey bees", reason="More exact")
     await desk.believe(CELLO, speaker="Mirela")
     await desk.say(CELLO, speaker="Mirela", by=await desk.token("agent"))
-    await desk.say(TEA, 0.3)
+    await desk.say(TEA, 0.3, keep=True)
     await desk.believe(VAN)
     await desk.decide(await desk.say(RED), "CONTRADICT")
     await desk.decide(await desk.say("The boiler is new"), "REJECT")
@@ -64,7 +66,10 @@ async def picture(desk):
         opened = conflicts.contradictions(db, desk.workspace, ALL, status="open").items
         seen += palaces.listed(db, desk.workspace)
         uses = db.rows(
-            f"SELECT count, last_at FROM accesses NATURAL JOIN memories WHERE id IN ({query})",
+            f"""
+            SELECT a.count, a.last_at, t.keep FROM claims AS c JOIN turns AS t ON t.id = c.turn_id
+            LEFT JOIN accesses AS a ON a.number = c.number WHERE c.memory_id IN ({query})
+            """,
             name=desk.workspace,
         )
         shown = [each.model_dump_json(exclude={"links", "relevance"}) for each in seen + opened]
@@ -196,3 +201,17 @@ async def test_text_stays_text_in_a_spreadsheet_and_in_markdown(desk):
     assert not [cell for row in rows for cell in row if cell.startswith(("=", "+", "-", "@"))]
     assert set(re.findall(r"<(\w+)", html)) == {"h1", "ul", "li", "em"}
     assert html.count("<li>") == html.count("<em>") == len(texts)
+
+
+async def test_an_export_holds_one_instant(desk, monkeypatch):
+    monkeypatch.setattr(routes, "_PAGE", 1)
+    await desk.believe(BEES)
+    waiting = await desk.say(VAN)
+    before = await desk.export()
+
+    with desk.ledger.snapshot() as db:
+        pages = routes.written(db, desk.workspace, WRITERS["jsonl"]())
+        begun = next(pages) + next(pages)
+        await desk.decide(waiting, "APPROVE")
+        await desk.believe(CELLO)
+        assert begun + "".join(pages) == before
