@@ -80,12 +80,10 @@ async def test_every_released_format_opens_and_carries_on(version, tmp_path):
 def test_each_typed_row_has_the_columns_of_its_table():
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.executescript(schema.SCHEMA)
-        for name, row_type in vars(rows).items():
-            if name.endswith("Row"):
-                table = re.sub("(?<=.)(?=[A-Z])", "_", name.removesuffix("Row")).lower()
-                table = {"work": "work", "memory": "memories"}.get(table, f"{table}s")
-                columns = connection.execute(f"SELECT name FROM pragma_table_xinfo('{table}')")
-                assert set(row_type.__annotations__) == {column for (column,) in columns}, name
+        assert {*rows.TABLES} == {kind for name, kind in vars(rows).items() if name.endswith("Row")}
+        for row_type, table in rows.TABLES.items():
+            columns = connection.execute(f"SELECT name FROM pragma_table_xinfo('{table}')")
+            assert set(row_type.__annotations__) == {column for (column,) in columns}, table
 
 
 async def test_the_oldest_format_is_backed_up_and_then_upgraded(tmp_path):

@@ -64,4 +64,4 @@ async def change_workspace(
 @router.get("/perspectives")
 async def list_perspectives(call: Member, window: Short) -> Page[str]:
     """The perspectives from which something has been committed."""
-    return window.of(await call.ledger.read(workspaces.perspectives, call.workspace))
+    return window.of(await call.read(workspaces.perspectives))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from memwarden.db import copies
 from memwarden.db.database import Ledger
-from memwarden.db.transaction import Row, Transaction
+from memwarden.db.transaction import Row, Transaction, rows_of
 from memwarden.hosting.core import Core
 from memwarden.ledger import workspaces
 from memwarden.model.access import DEFAULT_WORKSPACE, Policy
@@ -117,9 +117,4 @@ def _file(database: Path, connection: sqlite3.Connection) -> Path:
 
 
 def _read(connection: sqlite3.Connection) -> Safeguards:
-    def rows(query: str) -> list[Row]:
-        cursor = connection.execute(query)
-        names = [column[0] for column in cursor.description]
-        return [dict(zip(names, values, strict=True)) for values in cursor]
-
-    return {table: rows(query) for table, query in _QUERIES.items()}
+    return {table: rows_of(connection.execute(query)) for table, query in _QUERIES.items()}

@@ -25,7 +25,7 @@ from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import MemwardenError, Unavailable
 from memwarden.ledger import claims, journal, tokens
 from memwarden.ledger.journal import Author
-from memwarden.model.decision import BatchRequest, DecidedBy, DecisionOptions
+from memwarden.model.decision import BatchRequest, DecisionOptions
 from memwarden.model.ids import derived_id, digest
 from memwarden_services.decider import decisions
 
@@ -102,9 +102,8 @@ def _apply(
 ) -> Applied:
     """`fresh` says that only its own batch has changed the proposal since the version seen."""
     caller, workspace = request.caller, request.workspace
-    author = Author(
-        actor=caller.actor,
-        decided_by=DecidedBy.USER,
+    author = Author.person(
+        caller,
         decision_id=decision_id,
         batch_id=request.id if isinstance(request.command, DecideBatch) else None,
         fingerprint=digest(caller.id, workspace, command.model_dump_json()),

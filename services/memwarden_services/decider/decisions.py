@@ -181,13 +181,8 @@ def _merge(entry: Entry, members: list[ClaimRow], request: ClusterRequest) -> De
 def resolve(
     tx: Transaction, workspace: str, author: Author, record_id: str, resolution: Resolution
 ) -> MemoryDecision:
-    record = tx.first(
-        ContradictionRow,
-        "SELECT * FROM contradictions WHERE id = :id AND workspace = :ws AND status != 'unopened'",
-        id=record_id,
-        ws=workspace,
-    )
-    if record is None:
+    record = tx.find(ContradictionRow, id=record_id, workspace=workspace)
+    if record is None or record["status"] == "unopened":
         raise NotFound(f"The workspace {workspace} has no contradiction with that id.")
     if record["status"] != "open":
         raise Conflict("That contradiction is already resolved.")

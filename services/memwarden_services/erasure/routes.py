@@ -94,7 +94,7 @@ async def _erase(
     which = (call.workspace, kind, target_id)
     ledgers, remains = await _replaced_ledgers(call)
     # Afterwards, nothing knows the words to look for.
-    mirrored = await call.ledger.read(mirrors.latest, call.workspace)
+    mirrored = await call.read(mirrors.latest)
     planned = await call.ledger.read(plan.of, *which) if mirrored else None
     remains += await remains_of(call.ledger, call.workspace, planned) if planned else []
     made = await call.ledger.write(

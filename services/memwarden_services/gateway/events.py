@@ -27,8 +27,8 @@ async def audit(
     event_type: Annotated[str | None, Query(alias="type")] = None,
     order: Literal["asc", "desc"] = "asc",
 ) -> Page[Event]:
-    return await call.ledger.read(
-        events.audit, call.workspace, window, event_type=event_type, newest_first=order == "desc"
+    return await call.read(
+        events.audit, window, event_type=event_type, newest_first=order == "desc"
     )
 
 

@@ -57,7 +57,7 @@ async def list_entities(
         wanted = EntityFilter(type=type_name, name=name, q=q, where=_WHERE.validate_json(where))
     except ValidationError as error:
         raise InvalidInput(f"where: must be a JSON object of values ({explain(error)})") from None
-    return await call.ledger.read(views.query, call.workspace, wanted, window)
+    return await call.read(views.query, wanted, window)
 
 
 @router.get("/entities/{entity:path}")
@@ -74,7 +74,7 @@ async def create_entity(
     call: Member, new: NewEntity, response: Response, wait: Wait = _PATIENCE
 ) -> GraphWrite:
     """Like every write, it answers 200 if the graph now holds it, and 202 if it does not yet."""
-    write = await call.ledger.write(writes.create, call.workspace, call.caller, new)
+    write = await call.write(writes.create, call.caller, new)
     return await _outcome(call, write, response, wait)
 
 
@@ -82,8 +82,7 @@ async def create_entity(
 async def update_entity(
     call: Member, entity: str, edit: EntityEdit, response: Response, wait: Wait = _PATIENCE
 ) -> GraphWrite:
-    who = (call.workspace, call.caller)
-    write = await call.ledger.write(writes.update, *who, entity, edit)
+    write = await call.write(writes.update, call.caller, entity, edit)
     return await _outcome(call, write, response, wait)
 
 
@@ -91,7 +90,7 @@ async def update_entity(
 async def relate(
     call: Member, link: Link, response: Response, wait: Wait = _PATIENCE
 ) -> GraphWrite:
-    write = await call.ledger.write(writes.relate, call.workspace, call.caller, link)
+    write = await call.write(writes.relate, call.caller, link)
     return await _outcome(call, write, response, wait)
 
 
@@ -99,20 +98,20 @@ async def relate(
 async def unrelate(
     call: Member, link: Unlink, response: Response, wait: Wait = _PATIENCE
 ) -> GraphWrite:
-    write = await call.ledger.write(writes.unrelate, call.workspace, call.caller, link)
+    write = await call.write(writes.unrelate, call.caller, link)
     return await _outcome(call, write, response, wait)
 
 
 @router.post("/merge")
 async def merge_entities(call: Reviewer, request: EntityMerge) -> GraphWrite:
     """Two entities are one. Undo the answer's `decision_id` to part them again."""
-    return await call.ledger.write(writes.merge, call.workspace, call.caller, request)
+    return await call.write(writes.merge, call.caller, request)
 
 
 @router.get("/validate")
 async def validate(call: Member) -> Validation:
     """Every rule of the schema that the graph breaks."""
-    broken = await call.ledger.read(checks.violations, call.workspace)
+    broken = await call.read(checks.violations)
     return Validation(valid=not broken, violations=broken)
 
 
@@ -125,10 +124,9 @@ async def neighbours(
     limit: Limit = 200,
 ) -> Subgraph:
     """Without an `entity`, the best connected part of the whole graph."""
-    read, workspace = call.ledger.read, call.workspace
     if entity is None:
-        return await read(walks.overview, workspace, limit, relation)
-    return await read(walks.neighbours, workspace, entity, depth, limit, relation)
+        return await call.read(walks.overview, limit, relation)
+    return await call.read(walks.neighbours, entity, depth, limit, relation)
 
 
 @router.get("/tasks")
@@ -136,7 +134,7 @@ async def tasks(
     call: Member, window: Paged, project: Label, status: Label | None = None
 ) -> Page[Entity]:
     """The tasks of a project or goal, and of whatever is part of it."""
-    return await call.ledger.read(walks.tasks, call.workspace, project, status, window)
+    return await call.read(walks.tasks, project, status, window)
 
 
 @router.get("/dependencies")
@@ -144,8 +142,7 @@ async def dependencies(
     call: Member, entity: Label, direction: walks.Direction = "needs", limit: Limit = 200
 ) -> Dependencies:
     """Chains along `depends_on` and `blocks`: what it waits for, or what waits for it."""
-    read = call.ledger.read
-    return await read(walks.dependencies, call.workspace, entity, direction, limit)
+    return await call.read(walks.dependencies, entity, direction, limit)
 
 
 async def _outcome(call: Member, write: GraphWrite, response: Response, wait: float) -> GraphWrite:

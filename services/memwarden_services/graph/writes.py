@@ -1,6 +1,6 @@
 """Write to the graph. Every write but a merge of entities goes through the gate as a claim."""
 
-from memwarden.db.rows import ClaimRow
+from memwarden.db.rows import ClaimRow, SubmissionRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, InvalidInput, NotFound
 from memwarden.ledger import claims, extractions, submissions, workspaces
@@ -322,9 +322,7 @@ def _check(db: Snapshot, workspace: str, new: list[Fact]) -> None:
 
 def _status(db: Snapshot, claim: ClaimRow) -> str:
     if claim["state"] == ClaimState.IN_FLIGHT:
-        ingest = db.value(
-            "SELECT status FROM submissions WHERE id = :id", id=claim["submission_id"]
-        )
+        ingest = db.get(SubmissionRow, id=claim["submission_id"])["status"]
         return "failed" if ingest == IngestStatus.FAILED else "processing"
     if claims.is_memory(claim):
         return "committed"

@@ -74,16 +74,14 @@ async def preview(
         given = [replace(each, user=user) for each in await inputs_of(request, call, arrival)]
         if retry:
             await call.ledger.write(inputs.retry, *which, given)
-        import_id = retry or await call.ledger.write(
-            inputs.open_import, call.workspace, call.caller, given
-        )
+        import_id = retry or await call.write(inputs.open_import, call.caller, given)
     return await _answer(call, import_id)
 
 
 @router.get("/imports")
 async def list_imports(call: Member, window: Paged) -> Page[Import]:
     """Newest first. Others than reviewers see only their own."""
-    return await call.ledger.read(summaries.listed, call.workspace, window, call.caller)
+    return await call.read(summaries.listed, window, call.caller)
 
 
 @router.get("/imports/{import_id}")
@@ -102,9 +100,7 @@ async def list_items(
 
 @router.patch("/imports/{import_id}/items/{item_id}")
 async def edit_item(call: Reviewer, import_id: str, item_id: str, edit: ItemEdit) -> ItemAnswer:
-    item = await call.ledger.write(
-        items.edit, call.workspace, import_id, item_id, call.caller, edit
-    )
+    item = await call.write(items.edit, import_id, item_id, call.caller, edit)
     return ItemAnswer(item=item)
 
 
@@ -120,9 +116,7 @@ async def reject(call: Reviewer, import_id: str, asked: RejectRequest) -> Import
     """They are never asked again from the same source. Each is a decision that can be undone."""
     batch_id = random_id("batch")
     for item in await _open_items(call, import_id, asked.ids, None):
-        await call.ledger.write(
-            committing.reject, call.workspace, call.caller, batch_id, item["id"]
-        )
+        await call.write(committing.reject, call.caller, batch_id, item["id"])
     return await _answer(call, import_id)
 
 
@@ -138,9 +132,7 @@ async def commit(
         found = await _open_items(call, import_id, asked.selected_ids, asked.filter or stored)
         if found:
             await _mark(call, found, request=request)
-            await call.ledger.write(
-                committing.begin, call.workspace, import_id, call.caller, request, len(found)
-            )
+            await call.write(committing.begin, import_id, call.caller, request, len(found))
     return await _outcome(call, import_id, response, wait)
 
 
@@ -159,7 +151,7 @@ async def undo(
 @router.post("/imports/{import_id}/cancel")
 async def cancel(call: Reviewer, import_id: str, wait: Wait = 0) -> ImportAnswer:
     """Stop what is under way. What was extracted stays a preview; what was committed stays."""
-    await call.ledger.write(clearing.cancel, call.workspace, import_id, call.caller)
+    await call.write(clearing.cancel, import_id, call.caller)
     await _uploads(call).sweep(call.ledger)
     return await _answer(call, import_id, wait)
 
@@ -167,27 +159,27 @@ async def cancel(call: Reviewer, import_id: str, wait: Wait = 0) -> ImportAnswer
 @router.post("/imports/{import_id}/retry", status_code=202)
 async def retry_import(call: Reviewer, import_id: str) -> ImportAnswer:
     """Read failed paths again, and extract again what the workers gave up on."""
-    await call.ledger.write(inputs.retry, call.workspace, import_id, call.caller, [])
+    await call.write(inputs.retry, import_id, call.caller, [])
     return await _answer(call, import_id)
 
 
 @router.delete("/imports/{import_id}", status_code=204)
 async def discard(call: Reviewer, import_id: str, wait: Wait = _PATIENCE) -> None:
     """Delete all of it that is neither committed nor rejected."""
-    await call.ledger.write(clearing.discard, call.workspace, import_id, call.caller)
+    await call.write(clearing.discard, import_id, call.caller)
     await _uploads(call).sweep(call.ledger)
     await _wait_out(call, import_id, wait)
 
 
 @router.get("/sources")
 async def list_sources(call: Reviewer, window: Paged) -> Page[KnownSource]:
-    return await call.ledger.read(inputs.known_sources, call.workspace, window, call.caller)
+    return await call.read(inputs.known_sources, window, call.caller)
 
 
 @router.post("/sources/{source_id}/sync", status_code=202)
 async def sync(call: Owner, source_id: str) -> ImportAnswer:
     """Read it again, as a new import of only what is new."""
-    import_id = await call.ledger.write(inputs.sync, call.workspace, source_id, call.caller)
+    import_id = await call.write(inputs.sync, source_id, call.caller)
     return await _answer(call, import_id)
 
 
@@ -195,7 +187,7 @@ async def sync(call: Owner, source_id: str) -> ImportAnswer:
 async def stream_progress(call: Member, import_id: str | None = None) -> EventSourceResponse:
     """IMPORT_PROGRESS for each import that moves, or only for `import_id`, beginning with now."""
     if import_id:
-        await call.ledger.read(phases.visible, call.workspace, import_id, call.caller)
+        await call.read(phases.visible, import_id, call.caller)
     messages = (
         ServerSentEvent(progress.model_dump_json(), event="IMPORT_PROGRESS")
         async for progress in _progress(call, import_id)
@@ -220,7 +212,7 @@ async def _progress(call: RequestContext, import_id: str | None) -> AsyncIterato
 async def _open_items(
     call: RequestContext, import_id: str, ids: list[str] | None, wanted: ItemFilter | None
 ) -> list[Row]:
-    await call.ledger.read(phases.idle, call.workspace, import_id, call.caller)
+    await call.read(phases.idle, import_id, call.caller)
     return await call.ledger.read(items.open_among, import_id, ids, wanted)
 
 
@@ -245,7 +237,7 @@ async def _wait_out(
 
 async def _answer(call: RequestContext, import_id: str, wait: float = 0) -> ImportAnswer:
     await _wait_out(call, import_id, wait)
-    found = await call.ledger.read(summaries.get, call.workspace, import_id, call.caller)
+    found = await call.read(summaries.get, import_id, call.caller)
     return ImportAnswer.of(found)
 
 

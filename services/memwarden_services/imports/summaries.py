@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any, get_args
 
-from memwarden.db.paging import LAST, Window
+from memwarden.db.paging import Window
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.model.access import Caller
 from memwarden.model.base import Page
@@ -25,18 +25,12 @@ def get(db: Snapshot, workspace: str, import_id: str, viewer: Caller) -> Import:
 
 
 def listed(db: Snapshot, workspace: str, window: Window, viewer: Caller) -> Page[Import]:
-    rows = db.rows(
-        """
+    query = """
         SELECT * FROM imports
-        WHERE workspace = :workspace AND number < :after
-            AND (:token_id IS NULL OR json_extract(sender, '$.id') = :token_id)
-        ORDER BY number DESC LIMIT :limit
-        """,
-        workspace=workspace,
-        token_id=None if viewer.is_reviewer else viewer.id,
-        after=window.after(LAST)[0],
-        limit=window.fetch,
-    )
+        WHERE workspace = :workspace AND (:sender IS NULL OR json_extract(sender, '$.id') = :sender)
+    """
+    sender = None if viewer.is_reviewer else viewer.id
+    rows = window.newest(db, Row, query, workspace=workspace, sender=sender)
     return window.page(rows, lambda row: _describe(db, row))
 
 

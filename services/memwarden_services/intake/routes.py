@@ -7,7 +7,7 @@ from typing import Annotated
 import structlog
 from fastapi import APIRouter, Header
 
-from memwarden.db.paging import LAST, Window
+from memwarden.db.paging import Window
 from memwarden.db.rows import ClaimRow, SubmissionRow, TurnRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import NotFound
@@ -58,9 +58,7 @@ async def ingest(
     texts = [submission.text or "", *(claim.text for claim in submission.claims or ())]
     short = not submission.messages and len(texts) < 10 and sum(map(len, texts)) <= _SHORT_TEXT
     intake = prepare(*arguments) if short else await asyncio.to_thread(prepare, *arguments)
-    receipt = await call.ledger.write(
-        submissions.accept, call.workspace, intake, call.caller, message_id=idempotency_key
-    )
+    receipt = await call.write(submissions.accept, intake, call.caller, message_id=idempotency_key)
     log.info("accepted", stage="gateway", submission_id=receipt.id, workspace=call.workspace)
     return Accepted(ingest=receipt)
 
@@ -70,48 +68,42 @@ async def list_ingests(
     call: Member, window: Paged, status: IngestStatus | None = None
 ) -> Page[Ingest]:
     """Newest first. Others than reviewers see only their own."""
-    return await call.ledger.read(_listed, call.workspace, window, call.caller, status)
+    return await call.read(_listed, window, call.caller, status)
 
 
 @router.get("/ingests/{ingest_id}")
 async def get_ingest(call: Member, ingest_id: str, wait: Wait = 0) -> IngestAnswer:
-    which = (call.workspace, ingest_id, call.caller)
-
     async def finished() -> bool:
-        return (await call.ledger.read(_receipt, *which)).status.finished
+        return (await call.read(_receipt, ingest_id, call.caller)).status.finished
 
     if wait:
         await call.wait_until(finished, wait)
-    return IngestAnswer(ingest=await call.ledger.read(_ingest, *which))
+    return IngestAnswer(ingest=await call.read(_ingest, ingest_id, call.caller))
 
 
 @router.post("/ingests/{ingest_id}/retry", status_code=202)
 async def retry_ingest(call: Member, ingest_id: str) -> Accepted:
     """Try again the parts of a failed submission that failed."""
-    receipt = await call.ledger.write(_retry, call.workspace, ingest_id, call.caller)
-    return Accepted(ingest=receipt)
+    return Accepted(ingest=await call.write(_retry, ingest_id, call.caller))
 
 
 @router.get("/ingests/{ingest_id}/turns")
 async def list_turns(call: Reviewer, ingest_id: str, window: Paged) -> Page[KeptTurn]:
     """What was submitted, less its secrets, and with the turns that were skipped."""
-    return await call.ledger.read(_turns, call.workspace, ingest_id, call.caller, window)
+    return await call.read(_turns, ingest_id, call.caller, window)
 
 
 @router.post("/ingests/{ingest_id}/proposals", status_code=201)
 async def propose_quotation(call: Reviewer, ingest_id: str, picked: Quotation) -> Proposed:
     """Make a proposal of words that were skipped. It is judged like any other, and then waits."""
-    submission = await call.ledger.read(_submission, call.workspace, ingest_id, call.caller)
+    submission = await call.read(_submission, ingest_id, call.caller)
     proposal_id = await call.ledger.write(extractions.record_quotation, submission, picked)
 
     async def is_judged() -> bool:
         return bool((await call.ledger.read(claims.get, proposal_id))["processed"])
 
     await call.wait_until(is_judged, _JUDGING_SECONDS)
-    card = await call.ledger.read(
-        lambda db: cards.card(db, claims.get(db, proposal_id), call.caller)
-    )
-    return Proposed(proposal=card)
+    return Proposed(proposal=await call.read(cards.get, proposal_id, call.caller))
 
 
 def _turns(
@@ -154,21 +146,12 @@ def _listed(
     db: Snapshot, workspace: str, window: Window, viewer: Caller, status: IngestStatus | None
 ) -> Page[Ingest]:
     """A page ends early once it holds many proposals. An import tells of its own submissions."""
-    rows = db.select(
-        SubmissionRow,
-        """
-        SELECT * FROM submissions
-        WHERE workspace = :workspace AND import_id IS NULL AND number < :after
-            AND (:status IS NULL OR status = :status)
-            AND (:token_id IS NULL OR token_id = :token_id)
-        ORDER BY number DESC LIMIT :limit
-        """,
-        workspace=workspace,
-        status=status,
-        token_id=None if viewer.is_reviewer else viewer.id,
-        after=window.after(LAST)[0],
-        limit=window.fetch,
-    )
+    query = """
+        SELECT * FROM submissions WHERE workspace = :name AND import_id IS NULL
+            AND (:status IS NULL OR status = :status) AND (:sender IS NULL OR token_id = :sender)
+    """
+    sender = None if viewer.is_reviewer else viewer.id
+    rows = window.newest(db, SubmissionRow, query, name=workspace, status=status, sender=sender)
     count = "SELECT count(*) FROM proposals WHERE submission_id = :id"
     totals = accumulate(db.value(count, id=row["id"]) for row in rows[: window.limit])
     fitting = Window(max(sum(total <= _PROPOSALS_ON_A_PAGE for total in totals), 1))
@@ -181,12 +164,7 @@ def _retry(tx: Transaction, workspace: str, submission_id: str, caller: Caller) 
 
 
 def _submission(db: Snapshot, workspace: str, submission_id: str, viewer: Caller) -> SubmissionRow:
-    row = db.first(
-        SubmissionRow,
-        "SELECT * FROM submissions WHERE id = :id AND workspace = :workspace",
-        id=submission_id,
-        workspace=workspace,
-    )
+    row = db.find(SubmissionRow, id=submission_id, workspace=workspace)
     if row is None or not (viewer.is_reviewer or row["token_id"] == viewer.id):
         raise NotFound(f"The workspace {workspace} has no submission of yours with that id.")
     return row

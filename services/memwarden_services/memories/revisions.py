@@ -10,7 +10,7 @@ from memwarden.ledger import claims, commits, journal
 from memwarden.ledger.journal import Author, Entry
 from memwarden.model.access import Caller
 from memwarden.model.claims import ClaimKind, Sensitivity
-from memwarden.model.decision import Action, DecidedBy, DecisionOptions
+from memwarden.model.decision import Action, DecisionOptions
 from memwarden.model.events import EventType
 from memwarden.model.ids import digest
 from memwarden.model.memory import (
@@ -76,7 +76,7 @@ def _decide(
     memory = queries.visible_row(tx, workspace, memory_id, caller)
     body = request.model_dump_json(exclude_unset=True)
     fingerprint = digest(caller.id, action, memory_id, body, memory["is_stale"] and tx.stamp)
-    author = Author(actor=caller.actor, decided_by=DecidedBy.USER, fingerprint=fingerprint)
+    author = Author.person(caller, fingerprint=fingerprint)
     if (decision := journal.already_made(tx, author)) is None:
         _check(memory, request.version)
         claim = claims.get(tx, memory["proposal_id"])

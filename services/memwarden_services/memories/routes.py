@@ -5,7 +5,6 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 
 from memwarden.http.context import Member, Paged, RequestContext, Reviewer, Short
-from memwarden.ledger.journal import Author
 from memwarden.model.base import Page, Record
 from memwarden.model.decision import Decided
 from memwarden.model.forgetting import ForgetOptions, ForgetRequest
@@ -41,7 +40,7 @@ class MemoryAnswer(Record):
 @router.get("/memories")
 async def list_memories(call: Member, window: Paged, wanted: Wanted) -> Page[Memory]:
     """Newest first."""
-    return await call.ledger.read(queries.listed, call.workspace, window, call.caller, wanted)
+    return await call.read(queries.listed, window, call.caller, wanted)
 
 
 @router.get("/memories/stale")
@@ -52,20 +51,19 @@ async def list_stale(call: Member, window: Paged) -> Page[Memory]:
 
 @router.get("/memories/{memory_id}")
 async def get_memory(call: Member, memory_id: str) -> MemoryAnswer:
-    found = await call.ledger.read(queries.get, call.workspace, memory_id, call.caller)
-    return MemoryAnswer(memory=found)
+    return MemoryAnswer(memory=await call.read(queries.get, memory_id, call.caller))
 
 
 @router.get("/memories/{memory_id}/history")
 async def get_history(call: Member, window: Short, memory_id: str) -> Page[Step]:
     """All that happened to it, oldest first. Only a reviewer sees its earlier wordings."""
-    return window.of(await call.ledger.read(history.of, call.workspace, memory_id, call.caller))
+    return window.of(await call.read(history.of, memory_id, call.caller))
 
 
 @router.patch("/memories/{memory_id}")
 async def edit_memory(call: Reviewer, memory_id: str, request: MemoryEdit) -> MemoryChanged:
     """Rewriting or pinning a memory also confirms it."""
-    return await call.ledger.write(revisions.edit, call.workspace, call.caller, memory_id, request)
+    return await call.write(revisions.edit, call.caller, memory_id, request)
 
 
 @router.delete("/memories/{memory_id}")
@@ -73,10 +71,7 @@ async def archive_memory(
     call: Reviewer, memory_id: str, request: MemoryChange | None = None
 ) -> MemoryChanged:
     """Take it out of recall. Nothing is destroyed."""
-    change = request or MemoryChange()
-    return await call.ledger.write(
-        revisions.archive, call.workspace, call.caller, memory_id, change
-    )
+    return await call.write(revisions.archive, call.caller, memory_id, request or MemoryChange())
 
 
 @router.post("/memories/{memory_id}/restore")
@@ -84,10 +79,7 @@ async def restore_memory(
     call: Reviewer, memory_id: str, request: MemoryChange | None = None
 ) -> MemoryChanged:
     """Bring back what was archived or superseded. It is then checked for conflicts again."""
-    change = request or MemoryChange()
-    return await call.ledger.write(
-        revisions.restore, call.workspace, call.caller, memory_id, change
-    )
+    return await call.write(revisions.restore, call.caller, memory_id, request or MemoryChange())
 
 
 @router.post("/memories/{memory_id}/confirm")
@@ -95,10 +87,7 @@ async def confirm_memory(
     call: Reviewer, memory_id: str, request: Confirmation | None = None
 ) -> MemoryChanged:
     """Say that a stale or unreviewed memory holds. An end that has passed is lifted."""
-    confirmation = request or Confirmation()
-    return await call.ledger.write(
-        revisions.confirm, call.workspace, call.caller, memory_id, confirmation
-    )
+    return await call.write(revisions.confirm, call.caller, memory_id, request or Confirmation())
 
 
 class Requested(Record):
@@ -111,16 +100,14 @@ async def ask_to_forget(
 ) -> Requested:
     """Any role may ask. The memory stays as it is until a reviewer confirms."""
     reason = options.reason if options else None
-    made = await call.ledger.write(
-        forgetting.request, call.workspace, memory_id, call.caller, reason
-    )
+    made = await call.write(forgetting.request, memory_id, call.caller, reason)
     return Requested(request=made)
 
 
 @forget_router.get("/mrq/forget-requests")
 async def list_forget_requests(call: Reviewer, window: Paged) -> Page[ForgetRequest]:
     """Those that wait for an answer."""
-    return await call.ledger.read(forgetting.waiting, call.workspace, window)
+    return await call.read(forgetting.waiting, window)
 
 
 @forget_router.post("/mrq/forget-requests/{request_id}/confirm")
@@ -136,8 +123,5 @@ async def decline_forget_request(call: Reviewer, request_id: str) -> Decided:
 
 
 async def _answer(call: RequestContext, request_id: str, *, confirmed: bool) -> Decided:
-    author = Author.person(call.caller)
-    decision = await call.ledger.write(
-        forgetting.answer, call.workspace, author, request_id, confirmed=confirmed
-    )
+    decision = await call.write(forgetting.answer, call.author, request_id, confirmed=confirmed)
     return Decided(decision=decision)

@@ -22,7 +22,7 @@ class MirrorAnswer(Record):
 
 @router.get("")
 async def get_mirror(call: Reviewer) -> MirrorAnswer:
-    if (place := await call.ledger.read(queries.latest, call.workspace)) is None:
+    if (place := await call.read(queries.latest)) is None:
         return MirrorAnswer(mirror=Mirror(active=False))
     news = call.core.mirror_news.get(place["path"], MirrorNews())
     return MirrorAnswer(mirror=Mirror(**place, **dict(news)))
@@ -43,9 +43,7 @@ async def start_mirror(
     known = await call.ledger.read(queries.everywhere)
     path = await asyncio.to_thread(_usable, path, {place["path"] for place in known})
     call.core.mirror_news.pop(path, None)
-    await call.ledger.write(
-        queries.turn_on, call.workspace, path, call.caller.actor, git=options.git
-    )
+    await call.write(queries.turn_on, path, call.caller.actor, git=options.git)
 
     async def written() -> bool:
         return path in call.core.mirror_news
@@ -57,7 +55,7 @@ async def start_mirror(
 @router.delete("")
 async def stop_mirror(call: Reviewer) -> MirrorAnswer:
     """Its files stay as they are, until something in the workspace is erased."""
-    await call.ledger.write(queries.turn_off, call.workspace, call.caller.actor)
+    await call.write(queries.turn_off, call.caller.actor)
     return await get_mirror(call)
 
 

@@ -3,7 +3,6 @@
 from fastapi import APIRouter
 
 from memwarden.http.context import Member, Reviewer, Short
-from memwarden.ledger.journal import Author
 from memwarden.model.base import Page, Record
 from memwarden.model.decision import Decided
 from memwarden.model.palace import Palace, PalaceChanged, Placement, Plan, Walk
@@ -18,45 +17,41 @@ class PalaceAnswer(Record):
 
 @router.get("")
 async def list_palaces(call: Member, window: Short) -> Page[Palace]:
-    return window.of(await call.ledger.read(palaces.listed, call.workspace))
+    return window.of(await call.read(palaces.listed))
 
 
 @router.post("", status_code=201)
 async def build_palace(call: Reviewer, plan: Plan) -> PalaceChanged:
-    author = Author.person(call.caller)
-    return await call.ledger.write(palaces.build, call.workspace, author, plan)
+    return await call.write(palaces.build, call.author, plan)
 
 
 @router.get("/{palace}")
 async def get_palace(call: Member, palace: str) -> PalaceAnswer:
     """Here and below, `palace` is an id or a name."""
-    return PalaceAnswer(palace=await call.ledger.read(palaces.get, call.workspace, palace))
+    return PalaceAnswer(palace=await call.read(palaces.get, palace))
 
 
 @router.put("/{palace}")
 async def rebuild_palace(call: Reviewer, palace: str, plan: Plan) -> PalaceChanged:
     """Replace its name, rooms and paths."""
-    author = Author.person(call.caller)
-    return await call.ledger.write(palaces.rebuild, call.workspace, author, palace, plan)
+    return await call.write(palaces.rebuild, call.author, palace, plan)
 
 
 @router.delete("/{palace}")
 async def remove_palace(call: Reviewer, palace: str) -> Decided:
     """Its memories stay."""
-    author = Author.person(call.caller)
-    return Decided(decision=await call.ledger.write(palaces.remove, call.workspace, author, palace))
+    return Decided(decision=await call.write(palaces.remove, call.author, palace))
 
 
 @router.post("/{palace}/place")
 async def place_memory(call: Reviewer, palace: str, placement: Placement) -> PalaceChanged:
-    author = Author.person(call.caller)
-    return await call.ledger.write(palaces.place, call.workspace, author, palace, placement)
+    return await call.write(palaces.place, call.author, palace, placement)
 
 
 @router.get("/{palace}/walk")
 async def walk_palace(call: Member, palace: str, path: str | None = None) -> Walk:
     """Recall its memories room by room: along a path, or else through every room."""
     model = call.core.embedder.model
-    walk = await call.ledger.read(palaces.walk, call.workspace, palace, path, call.caller, model)
+    walk = await call.read(palaces.walk, palace, path, call.caller, model)
     call.core.accesses.update(memory.id for stop in walk.stops for memory in stop.memories)
     return walk

@@ -32,9 +32,8 @@ async def search_memories(
     explain: bool = False,
 ) -> SearchResults:
     """By words and by meaning, best first. When nothing is relevant, nothing is returned."""
-    found = await call.ledger.read(
+    found = await call.read(
         search.search,
-        call.workspace,
         q,
         Window(limit, cursor),
         call.caller,
@@ -66,4 +65,4 @@ async def core_context(
     reviewed_only: Annotated[bool, Query(description="Leave out what is only trusted.")] = False,
 ) -> Context:
     """Pinned and core memory that a person reviewed or chose to trust, for a prompt."""
-    return await call.ledger.read(context.core, call.workspace, budget, reviewed_only=reviewed_only)
+    return await call.read(context.core, budget, reviewed_only=reviewed_only)

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Literal
 
-from memwarden.db.paging import LAST, Window
-from memwarden.db.rows import ClaimRow, DecisionRow
+from memwarden.db.paging import Window
+from memwarden.db.rows import ClaimRow, DecisionRow, ProposalRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.hosting.core import Core
 from memwarden.ledger import cards, workspaces
@@ -71,36 +71,18 @@ def beside(
     db: Snapshot, workspace: str, window: Window, viewer: Caller, view: View
 ) -> Page[MemoryProposal]:
     """Proposals that do not wait, but may still be decided. Newest first."""
-    rows = db.select(
-        ClaimRow,
-        f"""
-        SELECT * FROM claims WHERE +workspace = :workspace AND number < :after AND {_VIEWS[view]}
-        ORDER BY number DESC LIMIT :limit
-        """,
-        workspace=workspace,
-        after=window.after(LAST)[0],
-        limit=window.fetch,
-    )
+    query = f"SELECT * FROM claims WHERE +workspace = :workspace AND {_VIEWS[view]}"
+    rows = window.newest(db, ClaimRow, query, workspace=workspace)
     return window.page(rows, lambda row: cards.card(db, row, viewer))
 
 
 def wake_deferred(tx: Transaction) -> None:
-    woken = tx.rows(
-        """
-        UPDATE proposals SET status = 'PENDING', wake_at = NULL
-        WHERE status = 'DEFERRED' AND wake_at <= :now
-        RETURNING id, workspace, risk_level
-        """
-    )
-    for row in woken:
+    due = "SELECT * FROM proposals WHERE status = 'DEFERRED' AND wake_at <= :now"
+    for row in tx.select(ProposalRow, due):
+        tx.update("proposals", row["id"], status=ProposalStatus.PENDING, wake_at=None)
         # The deferral has run its course, so deferring again is a new decision and no repeat.
         tx.execute("UPDATE decisions SET fingerprint = NULL WHERE proposal_id = :id", id=row["id"])
-        tx.emit(
-            row["workspace"],
-            EventType.PROPOSAL_QUEUED,
-            proposal_id=row["id"],
-            risk_level=row["risk_level"],
-        )
+        tx.emit_for(row, EventType.PROPOSAL_QUEUED, risk_level=row["risk_level"])
 
 
 def remind(tx: Transaction, patience: timedelta) -> None:
@@ -177,15 +159,6 @@ def history(
     }
     filters = wanted.model_dump(exclude_none=True)
     conditions = "".join(f" AND {tests.get(name, f'{name} = :{name}')}" for name in filters)
-    rows = db.select(
-        DecisionRow,
-        f"""
-        SELECT * FROM decisions WHERE workspace = :workspace AND number < :after {conditions}
-        ORDER BY number DESC LIMIT :limit
-        """,
-        workspace=workspace,
-        after=window.after(LAST)[0],
-        limit=window.fetch,
-        **filters,
-    )
+    query = f"SELECT * FROM decisions WHERE workspace = :workspace {conditions}"
+    rows = window.newest(db, DecisionRow, query, workspace=workspace, **filters)
     return window.page(rows, lambda row: as_decision(db, row))

@@ -24,7 +24,6 @@ from memwarden.db.transaction import Snapshot
 from memwarden.errors import InvalidInput, Unavailable, UnderWay, error_for
 from memwarden.http.context import Member, Paged, RequestContext, Reviewer, Short
 from memwarden.ledger import cards, conflicts, journal, learning, workspaces
-from memwarden.ledger.journal import Author
 from memwarden.model.access import QueueCounts
 from memwarden.model.base import Moment, Page, Record
 from memwarden.model.decision import (
@@ -73,49 +72,43 @@ async def pending(
     call: Reviewer, window: Paged, risk_level: RiskLevel | None = None
 ) -> Page[MemoryProposal]:
     """HIGH first. Within a risk level: by priority, then longest waiting, and deferred last."""
-    return await call.ledger.read(
-        queue.pending, call.workspace, window, call.caller, risk_level=risk_level
-    )
+    return await call.read(queue.pending, window, call.caller, risk_level=risk_level)
 
 
 @router.get("/deferred")
 async def deferred(call: Reviewer, window: Paged) -> Page[MemoryProposal]:
-    return await call.ledger.read(
-        queue.pending, call.workspace, window, call.caller, status=ProposalStatus.DEFERRED
-    )
+    return await call.read(queue.pending, window, call.caller, status=ProposalStatus.DEFERRED)
 
 
 @router.get("/low-confidence")
 async def low_confidence(call: Reviewer, window: Paged) -> Page[MemoryProposal]:
     """What flowed through as passing or uncertain. Approve, edit or reject it after the fact."""
-    return await call.ledger.read(
-        queue.beside, call.workspace, window, call.caller, "low-confidence"
-    )
+    return await call.read(queue.beside, window, call.caller, "low-confidence")
 
 
 @router.get("/unreviewed")
 async def unreviewed(call: Reviewer, window: Paged) -> Page[MemoryProposal]:
     """All that was committed without a person, whether by risk, policy, rule or quorum."""
-    return await call.ledger.read(queue.beside, call.workspace, window, call.caller, "unreviewed")
+    return await call.read(queue.beside, window, call.caller, "unreviewed")
 
 
 @router.get("/dismissed")
 async def dismissed(call: Reviewer, window: Paged) -> Page[MemoryProposal]:
     """Tombstones: what was dismissed or rejected, and can be restored."""
-    return await call.ledger.read(queue.beside, call.workspace, window, call.caller, "dismissed")
+    return await call.read(queue.beside, window, call.caller, "dismissed")
 
 
 @router.get("/clusters")
 async def list_clusters(call: Reviewer, window: Short) -> Clusters:
     """The newest 200 pending proposals in groups of similar ones, largest first."""
-    found = await call.ledger.read(clusters.waiting_clusters, call.workspace, call.caller)
+    found = await call.read(clusters.waiting_clusters, call.caller)
     return found.model_copy(update=dict(window.of(found.items)))
 
 
 @router.get("/counts")
 async def counts(call: Member) -> QueueCounts:
     """How much waits and since when, without any text. Any role may ask."""
-    return await call.ledger.read(workspaces.queue_counts, call.workspace)
+    return await call.read(workspaces.queue_counts)
 
 
 @router.get("/flow")
@@ -130,15 +123,12 @@ async def flow_over_time(
     if since > call.ledger.clock() + timedelta(days=1):
         raise InvalidInput("since: must not be in the future")
     step = timedelta(hours=hours)
-    return window.of(
-        await call.ledger.read(queue.flow_over_time, call.workspace, since, step, steps)
-    )
+    return window.of(await call.read(queue.flow_over_time, since, step, steps))
 
 
 @router.get("/proposals/{proposal_id}")
 async def get_proposal(call: Member, proposal_id: str) -> ProposalAnswer:
-    found = await call.ledger.read(cards.get, call.workspace, proposal_id, call.caller)
-    return ProposalAnswer(proposal=found)
+    return ProposalAnswer(proposal=await call.read(cards.get, proposal_id, call.caller))
 
 
 class RuleAnswer(Record):
@@ -180,7 +170,7 @@ async def list_decisions(
     call: Reviewer, window: Paged, wanted: Annotated[DecisionFilter, Depends()]
 ) -> Page[MemoryDecision]:
     """Newest first."""
-    return await call.ledger.read(queue.history, call.workspace, window, wanted)
+    return await call.read(queue.history, window, wanted)
 
 
 @router.post("/decisions/{decision_id}/undo")
@@ -193,7 +183,7 @@ async def undo(call: Reviewer, decision_id: str) -> Decided:
 async def list_contradictions(
     call: Reviewer, window: Paged, status: Literal["open", "resolved"] = "open"
 ) -> Page[Contradiction]:
-    return await call.ledger.read(conflicts.contradictions, call.workspace, window, status=status)
+    return await call.read(conflicts.contradictions, window, status=status)
 
 
 @router.post("/contradictions/{contradiction_id}/resolve")
@@ -205,7 +195,7 @@ async def resolve(call: Reviewer, contradiction_id: str, resolution: Resolution)
 
 @router.get("/rules")
 async def list_rules(call: Reviewer, window: Short) -> Page[Rule]:
-    return window.of(await call.ledger.read(learning.listed, call.workspace))
+    return window.of(await call.read(learning.listed))
 
 
 @router.post("/rules/{rule_id}/accept")
@@ -220,9 +210,7 @@ async def revoke_rule(call: Reviewer, rule_id: str) -> RuleAnswer:
 
 
 async def _set_rule(call: Reviewer, rule_id: str, status: str) -> RuleAnswer:
-    author = Author.person(call.caller)
-    rule = await call.ledger.write(learning.set_status, call.workspace, author, rule_id, status)
-    return RuleAnswer(rule=rule)
+    return RuleAnswer(rule=await call.write(learning.set_status, call.author, rule_id, status))
 
 
 async def _decide(call: RequestContext, command: Command) -> Decided:

@@ -106,7 +106,7 @@ async def _forget(call: RequestContext, subject: str) -> Reaction:
 
 
 async def _take_back(call: RequestContext, wait: float) -> Reaction:
-    latest = await call.ledger.read(forgetting.last_said, call.workspace, call.caller)
+    latest = await call.read(forgetting.last_said, call.caller)
     said = (await intake.get_ingest(call, latest, wait)).ingest.proposals if latest else []
     memory_ids = [memory_id for each in said if (memory_id := memory_of(each))]
     return await _ask_to_forget(call, memory_ids, [p for p in said if p.status in _WAITING])
@@ -119,8 +119,7 @@ async def _ask_to_forget(
     requests: list[ForgetRequest] = []
     for memory_id in memory_ids:
         with suppress(Conflict, NotFound):
-            who = (call.workspace, memory_id, call.caller)
-            requests.append(await call.ledger.write(forgetting.request, *who, None))
+            requests.append(await call.write(forgetting.request, memory_id, call.caller, None))
     sentences = [
         f"To be forgotten once a reviewer confirms: {len(requests)}." if requests else "",
         f"Not in memory, and waiting for a reviewer to dismiss: {len(waiting)}." if waiting else "",

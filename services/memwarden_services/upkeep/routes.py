@@ -48,13 +48,13 @@ async def run_reflection(
 
 @router.get("/health")
 async def get_health(call: Member) -> HealthAnswer:
-    return HealthAnswer(health=await call.ledger.read(hygiene.health, call.workspace))
+    return HealthAnswer(health=await call.read(hygiene.health))
 
 
 @router.get("/runs")
 async def list_runs(call: Member, window: Paged, kind: Chore | None = None) -> Page[Report]:
     """Newest first, each with what has become of its proposals."""
-    return await call.ledger.read(runs.log, call.workspace, window, call.caller, kind)
+    return await call.read(runs.log, window, call.caller, kind)
 
 
 @router.get("/runs/{run_id}")
@@ -63,15 +63,13 @@ async def get_run(call: Member, run_id: str, wait: Wait = 0) -> Reported:
         return not await call.ledger.read(runs.pending, run_id)
 
     await call.wait_until(finished, wait)
-    return Reported(report=await call.ledger.read(runs.get, call.workspace, run_id, call.caller))
+    return Reported(report=await call.read(runs.get, run_id, call.caller))
 
 
 async def start(
     call: RequestContext, kind: Chore, wait: float, *, dry_run: bool = False
 ) -> Reported:
-    run_id = await call.ledger.write(
-        runs.request, call.workspace, kind, call.caller.actor, dry_run=dry_run
-    )
+    run_id = await call.write(runs.request, kind, call.caller.actor, dry_run=dry_run)
     # The run is on record, so without a broker it only starts later.
     with suppress(TimeoutError):
         async with asyncio.timeout(_BROKER_PATIENCE):

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from memwarden.db.paging import LAST, Window
+from memwarden.db.paging import Window
 from memwarden.db.rows import UpkeepRunRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import NotFound
@@ -79,9 +79,7 @@ def pending_ids(db: Snapshot) -> list[str]:
 
 
 def pending(db: Snapshot, run_id: str) -> UpkeepRunRow | None:
-    return db.first(
-        UpkeepRunRow, "SELECT * FROM upkeep_runs WHERE id = :id AND status = 'due'", id=run_id
-    )
+    return db.find(UpkeepRunRow, id=run_id, status="due")
 
 
 def finish(tx: Transaction, run_id: str, report: Row, error: str | None = None) -> None:
@@ -90,25 +88,13 @@ def finish(tx: Transaction, run_id: str, report: Row, error: str | None = None) 
         tx.update(
             "upkeep_runs", run_id, status=status, report=report, error=error, finished_at=tx.now
         )
-        about = {"run_id": run_id, "kind": run["kind"], "dry_run": bool(run["dry_run"])}
-        tx.emit(
-            run["workspace"],
-            EventType(f"UPKEEP_{status.upper()}"),
-            run["actor"],
-            proposal_id=None,
-            counts=report.get("counts"),
-            **about,
-        )
+        about: Row = {"run_id": run_id, "kind": run["kind"], "dry_run": bool(run["dry_run"])}
+        ended = EventType.UPKEEP_FAILED if error else EventType.UPKEEP_DONE
+        tx.emit(run["workspace"], ended, run["actor"], counts=report.get("counts"), **about)
 
 
 def get(db: Snapshot, workspace: str, run_id: str, viewer: Caller) -> Report:
-    row = db.first(
-        UpkeepRunRow,
-        "SELECT * FROM upkeep_runs WHERE id = :id AND workspace = :ws",
-        id=run_id,
-        ws=workspace,
-    )
-    if row is None:
+    if (row := db.find(UpkeepRunRow, id=run_id, workspace=workspace)) is None:
         raise NotFound(f"The workspace {workspace} has no upkeep run with that id.")
     return _report(db, row, viewer)
 
@@ -116,18 +102,8 @@ def get(db: Snapshot, workspace: str, run_id: str, viewer: Caller) -> Report:
 def log(
     db: Snapshot, workspace: str, window: Window, viewer: Caller, kind: Chore | None
 ) -> Page[Report]:
-    rows = db.select(
-        UpkeepRunRow,
-        """
-        SELECT * FROM upkeep_runs
-        WHERE workspace = :workspace AND kind = coalesce(:kind, kind) AND number < :after
-        ORDER BY number DESC LIMIT :limit
-        """,
-        workspace=workspace,
-        kind=kind,
-        after=window.after(LAST)[0],
-        limit=window.fetch,
-    )
+    query = "SELECT * FROM upkeep_runs WHERE workspace = :name AND kind = coalesce(:kind, kind)"
+    rows = window.newest(db, UpkeepRunRow, query, name=workspace, kind=kind)
     return window.page(rows, lambda row: _report(db, row, viewer))
 
 

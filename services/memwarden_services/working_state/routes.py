@@ -19,19 +19,19 @@ router = APIRouter(prefix="/api", tags=["upkeep"])
 @router.get("/state")
 async def get_state(call: Member) -> WorkingState:
     """The caller's own."""
-    return await call.ledger.read(_of, call.workspace, call.caller)
+    return await call.read(_of, call.caller)
 
 
 @router.put("/state")
 async def save_state(call: Member, state: WorkingState) -> WorkingState:
     """Replace the caller's own. It is on disk before the answer."""
-    return await call.ledger.write(_save, call.workspace, call.caller, state)
+    return await call.write(_save, call.caller, state)
 
 
 @router.get("/states")
 async def list_states(call: Reviewer, window: Short) -> Page[WorkingState]:
     """Every agent's, the latest first."""
-    return window.of(await call.ledger.read(states_in, call.workspace))
+    return window.of(await call.read(states_in))
 
 
 @router.post("/state/propose")

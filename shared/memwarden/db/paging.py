@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from memwarden.db.transaction import R
+from memwarden.db.transaction import R, Snapshot
 from memwarden.errors import InvalidInput
 from memwarden.model.base import Page
 
@@ -34,6 +34,11 @@ class Window:
         if len(parts) != len(start) or not all(re.fullmatch("[0-9]{1,18}", p) for p in parts):
             raise InvalidInput("cursor: pass the next_cursor of an earlier page of this list")
         return tuple(map(int, parts))
+
+    def newest(self, db: Snapshot, row_type: type[R], query: str, /, **values: object) -> list[R]:
+        """The rows for this page, from a query that ends in its WHERE clause."""
+        query += " AND number < :after ORDER BY number DESC LIMIT :limit"
+        return db.select(row_type, query, after=self.after(LAST)[0], limit=self.fetch, **values)
 
     def page(self, rows: list[R], show: Callable[[R], T], *key: str) -> Page[T]:
         shown = rows[: self.limit]

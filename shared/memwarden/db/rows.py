@@ -201,3 +201,18 @@ class UpkeepRunRow(TypedDict):
     error: str | None
     requested_at: str
     finished_at: str | None
+
+
+TABLES: dict[type, str] = {
+    SubmissionRow: "submissions",
+    TurnRow: "turns",
+    WorkRow: "work",
+    ProposalRow: "proposals",
+    ClaimRow: "claims",
+    MemoryRow: "memories",
+    DecisionRow: "decisions",
+    EffectRow: "effects",
+    ContradictionRow: "contradictions",
+    FactRow: "facts",
+    UpkeepRunRow: "upkeep_runs",
+}

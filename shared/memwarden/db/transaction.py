@@ -4,11 +4,13 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel
 
+from memwarden.db.rows import TABLES, ProposalRow
 from memwarden.db.vectors import VectorIndex
 from memwarden.model.access import Policy
 from memwarden.model.events import SYSTEM_ACTOR, EventType
@@ -49,30 +51,29 @@ def _plain(value: object) -> object:
     raise TypeError(f"cannot store a {type(value).__name__}")
 
 
+def rows_of(cursor: sqlite3.Cursor) -> list[Row]:
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, values, strict=True)) for values in cursor]
+
+
+@dataclass
 class Snapshot:
     """A consistent view of the ledger. Queries take named parameters; `:now` is always bound."""
 
-    def __init__(
-        self,
-        connection: sqlite3.Connection,
-        now: datetime,
-        index: VectorIndex,
-        policy: Policy | None,
-    ) -> None:
-        self.connection = connection
-        self.now = now
-        self.index = index
-        self.default_policy = policy
-        self.stamp = stamp(now)
+    connection: sqlite3.Connection
+    now: datetime
+    index: VectorIndex
+    default_policy: Policy | None
+
+    def __post_init__(self) -> None:
+        self.stamp = stamp(self.now)
 
     def execute(self, sql: str, /, **parameters: object) -> sqlite3.Cursor:
         bound = {name: storable(value) for name, value in parameters.items()}
         return self.connection.execute(sql, {"now": self.stamp, **bound})
 
     def rows(self, sql: str, /, **parameters: object) -> list[Row]:
-        cursor = self.execute(sql, **parameters)
-        names = [column[0] for column in cursor.description]
-        return [dict(zip(names, values, strict=True)) for values in cursor]
+        return rows_of(self.execute(sql, **parameters))
 
     def row(self, sql: str, /, **parameters: object) -> Row | None:
         rows = self.rows(sql, **parameters)
@@ -84,8 +85,15 @@ class Snapshot:
     def first(self, row_type: type[R], sql: str, /, **parameters: object) -> R | None:
         return next(iter(self.select(row_type, sql, **parameters)), None)
 
-    def one(self, row_type: type[R], sql: str, /, **parameters: object) -> R:
-        (row,) = self.select(row_type, sql, **parameters)
+    def find(self, row_type: type[R], /, **columns: object) -> R | None:
+        """The row of that type's table whose columns have these values."""
+        tests = " AND ".join(f"{name} = :{name}" for name in columns)
+        return self.first(row_type, f"SELECT * FROM {TABLES[row_type]} WHERE {tests}", **columns)
+
+    def get(self, row_type: type[R], /, **columns: object) -> R:
+        """As `find`, for a row that must be there."""
+        if (row := self.find(row_type, **columns)) is None:
+            raise LookupError(f"no such row in {TABLES[row_type]}")
         return row
 
     def column(self, sql: str, /, **parameters: object) -> list[Any]:
@@ -97,23 +105,15 @@ class Snapshot:
         return values[0] if values else None
 
 
+@dataclass
 class Transaction(Snapshot):
     """Table and column names come from our own code; only values come from outside."""
 
-    def __init__(
-        self,
-        connection: sqlite3.Connection,
-        now: datetime,
-        index: VectorIndex,
-        policy: Policy | None,
-        listeners: Listeners,
-    ) -> None:
-        super().__init__(connection, now, index, policy)
-        self._listeners = listeners
+    listeners: Listeners
 
     def notify(self, notice: object) -> None:
         """Call the features that listen for this. What they write commits with the rest."""
-        for listener in self._listeners.get(type(notice), ()):
+        for listener in self.listeners.get(type(notice), ()):
             listener(notice)
 
     def insert(self, table: str, /, **values: object) -> int:
@@ -144,6 +144,11 @@ class Transaction(Snapshot):
             proposal_id=proposal_id,
             data={name: value for name, value in ids.items() if value is not None},
         )
+
+    def emit_for(
+        self, claim: ProposalRow, event_type: EventType, actor: str = SYSTEM_ACTOR, **ids: object
+    ) -> None:
+        self.emit(claim["workspace"], event_type, actor, proposal_id=claim["id"], **ids)
 
     def count_up(self, name: str) -> int:
         value: int = self.value(

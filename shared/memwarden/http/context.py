@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Concatenate, ParamSpec, TypeVar
 
 from fastapi import Depends, Query, Request, params
 from fastapi.dependencies.utils import get_flat_params
@@ -14,12 +14,17 @@ from fastapi.security import HTTPBearer
 
 from memwarden.db.database import Ledger
 from memwarden.db.paging import LAST, MAX_LIMIT, Window
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Forbidden, InvalidInput
 from memwarden.hosting.core import Core
 from memwarden.ledger import tokens
+from memwarden.ledger.journal import Author
 from memwarden.model.access import DEFAULT_WORKSPACE, WORKSPACE_PATTERN, Caller, Token
 from memwarden.model.base import describe_fault
 from memwarden.model.ids import digest
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 # The guards have checked the token already; this only puts the scheme into the OpenAPI document.
 _bearer = Depends(HTTPBearer(auto_error=False))
@@ -58,6 +63,22 @@ class RequestContext:
     @property
     def ledger(self) -> Ledger:
         return self.core.ledger
+
+    @property
+    def author(self) -> Author:
+        """The caller, as the author of a new decision."""
+        return Author.person(self.caller)
+
+    async def read(
+        self, query: Callable[Concatenate[Snapshot, str, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run a query on this workspace, which it is given after the snapshot."""
+        return await self.ledger.read(query, self.workspace, *args, **kwargs)
+
+    async def write(
+        self, edit: Callable[Concatenate[Transaction, str, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await self.ledger.write(edit, self.workspace, *args, **kwargs)
 
     def require_access(self, workspace: str) -> None:
         if not self.caller.may_enter(workspace):

@@ -1,6 +1,6 @@
 """Show claims to a viewer: a proposal as a card, and the sources of any claim."""
 
-from memwarden.db.rows import ClaimRow
+from memwarden.db.rows import ClaimRow, SubmissionRow
 from memwarden.db.transaction import Snapshot
 from memwarden.errors import Forbidden
 from memwarden.ledger import citations, claims, conflicts, risk
@@ -87,10 +87,7 @@ def _similar(closest: list[claims.Neighbour]) -> list[SimilarMemory]:
 
 
 def _submitted_by(db: Snapshot, claim: ClaimRow, viewer: Caller) -> bool:
-    token_id = db.value(
-        "SELECT token_id FROM submissions WHERE id = :id", id=claim["submission_id"]
-    )
-    return bool(token_id == viewer.id)
+    return db.get(SubmissionRow, id=claim["submission_id"])["token_id"] == viewer.id
 
 
 def _latest_decision(db: Snapshot, claim: ClaimRow) -> str | None:

@@ -44,7 +44,7 @@ class Neighbour(TypedDict):
 
 
 def find(db: Snapshot, proposal_id: str) -> ClaimRow | None:
-    return db.first(ClaimRow, "SELECT * FROM claims WHERE id = :id", id=proposal_id)
+    return db.find(ClaimRow, id=proposal_id)
 
 
 def get(db: Snapshot, proposal_id: str) -> ClaimRow:

@@ -145,7 +145,7 @@ def end(entry: Entry, claim: ClaimRow, state: MemoryState, **values: object) -> 
 
 
 def memory_row(db: Snapshot, memory_id: str) -> MemoryRow:
-    return db.one(MemoryRow, "SELECT * FROM memories WHERE id = :id", id=memory_id)
+    return db.get(MemoryRow, id=memory_id)
 
 
 def _content(

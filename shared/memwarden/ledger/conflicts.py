@@ -80,13 +80,8 @@ def mark(
         by=brought_by,
     ).rowcount
     if added and not claim["preview"]:
-        tx.emit(
-            claim["workspace"],
-            EventType.CONTRADICTION_FOUND,
-            proposal_id=claim["id"],
-            claim_ids=[claims.public_id(claim), claims.public_id(other)],
-            kind=kind,
-        )
+        sides = [claims.public_id(claim), claims.public_id(other)]
+        tx.emit_for(claim, EventType.CONTRADICTION_FOUND, claim_ids=sides, kind=kind)
     return bool(added)
 
 
@@ -148,12 +143,7 @@ def open_contradiction(tx: Transaction, claim: ClaimRow, other: ClaimRow) -> Non
     record = contradiction_between(tx, claim, other)
     if record["status"] != "open" and record["kept"] != "both":
         tx.update("contradictions", record["id"], status="open", kept=None)
-        tx.emit(
-            claim["workspace"],
-            EventType.CONTRADICTION_OPENED,
-            proposal_id=claim["id"],
-            contradiction_id=record["id"],
-        )
+        tx.emit_for(claim, EventType.CONTRADICTION_OPENED, contradiction_id=record["id"])
 
 
 def contradictions(
@@ -188,7 +178,7 @@ def contradiction_between(tx: Transaction, claim: ClaimRow, other: ClaimRow) -> 
         new=claim["id"],
         existing=other["id"],
     )
-    return tx.one(ContradictionRow, "SELECT * FROM contradictions WHERE id = :id", id=record_id)
+    return tx.get(ContradictionRow, id=record_id)
 
 
 def _show(db: Snapshot, row: ContradictionRow) -> Contradiction:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from memwarden.db.rows import ClaimRow
+from memwarden.db.rows import ClaimRow, SubmissionRow, TurnRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.ledger import claims, commits, rewording, risk, submissions, work, workspaces
 from memwarden.ledger.citations import EDIT, UPKEEP
@@ -49,7 +49,7 @@ def propose(tx: Transaction, workspace: str, draft: Draft) -> str | None:
     name = submissions.keyed(tx, workspace, draft.kind, draft.ref, draft.text, about)
     submission_id = derived_id("sub", name)
     proposal_id = derived_id("prop", submission_id)
-    if tx.value("SELECT 1 FROM submissions WHERE id = :id", id=submission_id):
+    if tx.find(SubmissionRow, id=submission_id):
         return proposal_id if claims.find(tx, proposal_id) else None
     if not all(_is_unchanged(tx, claim) for claim in draft.cited):
         return None
@@ -87,8 +87,7 @@ def propose(tx: Transaction, workspace: str, draft: Draft) -> str | None:
     level = risk.record_waiting(tx, risk.case_for(tx, claim))
     # A first check would merge it into the memories that it repeats.
     work.recheck(tx, claim)
-    actor = f"system:{draft.author}"
-    tx.emit(workspace, EventType.PROPOSAL_QUEUED, actor, proposal_id=proposal_id, risk_level=level)
+    tx.emit_for(claim, EventType.PROPOSAL_QUEUED, f"system:{draft.author}", risk_level=level)
     return proposal_id
 
 
@@ -114,8 +113,7 @@ def _said_at(db: Snapshot, workspace: str, draft: Draft) -> str | None:
     if draft.kind == EDIT or not draft.replaces:
         return workspaces.local_time(db, workspace, db.now).isoformat()
     last = max(draft.cited, key=lambda claim: claim["said_at"] or "")
-    said_at: str | None = db.value("SELECT said_at FROM turns WHERE id = :id", id=last["turn_id"])
-    return said_at
+    return db.get(TurnRow, id=last["turn_id"])["said_at"]
 
 
 def _write_down(

@@ -27,12 +27,7 @@ def record(tx: Transaction, extracted: Extracted) -> Proposals:
     job = work.pending(tx, extracted.job_id)
     if job is None:
         return Proposals(items=[])
-    submission = tx.one(
-        SubmissionRow, "SELECT * FROM submissions WHERE id = :id", id=job["submission_id"]
-    )
-    turns = tx.select(
-        TurnRow, "SELECT * FROM turns WHERE job_id = :id ORDER BY position", id=job["id"]
-    )
+    submission, turns = tx.get(SubmissionRow, id=job["submission_id"]), work.turns_of(tx, job)
     lane, skipped = Lane(job["lane"]), Counter[str](submission["skipped"])
     for turn, result in zip(turns, extracted.results, strict=True):
         skipped.update(result.skipped)
@@ -53,8 +48,8 @@ def record(tx: Transaction, extracted: Extracted) -> Proposals:
 
 def record_write(tx: Transaction, submission_id: str, entity_id: str) -> str:
     """A graph write is one claim about a known entity, so it needs no extractor."""
-    submission = tx.one(SubmissionRow, "SELECT * FROM submissions WHERE id = :id", id=submission_id)
-    turn = tx.one(TurnRow, "SELECT * FROM turns WHERE submission_id = :id", id=submission_id)
+    submission = tx.get(SubmissionRow, id=submission_id)
+    turn = tx.get(TurnRow, submission_id=submission_id)
     text, proposal_id = turn["content"], derived_id("prop", submission_id, turn["position"], 0)
     reasoning = "It was written to the graph. Rewording it drops the change to the graph."
     claim = Claim(text=text, span=(0, len(text)), reasoning=reasoning)
@@ -97,8 +92,7 @@ def _was_refused(db: Snapshot, turn: TurnRow, claim: Claim) -> bool:
     """Whether this very source has given this claim before, and it was rejected or erased."""
     if turn["fingerprint"] is None:
         return False
-    digest = forgotten_digest(db, turn["fingerprint"], claim.text)
-    if db.value("SELECT 1 FROM forgotten WHERE digest = :digest", digest=digest):
+    if submissions.is_forgotten(db, forgotten_digest(db, turn["fingerprint"], claim.text)):
         return True
     earlier = claims.from_source(db, turn["id"], claim.text)
     return any(claims.original(db, each)["state"] == ClaimState.REFUSED for each in earlier)

@@ -45,13 +45,8 @@ def admit(tx: Transaction, proposal_id: str) -> None:
     elif consent is None:
         level = risk.record_waiting(tx, case)
         if not claim["preview"]:
-            tx.emit(
-                workspace,
-                EventType.PROPOSAL_QUEUED,
-                proposal_id=proposal_id,
-                ingest_id=claim["submission_id"],
-                risk_level=level,
-            )
+            ingest_id = claim["submission_id"]
+            tx.emit_for(claim, EventType.PROPOSAL_QUEUED, ingest_id=ingest_id, risk_level=level)
     else:
         _record_risk(tx, case)
         with deciding(tx, workspace, Author(), Action.APPROVE, proposal_id, consent) as entry:

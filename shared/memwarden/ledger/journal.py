@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 from memwarden.db.rows import ClaimRow, DecisionRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
@@ -30,8 +31,8 @@ class Author:
     fingerprint: str | None = None
 
     @classmethod
-    def person(cls, caller: Caller) -> "Author":
-        return cls(actor=caller.actor, decided_by=DecidedBy.USER)
+    def person(cls, caller: Caller, **ids: Any) -> "Author":
+        return cls(actor=caller.actor, decided_by=DecidedBy.USER, **ids)
 
 
 class Changes:
@@ -85,17 +86,17 @@ class Changes:
                 risk.reassess(self.tx, other["id"])
 
 
+@dataclass
 class Entry:
     """A decision in the making."""
 
-    def __init__(self, tx: Transaction, workspace: str, author: Author, number: int) -> None:
-        self.tx = tx
-        self.workspace = workspace
-        self.author = author
-        self.number = number
-        self.details: Row = {}
-        """Further fields of the `MemoryDecision`."""
-        self.changes = Changes(tx)
+    tx: Transaction
+    workspace: str
+    author: Author
+    number: int
+    changes: Changes
+    details: Row = field(default_factory=dict)
+    """Further fields of the `MemoryDecision`."""
 
     @property
     def by_person(self) -> bool:
@@ -134,14 +135,8 @@ class Entry:
         self.details.setdefault(name, []).append(related_id)
 
     def emit(self, event_type: EventType, *, proposal_id: str | None = None, **ids: object) -> None:
-        self.tx.emit(
-            self.workspace,
-            event_type,
-            self.author.actor,
-            proposal_id=proposal_id,
-            decision_id=self.author.decision_id,
-            **ids,
-        )
+        ids = {"decision_id": self.author.decision_id, **ids}
+        self.tx.emit(self.workspace, event_type, self.author.actor, proposal_id=proposal_id, **ids)
 
 
 @contextmanager
@@ -167,7 +162,7 @@ def deciding(
         batch_id=author.batch_id,
         timestamp=tx.now,
     )
-    entry = Entry(tx, workspace, author, number)
+    entry = Entry(tx, workspace, author, number, Changes(tx))
     yield entry
     for changed in list(entry.changes.before):
         for alone in conflicts.left_unopposed(tx, changed):
@@ -184,9 +179,7 @@ def deciding(
 
 def already_made(db: Snapshot, author: Author) -> MemoryDecision | None:
     """This very request, redelivered; or the same one sent again while its decision stands."""
-    if redelivered := db.first(
-        DecisionRow, "SELECT * FROM decisions WHERE id = :id", id=author.decision_id
-    ):
+    if redelivered := db.find(DecisionRow, id=author.decision_id):
         return as_decision(db, redelivered)
     same = db.first(
         DecisionRow,
@@ -215,9 +208,7 @@ def dependant_of(db: Snapshot, decision: DecisionRow) -> DecisionRow | None:
 
 
 def recorded(db: Snapshot, decision_id: str) -> MemoryDecision:
-    return as_decision(
-        db, db.one(DecisionRow, "SELECT * FROM decisions WHERE id = :id", id=decision_id)
-    )
+    return as_decision(db, db.get(DecisionRow, id=decision_id))
 
 
 def as_decision(db: Snapshot, row: DecisionRow) -> MemoryDecision:

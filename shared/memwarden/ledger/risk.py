@@ -87,12 +87,7 @@ def record_waiting(tx: Transaction, case: Case) -> RiskLevel:
     )
     raised = risk is RiskLevel.HIGH and claim["risk_level"] != RiskLevel.HIGH
     if claim["processed"] and raised and not claim["preview"]:
-        tx.emit(
-            claim["workspace"],
-            EventType.PROPOSAL_ESCALATED,
-            proposal_id=claim["id"],
-            risk_level=risk,
-        )
+        tx.emit_for(claim, EventType.PROPOSAL_ESCALATED, risk_level=risk)
     return risk
 
 

@@ -34,9 +34,7 @@ def accept(
     """With a `message_id`, a repeat returns the first receipt and changes nothing."""
     submission_id = _id_for(workspace, caller, message_id)
     body = keyed(tx, intake.digest)
-    if earlier := tx.first(
-        SubmissionRow, "SELECT * FROM submissions WHERE id = :id", id=submission_id
-    ):
+    if earlier := tx.find(SubmissionRow, id=submission_id):
         if earlier["digest"] != body:
             raise Conflict("That idempotency key or message id was already used for another body.")
         return Receipt(**earlier)

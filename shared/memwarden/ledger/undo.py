@@ -70,15 +70,14 @@ def _refuse_if_depended_on(db: Snapshot, decision: DecisionRow) -> None:
 def _emit_update(tx: Transaction, before: ClaimRow, actor: str) -> None:
     """Tell subscribers what the undo did to a claim, in the events that they already follow."""
     after = claims.get(tx, before["id"])
-    workspace, ids = after["workspace"], {"proposal_id": after["id"]}
     if after["state"] == ClaimState.WAITING:
         # Without this, the gate would at once make the same decision again.
         tx.update("proposals", after["id"], held=True)
         if before["state"] != ClaimState.WAITING:
             work.recheck(tx, after)
-            tx.emit(workspace, EventType.PROPOSAL_QUEUED, actor, **ids)
+            tx.emit_for(after, EventType.PROPOSAL_QUEUED, actor)
     if claims.is_memory(before) or claims.is_memory(after):
         event_type = EventType.CLAIM_UPDATED if claims.is_memory(after) else EventType.CLAIM_ENDED
-        tx.emit(workspace, event_type, actor, claim_id=after["memory_id"], **ids)
+        tx.emit_for(after, event_type, actor, claim_id=after["memory_id"])
     if before["duplicate_of"]:
         risk.reassess(tx, before["duplicate_of"])

@@ -96,7 +96,7 @@ def retry(tx: Transaction, submission: SubmissionRow, actor: str) -> None:
 def finish(tx: Transaction, submission_id: str, *, error: str | None) -> None:
     status = IngestStatus.FAILED if error else IngestStatus.DONE
     tx.update("submissions", submission_id, status=status, error=error, finished_at=tx.now)
-    submission = tx.one(SubmissionRow, "SELECT * FROM submissions WHERE id = :id", id=submission_id)
+    submission = tx.get(SubmissionRow, id=submission_id)
     if submission["import_id"] is None:
         tx.emit(
             submission["workspace"],
@@ -121,19 +121,11 @@ def backlog(db: Snapshot) -> dict[str, int]:
 
 
 def _finish_if_idle(tx: Transaction, submission_id: str) -> None:
-    if tx.value(
-        "SELECT 1 FROM work WHERE submission_id = :id AND state != 'failed' LIMIT 1",
-        id=submission_id,
-    ):
-        return
-    error = tx.value(
-        """
-        SELECT error FROM submissions
-        WHERE id = :id AND EXISTS (SELECT 1 FROM work WHERE submission_id = :id)
-        """,
-        id=submission_id,
-    )
-    finish(tx, submission_id, error=error)
+    busy = "SELECT 1 FROM work WHERE submission_id = :id AND state != 'failed' LIMIT 1"
+    if not tx.value(busy, id=submission_id):
+        failed = tx.value("SELECT 1 FROM work WHERE submission_id = :id", id=submission_id)
+        error = tx.get(SubmissionRow, id=submission_id)["error"] if failed else None
+        finish(tx, submission_id, error=error)
 
 
 def _requeue_dependants(tx: Transaction, work_id: str) -> None:
@@ -212,10 +204,13 @@ def _mark(tx: Transaction, work: WorkRow) -> WorkRow:
     return {**work, "attempt": attempt}
 
 
+def turns_of(db: Snapshot, job: WorkRow) -> list[TurnRow]:
+    query = "SELECT * FROM turns WHERE job_id = :id ORDER BY position"
+    return db.select(TurnRow, query, id=job["id"])
+
+
 def _job(tx: Transaction, work: WorkRow) -> ExtractionJob:
-    turns = tx.select(
-        TurnRow, "SELECT * FROM turns WHERE job_id = :id ORDER BY position", id=work["id"]
-    )
+    turns = turns_of(tx, work)
     earlier = tx.select(
         TurnRow,
         """
@@ -240,9 +235,7 @@ def _job(tx: Transaction, work: WorkRow) -> ExtractionJob:
 
 def _proposal(db: Snapshot, work: WorkRow) -> ProposalMessage:
     claim = claims.get(db, work["id"])
-    source_kind = db.value(
-        "SELECT source_kind FROM submissions WHERE id = :id", id=claim["submission_id"]
-    )
+    source_kind = db.get(SubmissionRow, id=claim["submission_id"])["source_kind"]
     return ProposalMessage(
         **{**claim, "claim_text": claim["text"]},
         lane=work["lane"],

@@ -95,9 +95,7 @@ def outdated_by(db: Snapshot, claim: ClaimRow) -> list[ClaimRow]:
     """Earlier graph writes of which this one leaves nothing in force."""
     written = facts.written(db, claim)
     numbers = {row["claim"] for row in overruled(db, written) if row["claim"] < claim["number"]}
-    earlier = [
-        db.one(ClaimRow, "SELECT * FROM claims WHERE number = :n", n=n) for n in sorted(numbers)
-    ]
+    earlier = [db.get(ClaimRow, number=number) for number in sorted(numbers)]
     points = {_point(db, fact) for fact in written if fact.weight == Weight.STATED}
 
     def is_spent(old: ClaimRow) -> bool:
