@@ -78,19 +78,7 @@ class ModelsUnavailable(MemwardenError):
     """A language model could not be fetched or loaded."""
 
 
-_BY_STATUS = {
-    kind.status: kind
-    for kind in (
-        Unauthorized,
-        Forbidden,
-        NotFound,
-        Conflict,
-        TooLarge,
-        InvalidInput,
-        Overloaded,
-        Unavailable,
-    )
-}
+_BY_STATUS = {kind.status: kind for kind in MemwardenError.__subclasses__() if kind.status != 500}
 
 
 def error_for(status: int, detail: str) -> MemwardenError:

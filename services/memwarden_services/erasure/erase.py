@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow, ErasureRow, WorkspaceRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, NotFound
 from memwarden.ledger import claims, workspaces
 from memwarden.ledger.journal import Changes
@@ -36,12 +37,23 @@ def erase(
             f"Nothing was erased, because it would also destroy {'; '.join(others[:10])}. "
             "Look at the preview, and confirm that."
         )
-    erasure_id, outcome = random_id("era"), _apply(tx, workspace, kind, target_id, actor, planned)
-    about = {"workspace": workspace, "kind": kind, "target_id": target_id, "actor": actor}
-    tx.insert(
-        "erasures", id=erasure_id, timestamp=tx.now, replaced_ledgers=ledgers, **about, **outcome
+    import_ids = _apply(tx, workspace, kind, target_id, actor, planned)
+    listed = [] if kind is Erasable.WORKSPACE else planned.erased
+    erasure = Erasure(
+        id=random_id("era"),
+        workspace=workspace,
+        kind=kind,
+        target_id=target_id,
+        actor=actor,
+        timestamp=tx.now,
+        claim_ids=[claim["memory_id"] or claim["id"] for claim in listed],
+        import_ids=sorted(import_ids),
+        claim_count=len(planned.erased),
+        remaining_ids=[claims.public_id(claim) for claim in planned.kept],
+        replaced_ledgers=ledgers,
     )
-    return recorded(tx, erasure_id)
+    _record(tx, erasure)
+    return erasure
 
 
 def repeat(tx: Transaction, erasure: Erasure) -> None:
@@ -57,16 +69,21 @@ def repeat(tx: Transaction, erasure: Erasure) -> None:
         planned = plan.of(tx, workspace, kind, target_id)
     if planned:
         _apply(tx, workspace, kind, target_id, erasure.actor, planned)
+    _record(tx, erasure)
+
+
+def _record(tx: Transaction, erasure: Erasure) -> None:
     tx.insert("erasures", **erasure.model_dump(exclude={"remains_in", "out_of_reach"}))
 
 
 def recorded(db: Snapshot, erasure_id: str) -> Erasure:
-    return Erasure(**db.rows("SELECT * FROM erasures WHERE id = :id", id=erasure_id)[0])
+    return Erasure(**db.get(ErasureRow, id=erasure_id))
 
 
 def earlier(db: Snapshot, workspace: str, kind: Erasable, target_id: str) -> Erasure:
     """The record of its erasure, for something that is not there. Raises if there is none."""
-    row = db.row(
+    row = db.first(
+        ErasureRow,
         """
         SELECT * FROM erasures WHERE target_id = :id AND workspace = :workspace AND kind = :kind
         ORDER BY number DESC LIMIT 1
@@ -84,7 +101,8 @@ def earlier(db: Snapshot, workspace: str, kind: Erasable, target_id: str) -> Era
 
 def _apply(
     tx: Transaction, workspace: str, kind: Erasable, target_id: str, actor: str, planned: Plan
-) -> Row:
+) -> set[str]:
+    """Returns the ids of the imports that it touched."""
     erased, whole = planned.erased, kind is Erasable.WORKSPACE
     if whole:
         import_ids = _erase_workspace(tx, workspace, actor, erased)
@@ -106,12 +124,7 @@ def _apply(
     if not whole:
         traces.clear_keywords(tx, workspace, planned.own_words)
     removal.prune(tx, workspace)
-    return {
-        "claim_ids": [] if whole else [claim["memory_id"] or claim["id"] for claim in erased],
-        "claim_count": len(erased),
-        "import_ids": sorted(import_ids),
-        "remaining_ids": [claims.public_id(claim) for claim in planned.kept],
-    }
+    return import_ids
 
 
 def _empty_submissions(tx: Transaction, ids: list[str]) -> None:
@@ -128,7 +141,7 @@ def _erase_workspace(
 ) -> set[str]:
     """Returns the ids of its imports. Settings of its own stay."""
     here = {"workspace": workspace}
-    (settings,) = tx.rows("SELECT * FROM workspaces WHERE name = :workspace", **here)
+    settings = tx.get(WorkspaceRow, name=workspace)
     import_ids = tx.column("SELECT id FROM imports WHERE workspace = :workspace", **here)
     pending = "submission_id IN (SELECT id FROM submissions WHERE workspace = :workspace)"
     tx.execute(f"DELETE FROM work WHERE {pending}", **here)
@@ -148,21 +161,19 @@ def _destroy(tx: Transaction, workspace: str, erased: list[Versions], actor: str
     forgotten.add_sources(tx, workspace, erased)
     removal.clear_titles(tx, workspace, forgotten.add_titles(tx, workspace, erased))
     removal.clear_labels(tx, [claim["submission_id"] for claim in erased])
-    revived = _revive_replaced(tx, workspace, erased, actor)
+    revived = _revive_replaced(tx, erased, actor)
     removal.delete_claims(tx, [claim["id"] for claim in erased])
     revived.finish()
     for claim in erased:
         if not claim["preview"]:
-            ids = {"proposal_id": claim["id"], "claim_id": claim["memory_id"]}
-            tx.emit(workspace, EventType.CLAIM_ERASED, actor, **ids)
+            tx.emit_for(claim, EventType.CLAIM_ERASED, actor, claim_id=claim["memory_id"])
 
 
-def _revive_replaced(
-    tx: Transaction, workspace: str, erased: list[Versions], actor: str
-) -> Changes:
+def _revive_replaced(tx: Transaction, erased: list[Versions], actor: str) -> Changes:
     """A draft that goes with one of its memories must not take the others out of recall."""
     changes = Changes(tx)
-    for claim in tx.rows(
+    for claim in tx.select(
+        ClaimRow,
         f"""
         SELECT c.* FROM memories AS draft JOIN citations AS x ON x.claim = draft.number
         JOIN memories AS m ON m.number = x.cited AND m.superseded_by = draft.id
@@ -174,6 +185,5 @@ def _revive_replaced(
     ):
         as_before = {"state": "live", "superseded_by": None, "valid_until": claim["valid_until"]}
         changes.apply("memories", claim["memory_id"], as_before)
-        ids = {"proposal_id": claim["id"], "claim_id": claim["memory_id"]}
-        tx.emit(workspace, EventType.CLAIM_UPDATED, actor, **ids)
+        tx.emit_for(claim, EventType.CLAIM_UPDATED, actor, claim_id=claim["memory_id"])
     return changes

@@ -2,6 +2,7 @@
 
 import re
 
+from memwarden.db.rows import TurnRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.language.sentences import sentence_spans
 from memwarden.ledger import extractions, submissions
@@ -32,7 +33,7 @@ def add_sources(tx: Transaction, workspace: str, erased: list[Versions]) -> None
     for claim in erased:
         for text in claim["wordings"] if mirrored else ():
             add(tx, workspace, edits.line_digest(tx, workspace, text))
-        (turn,) = tx.rows("SELECT * FROM turns WHERE id = :id", id=claim["turn_id"])
+        turn = tx.get(TurnRow, id=claim["turn_id"])
         if source := turn["fingerprint"]:
             for text in claim["wordings"]:
                 add(tx, workspace, extractions.forgotten_digest(tx, source, text))

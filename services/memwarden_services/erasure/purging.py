@@ -8,6 +8,7 @@ from pathlib import Path
 import structlog
 
 from memwarden.db.database import Ledger
+from memwarden.db.rows import ErasureRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.hosting.core import Core
 from memwarden.model.erasure import Erasure
@@ -26,7 +27,7 @@ log = structlog.get_logger()
 
 
 def pending_erasures(db: Snapshot) -> list[Erasure]:
-    rows = db.rows("SELECT * FROM erasures WHERE purged_at IS NULL ORDER BY number")
+    rows = db.select(ErasureRow, "SELECT * FROM erasures WHERE purged_at IS NULL ORDER BY number")
     return [Erasure(**row) for row in rows]
 
 

@@ -49,33 +49,31 @@ def delete(tx: Transaction, table: str, condition: str, **parameters: object) ->
         return
     if "id" in columns_of(tx, table):
         _forget_versions(tx, table, condition, parameters)
-    for link in _references_to(tx, table):
-        refers = f'"{link["own"]}" IN (SELECT "{link["key"]}" FROM {table} WHERE {condition})'
-        if link["needs"]:
-            delete(tx, link["child"], refers, **parameters)
+    for child, own, key, needs in _references_to(tx, table):
+        refers = f'"{own}" IN (SELECT "{key}" FROM {table} WHERE {condition})'
+        if needs:
+            delete(tx, child, refers, **parameters)
         else:
-            tx.execute(
-                f'UPDATE {link["child"]} SET "{link["own"]}" = NULL WHERE {refers}', **parameters
-            )
+            tx.execute(f'UPDATE {child} SET "{own}" = NULL WHERE {refers}', **parameters)
     tx.execute(f"DELETE FROM {table} WHERE {condition}", **parameters)
 
 
 def tables(db: Snapshot) -> list[str]:
     """Without SQLite's own, and those behind a full-text index."""
-    listed = db.rows(
+    listed = db.execute(
         "SELECT name, sql FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
-    )
-    indexes = [table["name"] for table in listed if table["sql"].startswith("CREATE VIRTUAL")]
+    ).fetchall()
+    indexes = [name for name, sql in listed if sql.startswith("CREATE VIRTUAL")]
     shadows = {f"{index}_{part}" for index in indexes for part in _SHADOWS}
-    return [table["name"] for table in listed if table["name"] not in shadows]
+    return [name for name, _ in listed if name not in shadows]
 
 
 def columns_of(db: Snapshot, table: str) -> list[str]:
     return db.column("SELECT name FROM pragma_table_info(:table)", table=table)
 
 
-def _references_to(db: Snapshot, table: str) -> list[Row]:
-    return db.rows(
+def _references_to(db: Snapshot, table: str) -> list[tuple[str, str, str, bool]]:
+    return db.execute(
         """
         SELECT
             t.name AS child, f."from" AS own,
@@ -87,7 +85,7 @@ def _references_to(db: Snapshot, table: str) -> list[Row]:
         WHERE t.type = 'table' AND f."table" = :table
         """,
         table=table,
-    )
+    ).fetchall()
 
 
 def _forget_versions(tx: Transaction, table: str, condition: str, parameters: Row) -> None:

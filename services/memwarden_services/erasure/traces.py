@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow, EffectRow, TurnRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.model.base import Span
 from memwarden.model.ids import random_id
 from memwarden_services.erasure import forgotten, masking, removal
@@ -16,6 +17,11 @@ _TURNS = """
     SELECT t.*, s.workspace, EXISTS (SELECT 1 FROM work WHERE id = t.job_id) AS unread
     FROM turns AS t JOIN submissions AS s ON s.id = t.submission_id
 """
+
+
+class _Turn(TurnRow):
+    workspace: str
+    unread: int
 
 
 def clear_sources(tx: Transaction, erased: list[Versions]) -> None:
@@ -46,7 +52,7 @@ def clear_quotes(tx: Transaction, workspace: str, quotes: Quotes) -> None:
     """Such as an assistant's echo in another conversation, or a repeat that is still unread."""
     clues = _patterns(quotes.clues)
     turns = f"{_TURNS} WHERE s.workspace = :workspace AND {_holds_a_clue('t.content')}"
-    for turn in tx.rows(turns, workspace=workspace, clues=clues):
+    for turn in tx.select(_Turn, turns, workspace=workspace, clues=clues):
         _rewrite(tx, turn, list(quotes.spans(turn["content"])), set())
     for place in FREE_TEXT:
         _change(tx, place, partial(masking.rewritten, change=quotes.blanked), workspace, clues)
@@ -74,7 +80,8 @@ def clear_drafts(tx: Transaction, drafts: list[Versions], words: set[str]) -> No
         name = tx.value("SELECT name FROM subjects WHERE claim = :number", **own)
         if name and blanked(name) != name:
             tx.execute("UPDATE subjects SET name = NULL WHERE claim = :number", **own)
-        for effect in tx.rows("SELECT * FROM effects WHERE target_id = :id", id=claim["memory_id"]):
+        versions = "SELECT * FROM effects WHERE target_id = :id"
+        for effect in tx.select(EffectRow, versions, id=claim["memory_id"]):
             for values in (effect["before"], effect["after"]):
                 for holder, name in ((values, "text"), (values.get("metadata", {}), "title")):
                     if name in holder:
@@ -136,14 +143,12 @@ def _without_keywords(value: object, words: set[str]) -> object:
 
 
 def _clear_submission(tx: Transaction, submission_id: str, erased: list[Versions]) -> None:
-    turns = tx.rows(f"{_TURNS} WHERE s.id = :id", id=submission_id)
-    kept = tx.rows(
-        "SELECT text, claim_text FROM claims WHERE submission_id = :id", id=submission_id
-    )
+    turns = tx.select(_Turn, f"{_TURNS} WHERE s.id = :id", id=submission_id)
+    kept = tx.select(ClaimRow, "SELECT * FROM claims WHERE submission_id = :id", id=submission_id)
     if not kept and not any(turn["unread"] for turn in turns):
         return delete_turns(tx, [submission_id])
     telltale = masking.vocabulary(text for claim in erased for text in claim["wordings"])
-    telltale -= masking.vocabulary(text for claim in kept for text in claim.values())
+    telltale -= masking.vocabulary(text for c in kept for text in (c["text"], c["claim_text"]))
     for turn in turns:
         spans = [(c["span_start"], c["span_end"]) for c in erased if c["turn_id"] == turn["id"]]
         # In a turn that is still to be read, a shared word may belong to a claim of its own.
@@ -151,7 +156,7 @@ def _clear_submission(tx: Transaction, submission_id: str, erased: list[Versions
     return None
 
 
-def _rewrite(tx: Transaction, turn: Row, spans: list[Span], words: set[str]) -> None:
+def _rewrite(tx: Transaction, turn: _Turn, spans: list[Span], words: set[str]) -> None:
     in_use = tx.execute(
         "SELECT span_start, span_end FROM proposals WHERE turn_id = :id", id=turn["id"]
     ).fetchall()

@@ -1,18 +1,20 @@
 """Prometheus metrics for the whole pipeline. No label holds a workspace, an id or any text."""
 
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import product
 
 from fastapi import FastAPI
 from prometheus_client import (
     CollectorRegistry,
     Counter,
-    Gauge,
     Histogram,
     ProcessCollector,
     generate_latest,
 )
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memwarden.bus import subjects
@@ -40,7 +42,7 @@ def install(app: FastAPI, core: Core) -> None:
     app.add_middleware(Timed, metrics=metrics)
 
 
-class Metrics:
+class Metrics(Collector):
     def __init__(self, core: Core) -> None:
         self._core = core
         self._registry = CollectorRegistry()
@@ -56,16 +58,8 @@ class Metrics:
         )
         for consumer in subjects.CONSUMERS:
             self._failures.labels(consumer.name, "failed")
-        self._backlog = self._gauge("backlog_jobs", "Work that is pending.", "stage", "lane")
-        self._lag = self._gauge("lag_seconds", "Age of the oldest pending work.", "stage", "lane")
-        self._failed = self._gauge("failed_jobs", "Work that waits to be retried by hand.")
-        self._queue = self._gauge("queue_size", "Proposals that wait for review.", "risk")
-        self._queue_age = self._gauge("queue_age_seconds", "How long the oldest has waited.")
-        self._unpurged = self._gauge("unpurged_erasures", "Erases that are not finished.")
-        self._size = self._gauge("ledger_bytes", "The size of the database.")
-        self._writable = self._gauge("ledger_writable", "0 if the last change met a full disk.")
-        self._connected = self._gauge("nats_connected", "1 while the core has its broker.")
-        self._workers = self._gauge("workers", "Workers that are alive.", "stage", "models")
+        self._gauges: list[GaugeMetricFamily] = []
+        self._registry.register(self)
 
     async def count_attempts(self, attempts: list[Attempt]) -> None:
         for attempt in attempts:
@@ -78,27 +72,11 @@ class Metrics:
         self._answered.labels(route, f"{status // 100}xx").observe(seconds)
 
     async def render(self) -> bytes:
-        core = self._core
-        reading = await core.ledger.read(_read)
-        for lag in reading.lags:
-            self._backlog.labels(lag.stage, lag.lane.value).set(lag.size)
-            self._lag.labels(lag.stage, lag.lane.value).set(lag.seconds)
-        for risk, size in reading.queue.items():
-            self._queue.labels(risk).set(size)
-        for stage in _WORKERS:
-            problems = [beat.problem for beat in core.workers.alive(stage)]
-            self._workers.labels(stage, "loaded").set(problems.count(None))
-            self._workers.labels(stage, "missing").set(len(problems) - problems.count(None))
-        self._failed.set(reading.failed)
-        self._queue_age.set(reading.queue_seconds)
-        self._unpurged.set(reading.unpurged)
-        self._size.set(reading.ledger_bytes)
-        self._writable.set(core.ledger.fault is None)
-        self._connected.set(core.bus.connected)
+        self._gauges = [*await self._core.ledger.read(_of_ledger), *_of_core(self._core)]
         return generate_latest(self._registry)
 
-    def _gauge(self, name: str, meaning: str, *labels: str) -> Gauge:
-        return Gauge(f"memwarden_{name}", meaning, labels, registry=self._registry)
+    def collect(self) -> list[GaugeMetricFamily]:
+        return self._gauges
 
     def _histogram(self, name: str, meaning: str, *labels: str) -> Histogram:
         return Histogram(
@@ -124,43 +102,52 @@ class Timed:
         await self._app(scope, receive, sending)
 
 
-@dataclass(frozen=True)
-class Lag:
-    stage: str
-    lane: Lane
-    size: int
-    seconds: float
+def _gauge(name: str, meaning: str, value: float | None = None, *labels: str) -> GaugeMetricFamily:
+    return GaugeMetricFamily(f"memwarden_{name}", meaning, value, labels or None)
 
 
-@dataclass(frozen=True)
-class Reading:
-    lags: list[Lag]
-    failed: int
-    queue: dict[str, int]
-    queue_seconds: float
-    unpurged: int
-    ledger_bytes: int
+def _of_core(core: Core) -> Iterator[GaugeMetricFamily]:
+    yield _gauge("ledger_writable", "0 if the last change met a full disk.", not core.ledger.fault)
+    yield _gauge("nats_connected", "1 while the core has its broker.", core.bus.connected)
+    workers = _gauge("workers", "Workers that are alive.", None, "stage", "models")
+    for stage in _WORKERS:
+        problems = [beat.problem for beat in core.workers.alive(stage)]
+        workers.add_metric([stage, "loaded"], problems.count(None))
+        workers.add_metric([stage, "missing"], len(problems) - problems.count(None))
+    yield workers
 
 
-def _read(db: Snapshot) -> Reading:
-    sizes = dict(db.execute("SELECT risk_level, sum(size) FROM queue_sizes GROUP BY 1").fetchall())
+def _of_ledger(db: Snapshot) -> list[GaugeMetricFamily]:
+    backlog = _gauge("backlog_jobs", "Work that is pending.", None, "stage", "lane")
+    lag = _gauge("lag_seconds", "Age of the oldest pending work.", None, "stage", "lane")
+    for stage, lane in product(_STAGES, Lane):
+        size, seconds = _lag(db, stage, lane)
+        backlog.add_metric([stage, lane], size)
+        lag.add_metric([stage, lane], seconds)
+    queue = _gauge("queue_size", "Proposals that wait for review.", None, "risk")
+    for risk in RiskLevel:
+        size = db.value("SELECT total(size) FROM queue_sizes WHERE risk_level = :risk", risk=risk)
+        queue.add_metric([risk], size)
     oldest = db.value(
         """
         SELECT min((SELECT min(created_at) FROM proposals WHERE workspace = w.name AND queued))
         FROM workspaces AS w
         """
     )
-    return Reading(
-        lags=[_lag(db, stage, lane) for stage in _STAGES for lane in Lane],
-        failed=db.value("SELECT count(*) FROM work WHERE state = 'failed'"),
-        queue={risk.value: sizes.get(risk, 0) for risk in RiskLevel},
-        queue_seconds=_age(db, oldest),
-        unpurged=db.value("SELECT count(*) FROM erasures WHERE purged_at IS NULL"),
-        ledger_bytes=db.value("PRAGMA page_count") * db.value("PRAGMA page_size"),
-    )
+    failed = db.value("SELECT count(*) FROM work WHERE state = 'failed'")
+    unpurged = db.value("SELECT count(*) FROM erasures WHERE purged_at IS NULL")
+    stored = db.value("PRAGMA page_count") * db.value("PRAGMA page_size")
+    return [
+        *(backlog, lag, queue),
+        _gauge("failed_jobs", "Work that waits to be retried by hand.", failed),
+        _gauge("queue_age_seconds", "How long the oldest has waited.", _age(db, oldest)),
+        _gauge("unpurged_erasures", "Erases that are not finished.", unpurged),
+        _gauge("ledger_bytes", "The size of the database.", stored),
+    ]
 
 
-def _lag(db: Snapshot, stage: str, lane: Lane) -> Lag:
+def _lag(db: Snapshot, stage: str, lane: Lane) -> tuple[int, float]:
+    """How much is pending, and for how many seconds the oldest has been."""
     size, first = db.execute(
         f"SELECT count(*), min(number) FROM work WHERE {_OPEN} AND (lane, stage) = (:lane, :stage)",
         lane=lane,
@@ -173,7 +160,7 @@ def _lag(db: Snapshot, stage: str, lane: Lane) -> Lag:
         """,
         first=first,
     )
-    return Lag(stage, lane, size, _age(db, since))
+    return size, _age(db, since)
 
 
 def _age(db: Snapshot, since: str | None) -> float:

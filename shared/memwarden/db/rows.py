@@ -203,7 +203,33 @@ class UpkeepRunRow(TypedDict):
     finished_at: str | None
 
 
+class ErasureRow(TypedDict):
+    number: int
+    id: str
+    workspace: str
+    kind: str
+    target_id: str
+    actor: str
+    timestamp: str
+    claim_ids: list[str]
+    import_ids: list[str]
+    claim_count: int
+    remaining_ids: list[str]
+    purged_at: str | None
+    replaced_ledgers: list[str]
+
+
+class WorkspaceRow(TypedDict):
+    name: str
+    policy: str
+    reminded_at: str | None
+    created_at: str
+    time_zone: str | None
+
+
 TABLES: dict[type, str] = {
+    ErasureRow: "erasures",
+    WorkspaceRow: "workspaces",
     SubmissionRow: "submissions",
     TurnRow: "turns",
     WorkRow: "work",
