@@ -16,7 +16,15 @@ import typer
 from memwarden.errors import Forbidden, InvalidInput, NotFound, Unauthorized
 from memwarden.runtime.folder import DataFolder
 from memwarden_services.cli.agent_defaults import shared_token
-from memwarden_services.cli.terminal import Part, at_terminal, note_more, say, say_json, say_table
+from memwarden_services.cli.terminal import (
+    Part,
+    at_terminal,
+    hint,
+    note_more,
+    say,
+    say_json,
+    say_table,
+)
 
 if TYPE_CHECKING:
     from memwarden import Client
@@ -83,8 +91,8 @@ class Session:
             if self.workspace not in names:
                 client.counts()  # refused if the token is what hides it
                 nearest = get_close_matches(self.workspace, names, n=1)
-                hint = f"Did you mean {nearest[0]}?" if nearest else "See `memwarden workspaces`."
-                raise NotFound(f"There is no such workspace: {self.workspace}. {hint}")
+                advice = f"Did you mean {nearest[0]}?" if nearest else "See `memwarden workspaces`."
+                raise NotFound(f"There is no such workspace: {self.workspace}. {advice}")
         return client
 
     @property
@@ -152,6 +160,10 @@ class Session:
         """A command to suggest, as it would be typed for this workspace."""
         elsewhere = self.workspace != Session.workspace
         return f"memwarden {command}{f' -w {self.workspace}' if elsewhere else ''}"
+
+    def offer_undo(self, decision_id: str) -> None:
+        if not self.json:
+            hint(f"To take it back: {self.spelled(f'undo {decision_id}')}")
 
     def show(self, value: T, as_text: Callable[[T], object]) -> None:
         """Print a result: as JSON if that was asked for."""

@@ -50,6 +50,10 @@ def warn(*parts: Part) -> None:
     _write(sys.stderr, parts)
 
 
+def hint(text: str, style: str = "dim") -> None:
+    warn(Styled(text, style))
+
+
 def say_table(rows: Iterable[Sequence[Part]], headings: Sequence[str] = ()) -> None:
     """Align all columns but the last, which is for long text."""
     table = [[Styled(heading, "dim") for heading in headings]] if headings else []
@@ -106,4 +110,4 @@ def _painted(part: Styled, styles: dict[str, str]) -> str:
 
 def note_more(next_cursor: str | None) -> None:
     if next_cursor:
-        warn(Styled(f"There are more: continue with --cursor {next_cursor}", "dim"))
+        hint(f"There are more: continue with --cursor {next_cursor}")

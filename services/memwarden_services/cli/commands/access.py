@@ -10,7 +10,7 @@ from memwarden.model.access import IssuedToken, Policy, Role, Token, Workspace, 
 from memwarden.runtime.folder import DataFolder
 from memwarden_services.cli import lookup, times
 from memwarden_services.cli.session import Commands, Session, is_bare, with_session
-from memwarden_services.cli.terminal import Part, Styled, say, say_lines, say_table, warn
+from memwarden_services.cli.terminal import Part, Styled, hint, say, say_lines, say_table
 
 app = Commands()
 token = Commands()
@@ -38,7 +38,7 @@ def _token(
     if nats:
         url, subject = _producer_url(session), f"memwarden.ingest.{session.workspace}"
         session.show({"url": url, "subject": subject}, lambda _: say(url))
-        warn(Styled(f"Publish to {subject}; subscribe to memwarden.events.>", "dim"))
+        hint(f"Publish to {subject}; subscribe to memwarden.events.>")
     else:
         say_lines(context.get_help())
 
@@ -104,7 +104,7 @@ def _producer_url(session: Session) -> str:
 
 def _issued(issued: IssuedToken) -> None:
     say(issued.token)
-    warn(Styled(f"For {issued.actor} ({issued.id}), in {_where(issued)}. It is shown once.", "dim"))
+    hint(f"For {issued.actor} ({issued.id}), in {_where(issued)}. It is shown once.")
 
 
 def _row(each: Token) -> tuple[Part, ...]:

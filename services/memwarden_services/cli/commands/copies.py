@@ -69,7 +69,7 @@ def _say_restored(restored: "Restored") -> None:
 
 
 def _summary(contents: "Contents") -> str:
-    memories = "1 memory" if contents.memories == 1 else f"{contents.memories:,} memories"
+    memories = counted(contents.memories, "memory", "memories")
     return f"{memories} and {counted(contents.waiting, 'waiting proposal')}"
 
 
@@ -152,8 +152,7 @@ def _show(preview: ErasePreview) -> None:
 
 
 def _report(erasure: Erasure) -> None:
-    claims = "1 claim" if erasure.claim_count == 1 else f"{erasure.claim_count:,} claims"
-    say(f"Erased the {erasure.kind} {erasure.target_id}: {claims}.")
+    say(f"Erased the {erasure.kind} {erasure.target_id}: {counted(erasure.claim_count, 'claim')}.")
     if erasure.purged_at is None:
         warn(
             "It is in no answer, but some files still hold it. memwarden keeps trying; see its log."

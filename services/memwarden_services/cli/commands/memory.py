@@ -9,6 +9,7 @@ from typing import Annotated, Any, Concatenate, Literal, Unpack
 
 import typer
 
+from memwarden.client.calls import stated
 from memwarden.client.memories import Edit, Filters
 from memwarden.errors import InvalidInput, NotFound
 from memwarden.model.memory import (
@@ -25,7 +26,7 @@ from memwarden.model.recall import DEFAULT_BUDGET, Backlog, Explanation, SearchR
 from memwarden_services.cli import lookup, times
 from memwarden_services.cli.phrases import counted, shortened
 from memwarden_services.cli.session import Commands, Cursor, Limit, Reason, Session, pick
-from memwarden_services.cli.terminal import Part, Styled, say, say_lines, say_table, warn
+from memwarden_services.cli.terminal import Part, Styled, hint, say, say_lines, say_table, warn
 
 State = Literal["live", "superseded", "archived", "withdrawn", "any"]
 Id = Annotated[str, typer.Argument(metavar="ID", help="A memory's id, or the start of it.")]
@@ -108,11 +109,9 @@ def context(
     if session.json:
         return
     if rendered.omitted:
-        warn(
-            Styled(f"The budget left out {counted(rendered.omitted, 'memory', 'memories')}.", "dim")
-        )
+        hint(f"The budget left out {counted(rendered.omitted, 'memory', 'memories')}.")
     elif not rendered.text:
-        warn(Styled("Core memory is empty.", "dim"))
+        hint("Core memory is empty.")
     _note_backlog(session, rendered)
 
 
@@ -132,8 +131,7 @@ def forget(
     client, typed = session.client, " ".join(what)
     memory_id = lookup.memory_id(client, typed) if _ID.fullmatch(typed) else _chosen(session, typed)
     if client.whoami().is_reviewer:
-        changed = client.archive(memory_id, reason=reason)
-        session.show(changed, lambda _: _say_changed(session, "Archived", changed))
+        _report(session, "Archived", client.archive(memory_id, reason=reason))
     else:
         request = client.ask_to_forget(memory_id, reason=reason)
         session.show(
@@ -165,11 +163,7 @@ def _say_hits(session: Session, found: SearchResults) -> None:
     else:
         say("Nothing that is remembered matches.")
     if found.degraded:
-        warn(
-            Styled(
-                "Some memories could be searched by words only. See `memwarden doctor`.", "yellow"
-            )
-        )
+        hint("Some memories could be searched by words only. See `memwarden doctor`.", "yellow")
     _note_backlog(session, found)
 
 
@@ -224,10 +218,10 @@ def edit(
 ) -> None:
     """Change a memory's words, confidence, metadata or end."""
     terms = {"keywords": keyword, "themes": theme, "tags": tag}
-    metadata = _given(title=title, subtype=subtype, repo=repo, **terms)
-    changes: Any = _given(text=text, confidence=confidence, metadata=metadata or None)
-    ends = _given(expires_at=expires, valid_until=valid_until)
-    changes |= {name: _end(when) for name, when in ends.items()}
+    metadata = stated(title=title, subtype=subtype, repo=repo, **terms)
+    changes: Any = stated(text=text, confidence=confidence, metadata=metadata or None)
+    ends = {"expires_at": expires, "valid_until": valid_until}
+    changes |= {name: _end(when) for name, when in ends.items() if when is not None}
     if not changes:
         raise InvalidInput("Give the new text, or an option such as --confidence or --expires.")
     _change(session, "Edited", typed, **changes, reason=reason)
@@ -274,15 +268,13 @@ def _change(session: Session, verb: str, typed: str, **changes: Unpack[Edit]) ->
 
 
 def _report(session: Session, verb: str, changed: MemoryChanged) -> None:
-    session.show(changed, lambda _: _say_changed(session, verb, changed))
+    told = shortened(_spoken(changed.memory), 150)
+    session.show(changed, lambda _: say(Styled(f"{verb}: ", "green"), told))
+    session.offer_undo(changed.decision.id)
 
 
 def _end(typed: str) -> datetime | None:
     return None if typed.lower() == "never" else times.ahead(typed)
-
-
-def _given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
 
 
 def _row(memory: Memory) -> tuple[Part, ...]:
@@ -350,18 +342,11 @@ def _say_story(steps: Iterable[Step]) -> None:
     say_table(rows, ("when", "what", "by", ""))
 
 
-def _say_changed(session: Session, verb: str, changed: MemoryChanged) -> None:
-    say(Styled(f"{verb}: ", "green"), shortened(_spoken(changed.memory), 150))
-    warn(Styled(f"To take it back: {session.spelled(f'undo {changed.decision.id}')}", "dim"))
-
-
 def _note_backlog(session: Session, backlog: Backlog) -> None:
     if backlog.oldest_pending_at:
         waiting, since = counted(backlog.pending, "claim"), times.ago(backlog.oldest_pending_at)
         advice = session.spelled("review")
-        warn(
-            Styled(f"Awaiting review: {waiting}, the oldest queued {since}. Run `{advice}`.", "dim")
-        )
+        hint(f"Awaiting review: {waiting}, the oldest queued {since}. Run `{advice}`.")
 
 
 def _cited(source: Source) -> str:

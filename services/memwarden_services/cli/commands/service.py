@@ -20,7 +20,7 @@ from memwarden_services.launcher.instance import Instance
 app = Commands()
 
 _NOT_RUNNING = 3
-_OWED = {
+_STAGES = {
     "extract_live": "to read",
     "classify_live": "to check",
     "extract_bulk": "imported to read",
@@ -90,9 +90,9 @@ def _describe(found: ServiceStatus, url: str) -> None:
     say(f"memwarden {found.version} at {url} ", Styled(state, "green" if found.ready else "red"))
     for problem in found.problems:
         say(Styled(f"Degraded: {problem}", "yellow"))
-    owed = {_OWED.get(stage, stage): n for stage, n in found.backlog.items() if stage != "failed"}
+    lag = {_STAGES.get(stage, stage): n for stage, n in found.backlog.items() if stage != "failed"}
     say("Workers: ", ", ".join(counted(n, name) for name, n in found.workers.items()) or "none")
-    say("Lag:     ", tallied(owed) or "none")
+    say("Lag:     ", tallied(lag) or "none")
     if failed := found.backlog.get("failed"):
         say(Styled(f"Failed:  {failed:,}; see `memwarden submissions --failed`.", "red"))
     say()

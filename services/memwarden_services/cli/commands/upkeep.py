@@ -11,7 +11,7 @@ from memwarden.model.upkeep import Chore, Health, Report, UpkeepFinding
 from memwarden_services.cli import lookup, times
 from memwarden_services.cli.phrases import shortened
 from memwarden_services.cli.session import Commands, Cursor, Limit, Session
-from memwarden_services.cli.terminal import Styled, note_more, say, say_table, warn
+from memwarden_services.cli.terminal import Styled, hint, note_more, say, say_table
 
 app = Commands()
 
@@ -66,13 +66,12 @@ def _say_report(session: Session, report: Report) -> None:
     say_table(map(_row, report.findings))
     for violation in report.violations:
         say(Styled("graph  ", "yellow"), violation.message)
-    hints = {
-        "The LLM endpoint failed, so this went by recurrence alone.": report.degraded,
-        f"To take it back: {session.spelled(f'undo {report.batch_id}')}": report.batch_id,
-        f"Decide with `{session.spelled('review')}`.": any(f.proposal_id for f in report.findings),
-    }
-    for hint in filter(hints.get, hints):
-        warn(Styled(hint, "dim"))
+    if report.degraded:
+        hint("The LLM endpoint failed, so this went by recurrence alone.")
+    if report.batch_id:
+        session.offer_undo(report.batch_id)
+    if any(finding.proposal_id for finding in report.findings):
+        hint(f"Decide with `{session.spelled('review')}`.")
 
 
 def _say_log(page: Page[Report]) -> None:
@@ -191,8 +190,7 @@ def _amend(session: Session, name: str, part: str, new: dict[str, object]) -> No
 
 def _changed(session: Session, changed: PalaceChanged) -> None:
     session.show(changed, lambda _: _say_plans([changed.palace]))
-    if not session.json:
-        warn(Styled(f"To take it back: {session.spelled(f'undo {changed.decision.id}')}", "dim"))
+    session.offer_undo(changed.decision.id)
 
 
 def _say_plans(palaces: list[Palace]) -> None:
