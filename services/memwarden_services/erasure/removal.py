@@ -39,7 +39,7 @@ def cancel_work(tx: Transaction, condition: str, **parameters: object) -> None:
     """A result that arrives for work that is no longer pending is dropped as a repeat."""
     tx.execute(f"DELETE FROM work WHERE state = 'failed' AND {condition}", **parameters)
     for work_id in tx.column(f"SELECT id FROM work WHERE {condition}", **parameters):
-        tx.execute("UPDATE work SET state = 'due', awaits = NULL WHERE awaits = :id", id=work_id)
+        work.requeue_dependants(tx, work_id)
         work.complete(tx, work_id)
 
 

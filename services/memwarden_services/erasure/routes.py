@@ -34,20 +34,11 @@ class Erased(Record):
     erasure: Erasure
 
 
-async def _memory(call: Reviewer, memory_id: str) -> Target:
-    return call, memory_id
+def _by_id(parameter: str) -> Callable[..., Awaitable[Target]]:
+    async def find(call: Reviewer, target_id: Annotated[str, Path(alias=parameter)]) -> Target:
+        return call, target_id
 
-
-async def _proposal(call: Reviewer, proposal_id: str) -> Target:
-    return call, proposal_id
-
-
-async def _submission(call: Reviewer, ingest_id: str) -> Target:
-    return call, ingest_id
-
-
-async def _import(call: Reviewer, import_id: str) -> Target:
-    return call, import_id
+    return find
 
 
 async def _workspace(
@@ -65,9 +56,8 @@ def _add_routes(path: str, kind: Erasable, find: Callable[..., Awaitable[Target]
     )
     async def preview(target: Annotated[Target, Depends(find)]) -> Previewed:
         call, target_id = target
-        which = (call.workspace, kind, target_id)
-        if (planned := await call.ledger.read(plan.of, *which)) is None:
-            await call.ledger.read(erase.earlier, *which)
+        if (planned := await call.read(plan.of, kind, target_id)) is None:
+            await call.read(erase.earlier, kind, target_id)
             return Previewed(preview=Plan([], set()).preview(kind, target_id, [], []))
         ledgers, remains = await _replaced_ledgers(call)
         remains += await remains_of(call.ledger, call.workspace, planned)
@@ -81,24 +71,23 @@ def _add_routes(path: str, kind: Erasable, find: Callable[..., Awaitable[Target]
         return Erased(erasure=await _erase(*target, kind, confirm))
 
 
-_add_routes("/memories/{memory_id}/erase", Erasable.MEMORY, _memory)
-_add_routes("/mrq/proposals/{proposal_id}/erase", Erasable.PROPOSAL, _proposal)
-_add_routes("/ingests/{ingest_id}/erase", Erasable.SUBMISSION, _submission)
-_add_routes("/harvest/imports/{import_id}/erase", Erasable.IMPORT, _import)
+_add_routes("/memories/{memory_id}/erase", Erasable.MEMORY, _by_id("memory_id"))
+_add_routes("/mrq/proposals/{proposal_id}/erase", Erasable.PROPOSAL, _by_id("proposal_id"))
+_add_routes("/ingests/{ingest_id}/erase", Erasable.SUBMISSION, _by_id("ingest_id"))
+_add_routes("/harvest/imports/{import_id}/erase", Erasable.IMPORT, _by_id("import_id"))
 _add_routes("/workspaces/{name}/erase", Erasable.WORKSPACE, _workspace)
 
 
 async def _erase(
     call: RequestContext, target_id: str, kind: Erasable, confirm: str | None
 ) -> Erasure:
-    which = (call.workspace, kind, target_id)
     ledgers, remains = await _replaced_ledgers(call)
     # Afterwards, nothing knows the words to look for.
     mirrored = await call.read(mirrors.latest)
-    planned = await call.ledger.read(plan.of, *which) if mirrored else None
+    planned = await call.read(plan.of, kind, target_id) if mirrored else None
     remains += await remains_of(call.ledger, call.workspace, planned) if planned else []
-    made = await call.ledger.write(
-        erase.erase, *which, call.caller.actor, replaced_ledgers=ledgers, confirm=confirm
+    made = await call.write(
+        erase.erase, kind, target_id, call.caller.actor, replaced_ledgers=ledgers, confirm=confirm
     )
 
     async def purged() -> bool:

@@ -13,6 +13,7 @@ from functools import partial
 import httpx
 import structlog
 
+from memwarden.db.transaction import Transaction
 from memwarden.errors import StartupError
 from memwarden.hosting.core import Core
 from memwarden.ledger import events
@@ -52,16 +53,15 @@ async def _notify(core: Core, url: str, key: bytes) -> None:
         async for _ in core.ledger.changes(at_least_every=5, pause=0.2):
             while unseen := await core.ledger.read(events.unseen_by, _READER):
                 for event in filter(needs_attention, unseen):
-                    if problem := await _deliver(client, url, key, event):
-                        await core.ledger.write_low_priority(
-                            events.add,
-                            event.workspace,
-                            EventType.WEBHOOK_FAILED,
-                            event_id=event.id,
-                            reason=problem,
-                        )
-                    await core.ledger.write_low_priority(events.mark_seen, _READER, event.id)
+                    problem = await _deliver(client, url, key, event)
+                    await core.ledger.write_low_priority(_record, event, problem)
                 await core.ledger.write_low_priority(events.mark_seen, _READER, unseen[-1].id)
+
+
+def _record(tx: Transaction, event: Event, problem: str | None) -> None:
+    if problem:
+        tx.emit(event.workspace, EventType.WEBHOOK_FAILED, event_id=event.id, reason=problem)
+    events.mark_seen(tx, _READER, event.id)
 
 
 async def _deliver(client: httpx.AsyncClient, url: str, key: bytes, event: Event) -> str | None:

@@ -3,7 +3,7 @@
 from memwarden.db.paging import LAST, Window
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.model.base import Page
-from memwarden.model.events import SYSTEM_ACTOR, Event, EventType
+from memwarden.model.events import Event
 
 _BATCH = 200
 
@@ -29,11 +29,6 @@ def audit(
         limit=window.fetch,
     )
     return window.page(rows, as_event, "id")
-
-
-def add(tx: Transaction, /, workspace: str, event_type: EventType, **ids: str | int) -> None:
-    """For news that comes with no other change to the ledger."""
-    tx.emit(workspace, event_type, SYSTEM_ACTOR, proposal_id=None, **ids)
 
 
 def latest_id(db: Snapshot) -> int:

@@ -70,7 +70,7 @@ def complete(tx: Transaction, work_id: str) -> None:
 def fail(tx: Transaction, work_id: str, reason: str) -> None:
     if work := pending(tx, work_id):
         tx.update("work", work_id, state="failed")
-        _requeue_dependants(tx, work_id)
+        requeue_dependants(tx, work_id)
         if work["submission_id"]:
             tx.update("submissions", work["submission_id"], error=reason)
             _finish_if_idle(tx, work["submission_id"])
@@ -128,7 +128,7 @@ def _finish_if_idle(tx: Transaction, submission_id: str) -> None:
         finish(tx, submission_id, error=error)
 
 
-def _requeue_dependants(tx: Transaction, work_id: str) -> None:
+def requeue_dependants(tx: Transaction, work_id: str) -> None:
     """Claims parked behind this one would otherwise wait for as long as it stays failed."""
     tx.execute("UPDATE work SET state = 'due', awaits = NULL WHERE awaits = :id", id=work_id)
 

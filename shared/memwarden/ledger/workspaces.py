@@ -47,12 +47,8 @@ def _zone_of(db: Snapshot, name: str) -> str | None:
 def configure(tx: Transaction, name: str, change: WorkspaceChange, caller: Caller) -> Workspace:
     """A change applies to claims from now on. What already waits keeps waiting."""
     ensure(tx, name)
-    settings = {
-        "policy": change.policy or policy_of(tx, name),
-        "time_zone": change.time_zone
-        if "time_zone" in change.model_fields_set
-        else _zone_of(tx, name),
-    }
+    zone = change.time_zone if "time_zone" in change.model_fields_set else _zone_of(tx, name)
+    settings = {"policy": change.policy or policy_of(tx, name), "time_zone": zone}
     tx.execute(
         "UPDATE workspaces SET policy = :policy, time_zone = :time_zone WHERE name = :name",
         name=name,
