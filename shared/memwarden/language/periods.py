@@ -82,7 +82,8 @@ _MONTH = (
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _WHICH = r"(?:(?P<which>last|past|next|coming|this) )"
-AMOUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?:more )?(?P<unit>day|week|month|year)s?"
+_UNIT_DAYS = {"day": 1, "week": 7, "fortnight": 14, "month": 30.5, "year": 365.25}
+AMOUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?:more )?(?P<unit>{'|'.join(_UNIT_DAYS)})s?"
 _PREPOSITIONS = word_list("in since until till through from to by before of early mid late")
 _AFTER_PREPOSITION = "(?:{})".format("|".join(rf"(?<=\b{word}[ -])" for word in _PREPOSITIONS))
 
@@ -123,6 +124,8 @@ def _shifted(today: date, unit: str, count: int) -> Period:
         case "week":
             start = monday + timedelta(weeks=count)
             return Period(start, start + timedelta(days=6), "week")
+        case "fortnight":
+            return _shifted(today, "week", 2 * count)
         case "month":
             return _months(today.year, today.month + count, 1, "month")
         case _:
@@ -141,8 +144,7 @@ def _count(match: re.Match[str]) -> int:
 
 def length_of(match: re.Match[str]) -> timedelta:
     """Of a match of AMOUNT. Months and years are rounded up."""
-    days = {"day": 1, "week": 7, "month": 30.5, "year": 365.25}[match["unit"].lower()]
-    return timedelta(days=math.ceil(days * _count(match)))
+    return timedelta(days=math.ceil(_UNIT_DAYS[match["unit"].lower()] * _count(match)))
 
 
 def _calendar_day(match: re.Match[str], clock: _Clock) -> Period:
@@ -214,7 +216,7 @@ def _year(match: re.Match[str], _: _Clock) -> Period:
 _SEASON = rf"(?P<season>{'|'.join(_SEASONS)})"
 # Only where the day is above 12: 3/4 is March in one country and April in the next.
 _SLASH_YEAR = rf"(?:/{_YEAR})?"
-_NOT_A_HABIT = r"(?<!every )(?<!each )(?<!every other )"
+_NOT_A_HABIT = r"(?<!every )(?<!\beach )(?<!every other )"
 _RULES: tuple[tuple[str, Callable[[re.Match[str], _Clock], Period]], ...] = (
     (rf"{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)", _calendar_day),
     (r"(?<=on )(?P<month>1[0-2]|0?[1-9])/(?P<day>1[3-9]|2\d|3[01])" + _SLASH_YEAR, _calendar_day),
@@ -228,6 +230,7 @@ _RULES: tuple[tuple[str, Callable[[re.Match[str], _Clock], Period]], ...] = (
     (rf"{_MONTH}(?= (?:through|until|till) )", _calendar_month),
     (rf"{_WHICH}{_SEASON}", _season),
     (rf"(?:(?<=since )|(?<=until )|(?<=since the )|(?<=until the )){_SEASON}", _season),
+    (rf"(?<=\bfor the ){_SEASON}(?! (?!and |but |to |with )\w)", _season),
     (rf"{_NOT_A_HABIT}{_WHICH}?(?P<weekday>{'|'.join(_WEEKDAYS)}|weekend)", _weekday),
     (rf"{'|'.join(_DAYS_AWAY)}|today|tonight|this (?:morning|afternoon|evening)", _near_day),
     (rf"{_WHICH}(?P<unit>week|month|year)", _near_unit),

@@ -26,6 +26,7 @@ _ONE_TIME = re.compile(
 _EACH = r"(?:every|each|most|per|(?:once|twice|times|days) a)(?: other)?"
 _HABIT = re.compile(
     r"\b(?:always|usually|normally|typically|generally|often|sometimes|whenever|tends? to|waits?"
+    r"|(?:after|before|during|following) (?:each|every)"
     rf"|annually|yearly|{_EACH} (?:year|spring|summer|autumn|fall|winter)s?)\b",
     re.IGNORECASE,
 )
@@ -45,6 +46,10 @@ _PASSING_STATE = re.compile(
     r"|\b(?:(?:[Ww]e|[Tt]hey)(?:['’]re| are)|(?:s?he|[Mm]y \w+|[A-Z]\w+)(?:['’]s| is))"
     r" (?:on|in|at|off|out|with|without|here|home|\w+ing)\b"
     r"|(?:\bis|\bare|['’]s|['’]re) (?:away|abroad|closed|shut|sick|ill|being|staying)\b"
+)
+_STAY = re.compile(
+    r"(?:['’](?:m|re|s)|\b(?:am|is|are)) (?:in|at|away|abroad|closed|home|off|staying)\b"
+    r"[^,;]{0,40}? for the $"
 )
 # Beyond this, "I am married for 12 years" nearly always means "have been".
 _LONGEST_PASSING_DAYS = 366
@@ -91,8 +96,12 @@ def _stated_end(text: str, periods: list[Period]) -> date | None:
 
 def _end_of_length(text: str, periods: list[Period], today: date) -> date | None:
     length = _LENGTH.search(text)
-    if length is None or _HABIT.search(text):
+    if _HABIT.search(text):
         return None
+    if length is None:
+        # As in "I'm in Lisbon for the weekend".
+        stays = (period.end for period in periods if _STAY.search(text[: period.span[0]]))
+        return next(stays, None)
     if length["from_now"] is not None:
         return today + length_of(length)
     if length_of(length).days > _LONGEST_PASSING_DAYS:
