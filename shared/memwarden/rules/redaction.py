@@ -94,10 +94,13 @@ _CODE = (
     r"(?:'s|’s| opens with(?: the)?)?[ -]?(?:code|combination|combo)s?|pin number"
     rf"|(?:code|combination|combo) (?:for|to|of|on|at)(?: [\w'’]{{1,20}}+){{0,4}}? (?:{_LOCK})"
 )
+_KEYED = r"[#*]?\d{3,10}+[#*]?(?!\w)"
+_UNLOCKING = rf"(?:open|unlock|disarm|get in(?:to)?)(?: \w{{1,20}}){{0,3}}? (?:{_LOCK})"
 _NUMBER = (
     r"pin|puk|otp|cv[vc]2?|ssn|nino|bsn|cpf|dni|nif|iban|aadhaar|personnummer|steuer-?id"
     r"|social (?:security|insurance)(?: number| no\.?| ?#)?|national (?:insurance|id)(?: number)?"
-    r"|(?:tax|taxpayer) id(?: number)?|driv(?:er['’]?s?|ing) licen[cs]e(?: number| no\.?| ?#)?"
+    r"|(?:tax|taxpayer|student|employee|patient|voter) id(?: number)?"
+    r"|driv(?:er['’]?s?|ing) licen[cs]e(?: number| no\.?| ?#)?"
     r"|(?:passport|identity|identification|id card|personal id|my id|tax|tax file|ni|nhs|medicare"
     r"|account|routing|card|licen[cs]e)(?: number| no\.?| ?#)|passport|身份证号码?"
 )
@@ -120,6 +123,11 @@ _OTHER_ORDERS = re.compile(
     rf"(?:{_LOGIN}|{_PHRASE}|{_CODE}|pin|ssn)(?=[.,!]|$| (?:for|to|on|now|and|everywhere)\b)"
     r"|\b(?:login|credentials|user(?:name)? and password)(?: \w{1,20}){0,3}?(?: is| are|:)"
     r" [\w.@-]{1,64}+(?: / |:| and (?=\S*\d))(?P<second>[^\s/]{3,64}(?<![.,]))"
+    r"|\b(?:(?:log|sign) ?in (?:as|with)|user(?:name)?) (?!e-?mail|user|and\b)[\w.@-]{1,64}+"
+    r"(?:,| and| with){0,2} (?:the )?(?:password|pw) (?P<beside>\S{3,64}(?<![.,]))(?=[.,]|$)"
+    rf"|\b(?:{_LOCK}) (?:opens|unlocks|disarms) with (?P<opener>{_KEYED})"
+    rf"|\b(?:use|type|enter|dial|(?:key|punch) in) (?P<keyed>{_KEYED}) to {_UNLOCKING}"
+    rf"|\bto {_UNLOCKING},? (?:use|type|enter|dial|(?:key|punch) in) (?P<after>{_KEYED})"
     r"|(?:密码|パスワード|暗証番号|身份证号码?)[是为は:：] ?(?P<unspaced>[!-~]{3,64}+)"
 )
 _CHANGING = re.compile(r"(?i)\b(?:chang|(?:re)?set|updat|switch)")
