@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from datetime import date
 from functools import cache
+from itertools import pairwise
 
 import snowballstemmer  # type: ignore[import-untyped]
 
@@ -24,6 +25,14 @@ _NAME = re.compile(r"(?<=[\w,] )[A-Z][\w-]+|`[^`]+`|\b[^\W\d]\w*[_./]\w[\w./-]*\
 _PERSONS = [
     re.compile(rf"\b(?:{each})\b", re.IGNORECASE) for each in ("i|me|my", "we|us|our", "you|your")
 ]
+_MODALS = [
+    re.compile(rf"\b(?:{each})\b", re.IGNORECASE)
+    for each in ("must|(?:ha(?:ve|s)|needs?) to", "should|ought", "may|can|could")
+]
+# The loose ones stand for each other, as in "work at" and "work for". "Work with" does not.
+_PREPOSITIONS = dict.fromkeys(word_set("at in on for of"), "loose") | {
+    word: word for word in word_set("to from by with as")
+}
 _FUTURE = re.compile(r"\b(?:will|won't|going to|gonna|plan\w* (?:to|on))\b|'ll\b")
 _AUXILIARY = re.compile(r"\b(?:am|is|are|be|been|gets?|ha(?:ve|s))\b|['’](?:m|s|re|ve)\b")
 # Words that a rewording may add or drop freely. "Only", "before", "must" and "or" are not such.
@@ -80,8 +89,9 @@ def details_agree(one: Statement, other: Statement, embed: Callable[[str], Float
         and not (case_differs(ours, theirs) or _days_differ(one, other))
         and not any(
             each(ours) and each(theirs) and each(ours).isdisjoint(each(theirs))
-            for each in (_persons, _tenses)
+            for each in (_persons, _modals, _tenses)
         )
+        and not _prepositions_differ(ours, theirs)
         and not _roles_swapped(plain_words(ours), plain_words(theirs))
         and _words_correspond(ours, theirs, embed)
     )
@@ -99,6 +109,19 @@ def _units(text: str) -> list[str]:
 
 def _persons(text: str) -> set[re.Pattern[str]]:
     return {person for person in _PERSONS if person.search(text)}
+
+
+def _modals(text: str) -> set[re.Pattern[str]]:
+    return {modal for modal in _MODALS if modal.search(text)}
+
+
+def _prepositions_differ(one: str, other: str) -> bool:
+    """Whether one word is followed by another kind of preposition in each."""
+    ours, theirs = (
+        {(_stem(word), _PREPOSITIONS[after]) for word, after in pairs if after in _PREPOSITIONS}
+        for pairs in (pairwise(plain_words(one)), pairwise(plain_words(other)))
+    )
+    return not dict(ours - theirs).keys().isdisjoint(dict(theirs - ours))
 
 
 def _tenses(text: str) -> set[str]:
