@@ -19,5 +19,5 @@ def extractor(model_cache):
 
 
 @pytest.fixture(scope="session")
-def judge(model_cache):
+def classifier(model_cache):
     return LocalClassifier.load(model_cache)
