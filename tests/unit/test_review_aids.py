@@ -90,7 +90,9 @@ def test_a_chain_of_near_misses_does_not_join_its_ends():
     [
         (["I owe Pemberwick 4000 euros", "I owe 4000 euros to Pemberwick"], 1),
         (["On Fridays I swim", "I swim on Fridays"], 1),
+        (["I lent Ruprecht 300 francs", "I lent 300 francs to Ruprecht in cash"], 1),
         (["Al owes Bo", "Bo owes Al"], 2),
+        (["Al owes Bo", "Bo owes Al money"], 2),
         (["We moved from Rye to Hull", "We moved from Hull to Rye"], 2),
     ],
 )

@@ -59,9 +59,10 @@ def draft(texts: list[str]) -> str:
 def _contains(longer: str, shorter: str) -> bool:
     """As an unbroken run: "Bo owes Al" is not in "Al owes Bo", nor "I ski" in "I never ski"."""
     whole, part = _run(longer), _run(shorter)
-    return part in whole or any(
-        _is_reordered(each.split(), part.split()) for each in (whole, whole.replace(" to ", " ", 1))
-    )
+    wanted, forms = part.split(), (whole.split(), whole.replace(" to ", " ", 1).split())
+    runs = (form[start : start + len(wanted)] for form in forms for start in range(len(form)))
+    fits = set(wanted) <= set(forms[0])
+    return part in whole or (fits and any(_is_reordered(run, wanted) for run in runs))
 
 
 def _is_reordered(one: list[str], other: list[str]) -> bool:
