@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from memwarden_services.cli.agent_defaults import workspace_of
 from tests.support.assistant import launched
 from tests.support.commands import Script
+from tests.support.hooks import workspace_of
 
 
 @pytest.fixture
@@ -18,9 +18,10 @@ def home(tmp_path):
 
 @pytest.fixture
 def connect(api, home):
-    def run(*arguments, **settings):
-        places = {"HOME": home, "XDG_CONFIG_HOME": None, "CLAUDE_CONFIG_DIR": None}
-        return Script(api)("connect", *arguments, MEMWARDEN_WORKSPACE=None, **places, **settings)
+    def run(*arguments, command="connect", **settings):
+        folders = "XDG_CONFIG_HOME CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME COPILOT_HOME"
+        places = dict.fromkeys(folders.split()) | {"HOME": home}
+        return Script(api)(command, *arguments, MEMWARDEN_WORKSPACE=None, **places, **settings)
 
     return run
 
@@ -98,7 +99,7 @@ async def test_an_agent_reads_only_what_it_was_connected_to(product, api, connec
     api.believe("The medlar key is in the shed.")
     project.propose("The medlar build was slow today.", confidence=0.2)
     approved = shared.believe("Every medlar needs bletting.")
-    passing = shared.propose("I ate a medlar today.", confidence=0.2)["claim_id"]
+    passing = shared.propose("The medlar tree dropped a leaf today.", confidence=0.2)["claim_id"]
 
     def agent_of(host):
         server = server_in(connect(host).out)
@@ -111,7 +112,7 @@ async def test_an_agent_reads_only_what_it_was_connected_to(product, api, connec
         }
 
     try:
-        async with agent_of("claude-code") as agent:
+        async with agent_of("claude-desktop") as agent:
             assert await recalled(agent, workspace="default") == {"Every medlar needs bletting."}
             assert await recalled(agent) == {
                 "Every medlar needs bletting.",
@@ -127,4 +128,41 @@ async def test_an_agent_reads_only_what_it_was_connected_to(product, api, connec
     finally:
         for memory_id in (approved, passing):
             shared.call("DELETE", f"/api/memories/{memory_id}")
-    assert holder(product, server_in(connect("cursor").out)).json()["workspaces"] == ["default"]
+
+
+@pytest.mark.parametrize(
+    ("host", "own", "content", "files"),
+    [
+        ("claude-code", ".claude/settings.json", '{\n  "hooks": {}\n}\n', 2),
+        ("codex", ".codex/config.toml", '# mine\nmodel = "x"\n', 2),
+        ("gemini", ".gemini/settings.json", '{\n\t"theme": "dark" // mine\n}', 1),
+        (
+            "cursor",
+            ".cursor/hooks.json",
+            '{"version": 1, "hooks": {"stop": [{"command": "x"}]}}',
+            2,
+        ),
+        ("vscode", ".copilot/hooks/mine.json", "{}", 3),
+    ],
+)
+def test_disconnecting_leaves_the_files_as_they_were(api, connect, home, host, own, content, files):
+    def found():
+        return {path: path.read_text() for path in home.rglob("*") if path.is_file()}
+
+    (home / own).parent.mkdir(parents=True)
+    (home / own).write_text(content)
+    assert connect(host, "--write").status == 0
+    assert len(found()) == files
+    assert f"hook --host={host}" in str(found())
+    assert connect(host, command="disconnect").status == 0
+    assert found() == {home / own: content}
+    token = api.items("/api/tokens")[-1]
+    assert (token["name"], bool(token["revoked_at"])) == (host, True)
+
+
+def test_starting_at_login_is_one_file_with_no_token(api, connect, home):
+    assert connect(command="autostart").status == 0
+    (job,) = {path.read_text() for path in home.rglob("memwarden.*")}
+    assert (str(api.product.data_dir) in job, api.token in job) == (True, False)
+    assert connect("off", command="autostart").status == 0
+    assert list(home.rglob("memwarden.*")) == []

@@ -56,11 +56,10 @@ async def test_a_client_that_cannot_ask_commits_only_what_is_not_high(api):
             ("add_entity", {"entity_type": "Person", "name": "Ana"}),
             ("link", {"source": "me", "target": "Ana"}),
         ]:
-            assert "memwarden review" in await ai.refusal(tool, **arguments)
+            assert f"{api.product.url}/?workspace=" in await ai.refusal(tool, **arguments)
+        assert f"#/review/{grave[0]}" in await ai.refusal("promote", ids=grave)
         memory_id = (await ai.call("promote", ids=plain))["claim_id"]
-        assert "memwarden review" in await ai.refusal(
-            "update_memory", memory_id=memory_id, text=GRAVE
-        )
+        assert "this link" in await ai.refusal("update_memory", memory_id=memory_id, text=GRAVE)
         proposed = await ai.call("remember", claims=[{"text": "It rained.", "confidence": 0.1}])
     assert proposed["committed"] == []
     assert api.texts() == [PLAIN]

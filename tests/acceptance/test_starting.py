@@ -16,6 +16,8 @@ from memwarden.runtime.settings import Settings
 from memwarden_services.launcher.background import service_url
 from memwarden_services.launcher.instance import Instance
 from memwarden_services.launcher.run import down, findable, welcome
+from tests.support.assistant import launched
+from tests.support.hooks import hook
 from tests.support.ports import free_port
 from tests.support.product import COMMAND, Product
 from tests.support.waiting import wait_until
@@ -38,9 +40,18 @@ def living(pids):
     return {int(pid) for pid, state in processes if not state.startswith("Z")} & set(pids)
 
 
-def test_two_racing_commands_start_one_instance_that_dies_whole(idle):
+async def test_two_racing_commands_start_one_instance_that_dies_whole(idle, tmp_path):
     assert idle.run("status").returncode == 3
     assert not idle.data_dir.exists()
+
+    # While the person has it stopped, an agent is still answered, and no prompt is lost.
+    idle.data_dir.mkdir()
+    idle.run("down")
+    typed = {"hook_event_name": "UserPromptSubmit", "prompt": "Lint it", "cwd": str(tmp_path)}
+    assert hook(idle.env, json.dumps(typed).encode(), "-w", "typed") == {}
+    async with launched([*COMMAND, "mcp"], idle.env) as agent:
+        assert "remember" in await agent.tools()
+    assert Instance(idle.data_dir).pid() is None
 
     racers = [
         subprocess.Popen(
@@ -55,6 +66,8 @@ def test_two_racing_commands_start_one_instance_that_dies_whole(idle):
     outputs = [racer.communicate(timeout=280) for racer in racers]
     assert [json.loads(out)["ingest"]["status"] for out, _ in outputs] == ["done", "done"]
     assert sum("Starting memwarden" in err for _, err in outputs) == 1
+
+    wait_until(lambda: idle.api("typed").events("INGEST_ACCEPTED"), "the prompt to go in")
 
     state = Instance(idle.data_dir).state()
     second = idle.run("up", MEMWARDEN_PORT=free_port())

@@ -1,17 +1,19 @@
 import codecs
 import json
 import stat
+import tomllib
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from memwarden.errors import InvalidInput
-from memwarden_services.cli import config_file, hosts
-from memwarden_services.cli.config_file import ConfigFile
+from memwarden_services.cli.agents import config_file
+from memwarden_services.cli.agents.config_file import ConfigFile
+from memwarden_services.cli.agents.hosts import host_named
 
 ENTRY = {"command": "/opt/my tools/memwarden", "args": ["mcp"], "env": {"MEMWARDEN_TOKEN": "t"}}
-HOOK = {"type": "command", "command": "'/opt/my tools/memwarden' hook"}
+HOOK = {"type": "command", "command": "'/opt/my tools/memwarden' hook", "timeout": 10}
 OTHER = (
     '{\n\t"theme": "dunkel – 夜",\n\t"mcpServers": {\n\t\t"files": {"url": "http://x//y"}\n\t}\n}'
 )
@@ -33,10 +35,16 @@ values = st.recursive(
 )
 
 
-def merge(path):
+def merge(path, host="claude-desktop"):
     file = ConfigFile.read(path)
-    hosts.add_server(file, ENTRY)
+    host_named(host).add_server(file, [ENTRY["command"], *ENTRY["args"]], ENTRY["env"])
     return file.save(holds_secret=True)
+
+
+def take_out(path, host, keep=()):
+    file = ConfigFile.read(path)
+    host_named(host).remove(file, list(keep))
+    file.save(holds_secret=False)
 
 
 def survives_in(original, changed):
@@ -69,6 +77,36 @@ def test_a_file_gains_the_server_and_loses_no_byte(tmp_path, content, encoding):
     assert survives_in(content, written)
     assert (b"\r\n" in content) == (written.count(b"\n") == written.count(b"\r\n"))
     assert not merge(path)
+    take_out(
+        path, "claude-desktop", host_named("claude-desktop").empty_parts(ConfigFile(path, content))
+    )
+    assert path.read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        'model = "x"',
+        '# mine\r\n[mcp_servers.files]\r\nargs = [\r\n  "a",\r\n]\r\n',
+        '[mcp_servers.files]\ncommand = "f"\n\n# about the screen\n[tui]\nwide = true\n',
+    ],
+)
+def test_a_toml_file_gains_a_table_and_loses_it_again(tmp_path, text):
+    path = tmp_path / "config.toml"
+    path.write_bytes(text.encode())
+    assert (merge(path, "codex"), merge(path, "codex")) == (True, False)
+    assert tomllib.loads(path.read_text())["mcp_servers"]["memwarden"] == ENTRY
+    take_out(path, "codex")
+    assert (path.read_bytes() if path.exists() else b"") == text.encode()
+
+
+def test_a_table_that_its_host_rewrote_is_still_taken_out(tmp_path):
+    path, rest = tmp_path / "config.toml", "\n# mine\n[tui]\nwide = true\n"
+    ours = '[mcp_servers."memwarden"]\nargs = [\n"mcp"\n]\n\n[mcp_servers.memwarden.env]\nA = "b"\n'
+    path.write_text(f"a = 1\n\n{ours}{rest}")
+    take_out(path, "codex")
+    assert path.read_text() == f"a = 1\n{rest}"
 
 
 @pytest.mark.parametrize("content", [None, "", " \n", '{"mcpServers": null}'])
@@ -116,14 +154,18 @@ def test_our_hook_is_replaced_in_place_and_others_stay(tmp_path):
     earlier = {"type": "command", "command": "/old/memwarden hook -w x"}
     group = {"matcher": "startup", "hooks": [theirs, earlier]}
     settings = {"hooks": {"SessionStart": [group], "UserPromptSubmit": [{"hooks": [theirs]}]}}
+    settings["statusLine"] = theirs
     file = ConfigFile(tmp_path / "settings.json", json.dumps(settings).encode())
 
     for _ in range(2):
-        hosts.add_hook(file, HOOK)
-        assert json.loads(file.text)["hooks"] == {
-            "SessionStart": [{"matcher": "startup", "hooks": [theirs, HOOK]}],
-            "UserPromptSubmit": [{"hooks": [theirs]}, {"hooks": [HOOK]}],
-        }
+        host_named("claude-code").add_hooks(file, HOOK["command"], "memwarden statusline")
+        hooks = json.loads(file.text)["hooks"]
+        assert hooks["SessionStart"] == [{"matcher": "startup", "hooks": [theirs, HOOK]}]
+        assert hooks["UserPromptSubmit"] == [{"hooks": [theirs]}, {"hooks": [HOOK]}]
+        assert json.loads(file.text)["statusLine"] == theirs
+    host_named("claude-code").remove(file, [])
+    group["hooks"].remove(earlier)
+    assert json.loads(file.text) == settings
 
 
 @given(
@@ -136,3 +178,5 @@ def test_putting_a_value_changes_that_value_only(document, key, value, indent):
     text = json.dumps({"inner": document, "z": 1}, indent=indent, ensure_ascii=False)
     changed = config_file.put(text, ["inner", key], value)
     assert json.loads(changed) == {"inner": document | {key: value}, "z": 1}
+    if key not in document:
+        assert config_file.remove(changed, ["inner", key]) == text

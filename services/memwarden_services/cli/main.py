@@ -5,11 +5,11 @@ import sys
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if arguments[:1] == ["hook"] and {"-h", "--help"}.isdisjoint(arguments):
+    if arguments[:1] in (["hook"], ["statusline"]) and {"-h", "--help"}.isdisjoint(arguments):
         # It runs before each of an agent's prompts, so it does without the parser and the client.
-        from memwarden_services.cli import hook
+        from memwarden_services.cli.agents import hook
 
-        hook.run(arguments[1:])
+        hook.run(arguments[0], arguments[1:])
         return
 
     # httpx would load rich, click and pygments for a command line of its own.

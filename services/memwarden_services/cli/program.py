@@ -15,7 +15,7 @@ from memwarden_services.cli.terminal import say, warn
 
 MODULES = {
     "access": "token workspaces policy timezone open",
-    "agents": "connect mcp hook",
+    "agents": "connect disconnect pause resume mcp hook statusline",
     "copies": "backup restore mirror erase",
     "decisions": "approve reject edit defer supersede contradict dismiss split reopen undo "
     "decisions",
@@ -23,7 +23,7 @@ MODULES = {
     "imports": "import imports export",
     "memory": "recall context forget memory",
     "queue": "pending clusters show review contradictions resolve rules",
-    "service": "up down serve status doctor",
+    "service": "up down autostart serve status doctor",
     "submit": "remember submissions propose retry say state",
     "upkeep": "health hygiene reflect runs palace",
 }
@@ -35,8 +35,8 @@ SECTIONS = {
     "Govern": "decisions rules workspaces policy timezone token",
     "Look after memory": "health hygiene reflect runs palace",
     "Move data": "import imports export mirror backup restore erase",
-    "Connect agents": "connect mcp hook say state",
-    "Run the service": "up down status doctor retry serve",
+    "Connect agents": "connect disconnect pause resume mcp hook statusline say state",
+    "Run the service": "up down autostart status doctor retry serve",
 }
 
 _FAILED = 1

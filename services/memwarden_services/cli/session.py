@@ -4,7 +4,8 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property, wraps
 from pathlib import Path
@@ -15,12 +16,11 @@ import typer
 
 from memwarden.errors import Forbidden, InvalidInput, NotFound, Unauthorized
 from memwarden.runtime.folder import DataFolder
-from memwarden_services.cli.agent_defaults import shared_token
+from memwarden_services.cli.projects import SHARED, projects_at, reach_of
 from memwarden_services.cli.terminal import (
     Part,
     at_terminal,
     hint,
-    note_more,
     say,
     say_json,
     say_table,
@@ -35,9 +35,13 @@ T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., None])
 
 WorkspaceOption = Annotated[
-    str,
+    str | None,
     typer.Option(
-        "--workspace", "-w", metavar="NAME", envvar="MEMWARDEN_WORKSPACE", help="The workspace."
+        "--workspace",
+        "-w",
+        metavar="NAME",
+        envvar="MEMWARDEN_WORKSPACE",
+        help="The workspace, in place of `default` and the repository's.",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and ask nothing.")]
@@ -54,15 +58,26 @@ Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the h
 
 @dataclass
 class Session:
-    workspace: str = "default"
+    named: str | None = None
+    """The workspace that was asked for."""
     json: bool = False
     token: str | None = None
+    results: list[object] | None = None
+    """Where JSON is gathered, while a command runs in one of several workspaces."""
+
+    @property
+    def workspace(self) -> str:
+        return self.named or SHARED
 
     @cached_property
     def settings(self) -> "Settings":
         from memwarden.runtime.settings import load_settings
 
         return load_settings()
+
+    @property
+    def data(self) -> DataFolder:
+        return DataFolder(self.settings.data_dir.absolute())
 
     @cached_property
     def url(self) -> str:
@@ -86,7 +101,7 @@ class Session:
     def client(self) -> "Client":
         """For a workspace that exists, so that a misspelt one does not pass for an empty one."""
         client = self.connection
-        if self.workspace != Session.workspace:
+        if self.workspace != SHARED:
             names = [each.name for each in client.workspaces()]
             if self.workspace not in names:
                 client.counts()  # refused if the token is what hides it
@@ -94,6 +109,35 @@ class Session:
                 advice = f"Did you mean {nearest[0]}?" if nearest else "See `memwarden workspaces`."
                 raise NotFound(f"There is no such workspace: {self.workspace}. {advice}")
         return client
+
+    @cached_property
+    def covered(self) -> list["Session"]:
+        """The workspaces of the repository that the command is run in, if any, and `default`."""
+        if self.named or not (projects := projects_at(Path(), mark=False)):
+            return [self]
+        exist = [each.name for each in self.connection.workspaces()]
+        own, shared = reach_of(projects, self.data, lambda: exist)
+        covered = [replace(self, named=name) for name in own + shared if name in exist]
+        for each in covered:
+            each.url = self.url
+            each.connection = each.client = self.connection.in_workspace(each.workspace)
+        return covered if any(each.workspace != SHARED for each in covered) else [self]
+
+    @property
+    def title(self) -> str:
+        return f"{self.workspace} ({'everywhere' if self.workspace == SHARED else 'this project'})"
+
+    def holder(self, look_up: "Callable[[Client], object]") -> "Session":
+        """The covered workspace in which something that was named by its id is found."""
+        found = []
+        for each in self.covered if self.covered[0] is not self else ():
+            with suppress(NotFound):
+                look_up(each.client)
+                found.append(each)
+        if len(found) > 1:
+            places = " and ".join(each.workspace for each in found)
+            raise InvalidInput(f"That is in {places}. Type more of it, or choose one with -w.")
+        return found[0] if found else self
 
     @property
     def is_unattended(self) -> bool:
@@ -113,8 +157,8 @@ class Session:
     def require_owner(self, *, offline: bool = False) -> None:
         """For what reaches every workspace. Only a running service can vouch for other tokens."""
         self.require_person()
-        stored = DataFolder(self.settings.data_dir).reviewer_token
-        if not stored.exists() or self.given_token in (None, _read(stored)):
+        stored = self.data.reviewer_token
+        if not stored.exists() or self.given_token in (None, self.data.owner_secret()):
             return
         if offline:
             raise Forbidden(f"This takes a terminal and no token, or the token in {stored}.")
@@ -130,7 +174,7 @@ class Session:
             with Client(self.url, owner) as client:
                 return client.create_token(name, role).token
 
-        return shared_token(self.settings.data_dir, "agent", issue)
+        return self.data.shared_secret("agent", issue)
 
     def stored_token(self) -> str:
         """The owner's token. It goes to this data folder's instance and nowhere else."""
@@ -139,7 +183,7 @@ class Session:
                 "MEMWARDEN_URL is not an instance that runs on this data folder, so the stored "
                 "token is not sent there. Pass one with --token or MEMWARDEN_TOKEN."
             )
-        return _read(DataFolder(self.settings.data_dir).reviewer_token)
+        return self.data.owner_secret()
 
     @property
     def is_local(self) -> bool:
@@ -158,8 +202,13 @@ class Session:
 
     def spelled(self, command: str) -> str:
         """A command to suggest, as it would be typed for this workspace."""
-        elsewhere = self.workspace != Session.workspace
+        elsewhere = self.workspace != SHARED
         return f"memwarden {command}{f' -w {self.workspace}' if elsewhere else ''}"
+
+    def note_more(self, cursor: str | None) -> None:
+        if cursor:
+            where = f"-w {self.workspace} " * (self.workspace != SHARED)
+            hint(f"There are more: continue with {where}--cursor {cursor}")
 
     def offer_undo(self, decision_id: str) -> None:
         if not self.json:
@@ -167,16 +216,21 @@ class Session:
 
     def show(self, value: T, as_text: Callable[[T], object]) -> None:
         """Print a result: as JSON if that was asked for."""
-        (say_json if self.json else as_text)(value)
+        if not self.json:
+            as_text(value)
+        elif self.results is None:
+            say_json(value)
+        else:
+            self.results.append(value)
 
     def show_page(
         self, page: "Page[T]", headings: Sequence[str], row: Callable[[T], Sequence[Part]]
     ) -> None:
         if self.json:
-            say_json(page)
+            self.show(page, say_json)
         elif page.items:
             say_table(map(row, page.items), headings)
-            note_more(page.next_cursor)
+            self.note_more(page.next_cursor)
         else:
             say("There are none.")
 
@@ -214,13 +268,13 @@ def with_session(command: Callable[Concatenate[Session, ...], None]) -> Callable
 
     def shared(
         *,
-        workspace: WorkspaceOption = Session.workspace,
+        workspace: WorkspaceOption = None,
         json: JsonOption = False,
         token: TokenOption = None,
     ) -> None: ...
 
     @wraps(command)
-    def run(*, workspace: str, json: bool, token: str | None, **arguments: Any) -> None:
+    def run(*, workspace: str | None, json: bool, token: str | None, **arguments: Any) -> None:
         session = Session(workspace, json, token)
         try:
             command(session, **arguments)
@@ -234,7 +288,7 @@ def with_session(command: Callable[Concatenate[Session, ...], None]) -> Callable
         except Unauthorized as error:
             if not (session.is_unattended and session.is_local):
                 raise
-            stored = DataFolder(session.settings.data_dir).shared_token("agent")
+            stored = session.data.shared_token("agent")
             raise Unauthorized(f"{error} Delete {stored} to get a new one.") from None
 
     _, *own = inspect.signature(command, eval_str=True).parameters.values()
@@ -261,10 +315,6 @@ def is_bare(context: typer.Context) -> bool:
     if context.invoked_subcommand and any(each and each.name == "COMMANDLINE" for each in sources):
         raise InvalidInput(f"Put the options after `{context.invoked_subcommand}`.")
     return context.invoked_subcommand is None
-
-
-def _read(path: Path) -> str:
-    return path.read_text(encoding="utf-8").strip()
 
 
 def _site(url: str) -> tuple[str, str] | None:

@@ -106,8 +106,3 @@ def _write(stream: TextIO, parts: Iterable[Part]) -> None:
 def _painted(part: Styled, styles: dict[str, str]) -> str:
     codes = ";".join(styles[name] for name in part.style.split() if name in styles)
     return f"\x1b[{codes}m{plain(part.text)}\x1b[0m" if codes else plain(part.text)
-
-
-def note_more(next_cursor: str | None) -> None:
-    if next_cursor:
-        hint(f"There are more: continue with --cursor {next_cursor}")

@@ -8,6 +8,7 @@ from memwarden.hosting.core import Core
 from memwarden.http import problems
 from memwarden.http.context import Callers
 from memwarden_services.access import routes as access
+from memwarden_services.conversations import routes as conversations
 from memwarden_services.erasure import routes as erasure
 from memwarden_services.exports import routes as exports
 from memwarden_services.gateway import events, health, web
@@ -28,6 +29,7 @@ from memwarden_services.working_state import routes as working_state
 
 _ROUTERS = (
     intake.router,
+    conversations.router,
     recall.router,
     memories.router,
     memories.forget_router,

@@ -26,6 +26,7 @@ from memwarden.runtime.lazy_model import LazyModel
 from memwarden.runtime.settings import Settings
 from memwarden_services.approver import consumer as approver
 from memwarden_services.backups import safeguards
+from memwarden_services.conversations import routes as conversations
 from memwarden_services.decider import consumer as decider
 from memwarden_services.dispatcher import service as dispatcher
 from memwarden_services.erasure import purging
@@ -57,6 +58,7 @@ SERVICES = (
     imports,
     upkeep,
     mirror,
+    conversations,
 )
 """Each has an `attach(core)`, which adds its background loops and what its handlers need."""
 

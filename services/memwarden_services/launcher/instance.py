@@ -1,10 +1,9 @@
 """How other commands find the instance that runs on a data folder."""
 
-import http.client
 import json
 from contextlib import closing
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from memwarden.runtime.folder import lock_holder, write_private
@@ -12,16 +11,14 @@ from memwarden.runtime.folder import lock_holder, write_private
 _REACHED_AT = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # noqa: S104 - named here, never bound
 
 
-@dataclass(frozen=True)
-class State:
+class State(NamedTuple):
     pid: int
     url: str
     ready: bool = False
-    children: dict[str, int] = field(default_factory=dict)
+    children: dict[str, int] = {}
 
 
-@dataclass(frozen=True)
-class Instance:
+class Instance(NamedTuple):
     root: Path
 
     @property
@@ -37,6 +34,11 @@ class Instance:
     @property
     def state_file(self) -> Path:
         return self.root / "up.json"
+
+    @property
+    def stopped(self) -> Path:
+        """There from when the person stops it until it next starts. No hook starts it meanwhile."""
+        return self.root / "stopped"
 
     @property
     def log(self) -> Path:
@@ -59,7 +61,7 @@ class Instance:
         return state if state.pid == self.pid() else None
 
     def record(self, state: State) -> None:
-        write_private(self.state_file, json.dumps(asdict(state)))
+        write_private(self.state_file, json.dumps(state._asdict()))
 
 
 def local_url(host: str, port: int) -> str:
@@ -70,6 +72,8 @@ def local_url(host: str, port: int) -> str:
 
 def answers(url: str, path: str) -> bool:
     # http.client loads quickly, and does not send a local call to the user's proxy.
+    import http.client
+
     with closing(http.client.HTTPConnection(urlsplit(url).netloc, timeout=3)) as connection:
         try:
             connection.request("GET", path)

@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import signal
+import subprocess
 import sys
 import sysconfig
 import time
@@ -13,6 +14,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from threading import Thread
 from typing import TextIO
 from urllib.parse import urlencode
 
@@ -71,8 +73,9 @@ def up(settings: Settings, *, detached: bool = False) -> None:
     folder = DataFolder(settings.data_dir.absolute())
     folder.create()
     instance = Instance(folder.root)
-    with _until_signalled(), ExitStack() as stack:
+    with _until_signalled(instance), ExitStack() as stack:
         stack.enter_context(hold_lock(instance.lock, f"the data folder {folder.root}"))
+        instance.stopped.unlink(missing_ok=True)
         _check_http_port(settings)
         progress = stack.enter_context(open_log(instance.progress)) if detached else sys.stderr
         supervisor = _start(settings, stack, progress)
@@ -86,12 +89,18 @@ def up(settings: Settings, *, detached: bool = False) -> None:
             if detached
             else welcome(folder, url, supplied=bool(settings.token)),
         )
+        if any(folder.unsent.glob("*.json")):
+            sender = python_module("memwarden_services.cli.agents.unsent")
+            env = environment_for(settings.model_copy(update={"url": None, "token": None}))
+            Thread(target=subprocess.call, args=[sender], kwargs={"env": env}, daemon=True).start()
         supervisor.run_until(partial(_keep_log_small, instance), tick=0.25)
 
 
 def down(settings: Settings) -> bool:
     """Stop the instance on this data folder and wait until it is gone. False if none ran."""
     instance = Instance(settings.data_dir)
+    if instance.root.is_dir():
+        instance.stopped.touch(mode=0o600)
     pid = instance.pid()
     if pid is None:
         return False
@@ -170,15 +179,18 @@ def _say(stream: TextIO, message: str) -> None:
 
 
 @contextmanager
-def _until_signalled() -> Iterator[None]:
+def _until_signalled(instance: Instance) -> Iterator[None]:
     """Leave the block at the first signal. Later ones are ignored: the stop is already bounded."""
     numbers = [signal.SIGINT, signal.SIGTERM]
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # under nohup, a hangup is no request
         numbers.append(signal.SIGHUP)
 
-    def leave(*_: object) -> None:
+    def leave(received: int, _frame: object) -> None:
         for number in numbers:
             signal.signal(number, signal.SIG_IGN)
+        if received == signal.SIGINT:
+            with suppress(OSError):
+                instance.stopped.touch()
         raise KeyboardInterrupt
 
     previous = {number: signal.signal(number, leave) for number in numbers}
@@ -191,7 +203,7 @@ def _until_signalled() -> Iterator[None]:
 
 
 def welcome(folder: DataFolder, url: str, *, supplied: bool) -> str:
-    token = folder.reviewer_token.read_text(encoding="utf-8").strip()
+    token = folder.owner_secret()
     link = f"{url}/?{urlencode({'token': token})}"
     if supplied or not is_issued(token):
         link = f"{url}/ with the token that you set in MEMWARDEN_TOKEN"

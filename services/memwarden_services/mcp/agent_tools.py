@@ -60,6 +60,7 @@ class Recalled(Record):
     speaker: str | None = Field(description='Who "I" is; null for the owner.')
     confidence: float
     review_status: ReviewStatus = Field(description="`unreviewed`: no person has confirmed it.")
+    disputed: bool = Field(description="A correction waits for review: ask before you rely on it.")
     reviewed_by: str | None
     valid_from: Moment | None
     valid_until: Moment | None

@@ -35,7 +35,7 @@ async def _may_rewrite(ctx: Context, api: Api, memory_id: str, text: str | None)
     if text is None:
         return NOT_NEEDED
     old = await text_of(api, memory_id)
-    return ask(ctx, "Rewrite this memory?", f"From {quoted(old)}", f"To {quoted(text)}")
+    return ask(ctx, api, "Rewrite this memory?", f"From {quoted(old)}", f"To {quoted(text)}")
 
 
 async def _may_resolve(ctx: Context, api: Api, contradiction_id: str, keep: Keep) -> Question:
@@ -46,7 +46,7 @@ async def _may_resolve(ctx: Context, api: Api, contradiction_id: str, keep: Keep
                 f"{'Keep' if keep in (name, 'both') else 'Drop'} {quoted(side.text)}"
                 for name, side in sides.items()
             )
-            return ask(ctx, "Resolve this contradiction?", *verdicts)
+            return ask(ctx, api, "Resolve this contradiction?", *verdicts)
     raise NotFound("There is no open contradiction with that id.")
 
 
@@ -55,14 +55,14 @@ async def _may_forget(ctx: Context, api: Api, request_id: str, answer: str) -> Q
         return NOT_NEEDED
     async for request in api.every(api.forget_requests):
         if request.id == request_id:
-            return ask(ctx, "Forget this? It can be undone.", quoted(request.text))
+            return ask(ctx, api, "Forget this? It can be undone.", quoted(request.text))
     raise NotFound("No request to forget waits under that id.")
 
 
 async def _may_erase(ctx: Context, api: Api, claim_id: str) -> Question:
     sections = (await api.preview_erase(claim_id)).sections().items()
     lines = (line for heading, texts in sections for line in (f"{heading}:", *map(quoted, texts)))
-    return ask(ctx, "Destroy this? It CANNOT be undone.", *lines)
+    return ask(ctx, api, "Destroy this? It CANNOT be undone.", *lines)
 
 
 @toolset.reads("List memories")

@@ -49,7 +49,7 @@ async def _may_write(ctx: Context, api: AsyncClient, *lines: str) -> Question:
     """A reviewer's write is committed at once, whatever its risk. Anyone else's meets the gate."""
     if not (await api.whoami()).is_reviewer:
         return NOT_NEEDED
-    return ask(ctx, "Commit this to the graph?", *map(quoted, lines))
+    return ask(ctx, api, "Commit this to the graph?", *map(quoted, lines))
 
 
 async def _name_of(api: AsyncClient, reference: str) -> str:

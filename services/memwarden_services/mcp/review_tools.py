@@ -161,12 +161,14 @@ async def _cards(api: Api, ids: list[str]) -> list[MemoryProposal]:
 Cards = Annotated[list[MemoryProposal], Resolve(_cards)]
 
 
-async def _may_promote(ctx: Context, cards: Cards, text: str | None) -> Question:
+async def _may_promote(ctx: Context, api: Api, cards: Cards, text: str | None) -> Question:
     """New words and unchecked claims have not been judged, so either may be HIGH."""
     reworded = text not in (None, cards[0].claim_text)
     if reworded or any(card.risk_level is RiskLevel.HIGH or card.unchecked for card in cards):
         kept = [f"It will stand beside {quoted(c.text)}" for card in cards for c in card.conflicts]
-        return ask(ctx, "Commit this to memory?", *_described(cards, text), *kept)
+        return ask(
+            ctx, api, "Commit this to memory?", *_described(cards, text), *kept, card=cards[0].id
+        )
     return NOT_NEEDED
 
 
@@ -178,12 +180,20 @@ async def _may_supersede(
     else:
         rivals = [conflict.text for card in cards for conflict in card.conflicts]
     ended = [f"In place of {quoted(rival)}" for rival in dict.fromkeys(rivals)]
-    return ask(ctx, "Commit this to memory?", *_described(cards, text), *ended)
+    return ask(
+        ctx, api, "Commit this to memory?", *_described(cards, text), *ended, card=cards[0].id
+    )
 
 
-async def _may_split(ctx: Context, cards: Cards, parts: list[str]) -> Question:
+async def _may_split(ctx: Context, api: Api, cards: Cards, parts: list[str]) -> Question:
     """The parts are not judged for a moment, and could be promoted before they are."""
-    return ask(ctx, f"Split {quoted(cards[0].claim_text)} into these?", *map(quoted, parts))
+    return ask(
+        ctx,
+        api,
+        f"Split {quoted(cards[0].claim_text)} into these?",
+        *map(quoted, parts),
+        card=cards[0].id,
+    )
 
 
 @toolset.writes("Promote to memory", asking=_may_promote)

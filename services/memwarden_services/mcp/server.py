@@ -25,9 +25,8 @@ from memwarden.model.access import DEFAULT_WORKSPACE, Caller
 from memwarden.model.base import describe_fault, explain
 from memwarden.runtime.logs import configure_logging, describe_failure
 from memwarden_services.mcp import agent_tools, curation_tools, graph_tools, review_tools
-from memwarden_services.mcp.agent_tools import waiting_in
 from memwarden_services.mcp.review_tools import review_memories
-from memwarden_services.mcp.toolset import Access
+from memwarden_services.mcp.toolset import Access, Reach
 
 MAX_SESSIONS = 256
 _FOR_EVERYONE = (agent_tools, graph_tools)
@@ -85,27 +84,12 @@ def build_server(access: Access, *, for_reviewer: bool, notice: str = "") -> MCP
     return server
 
 
-async def serve_stdio(client: AsyncClient, shared: str | None = None) -> None:
+async def serve_stdio(access: Access, *, for_reviewer: bool, notice: str = "") -> None:
     """For one client, with one token."""
-
-    async def client_for(_context: Context[Any, Any]) -> AsyncClient:
-        return client
-
     # Left to itself, structlog would write to stdout, in the middle of the protocol.
     configure_logging("mcp", "warning")
-    async with client:
-        caller = await client.whoami()
-        shared = shared if shared and caller.may_enter(shared) else None
-        names = filter(
-            caller.may_enter, dict.fromkeys([client.workspace, shared or client.workspace])
-        )
-        queue = await waiting_in([client.in_workspace(name) for name in names])
-        server = build_server(
-            Access(client_for, shared),
-            for_reviewer=caller.is_reviewer,
-            notice=queue.notice and f"When you connected: {queue.notice}",
-        )
-        await server.run_stdio_async()
+    notice = notice and f"When you connected: {notice}"
+    await build_server(access, for_reviewer=for_reviewer, notice=notice).run_stdio_async()
 
 
 @asynccontextmanager
@@ -113,17 +97,18 @@ async def serving_http(api: ASGIApp) -> AsyncIterator[ASGIApp]:
     """Streamable HTTP. Tools call the API in this process, with each request's own token."""
     in_process = httpx.ASGITransport(api, raise_app_exceptions=False)
 
-    async def client_for(context: Context[Any, Request]) -> AsyncClient:
+    async def connected(context: Context[Any, Request]) -> list[Reach]:
         request = context.request_context.request
         assert request is not None  # noqa: S101 - every message came in an HTTP request
-        return AsyncClient(
-            "http://127.0.0.1",
+        client = AsyncClient(
+            str(request.base_url),
             request.headers["authorization"].partition(" ")[2],
             workspace=request.query_params.get("workspace", DEFAULT_WORKSPACE),
             transport=in_process,
         )
+        return [Reach(client)]
 
-    servers = {kind: build_server(Access(client_for), for_reviewer=kind) for kind in (False, True)}
+    servers = {kind: build_server(Access(connected), for_reviewer=kind) for kind in (False, True)}
 
     async def handle(scope: Scope, receive: Receive, send: Send) -> None:
         caller: Caller = scope["state"]["caller"]

@@ -16,17 +16,11 @@ from pydantic import BaseModel, Field
 from memwarden import AsyncClient
 from memwarden.errors import Forbidden
 from memwarden.model.access import WorkspaceName
+from memwarden.rules.prompts import card_link
+from memwarden.runtime.folder import DataFolder
+from memwarden.runtime.pauses import Pauses
 
 ToolFunction = Callable[..., Awaitable[object]]
-
-
-@dataclass(frozen=True)
-class Access:
-    """How one transport reaches the API."""
-
-    client_for: Callable[[Context[Any, Any]], Awaitable[AsyncClient]]
-    shared: str | None = None
-    """A workspace beside the client's own, of which it reads only what a person approved."""
 
 
 Limit = Annotated[int, Field(ge=1, le=200)]
@@ -43,15 +37,22 @@ class Reach:
     approved_only: bool = False
 
 
+@dataclass(frozen=True)
+class Access:
+    """How one transport reaches the API."""
+
+    connected: Callable[[Context[Any, Any]], Awaitable[list[Reach]]]
+    """The first is where it writes."""
+    data: DataFolder | None = None
+    """Where the person's pauses are, of which a service elsewhere knows nothing."""
+
+
 async def _reached(ctx: Context[Access, Any], workspace: str | None) -> list[Reach]:
     """The workspace that a tool's argument names, if it may; else those of the connection."""
-    access = ctx.request_context.lifespan_context
-    own = await access.client_for(ctx)
-    connected = {own.workspace: Reach(own)}
-    if access.shared:
-        connected.setdefault(access.shared, Reach(own.in_workspace(access.shared), True))
+    reached = await ctx.request_context.lifespan_context.connected(ctx)
+    own, connected = reached[0].api, {each.api.workspace: each for each in reached}
     if workspace is None:
-        return list(connected.values())
+        return reached
     if workspace != own.workspace:
         caller = await own.whoami()
         # A token for every workspace says nothing of which ones this agent was meant to have.
@@ -64,6 +65,12 @@ async def _reached(ctx: Context[Access, Any], workspace: str | None) -> list[Rea
 
 
 Reached = Annotated[list[Reach], Resolve(_reached)]
+
+
+async def _unpaused(ctx: Context[Access, Any], reached: Reached) -> bool:
+    if data := ctx.request_context.lifespan_context.data:
+        Pauses(data).refuse(reached[0].api.workspace)
+    return True
 
 
 async def _client(reached: Reached) -> AsyncClient:
@@ -86,11 +93,13 @@ _Reply = ElicitationResult[Answer]
 NOT_NEEDED = Answer(confirm=True)
 
 
-def ask(ctx: Context[Any, Any], *lines: str) -> Elicit[Answer]:
+def ask(ctx: Context[Any, Any], api: AsyncClient, *lines: str, card: str = "") -> Elicit[Answer]:
+    """`card` is the proposal that it is about, for a client that cannot ask."""
     if ctx.client_capabilities is None or ctx.client_capabilities.elicitation is None:
         raise Forbidden(
             "Nothing was changed. This needs the person's own answer, and this client cannot ask "
-            "for it (MCP elicitation). They can decide with `memwarden review` or `memwarden open`."
+            "for it (MCP elicitation). Give them this link, where they can decide: "
+            + card_link(api.url, api.workspace, card)
         )
     return Elicit("\n".join(lines), Answer)
 
@@ -142,10 +151,13 @@ class Toolset:
                 raise Forbidden(
                     "Nothing was changed: the person did not confirm. Do not ask again."
                 )
+            arguments.pop("unpaused", None)
             return await function(**arguments)
 
         own, named = inspect.signature(function), partial(Parameter, kind=Parameter.KEYWORD_ONLY)
         added = [named("workspace", annotation=_Workspace, default=None)]
+        if not (hints.read_only_hint or hints.destructive_hint):
+            added.append(named("unpaused", annotation=Annotated[bool, Resolve(_unpaused)]))
         if asking:
             added.append(named("reply", annotation=Annotated[_Reply, Resolve(asking)]))
         run.__signature__ = own.replace(parameters=[*own.parameters.values(), *added])  # type: ignore[attr-defined]

@@ -4,7 +4,7 @@ from memwarden.db.paging import LAST, Window
 from memwarden.db.rows import MemoryRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.errors import Forbidden, NotFound
-from memwarden.ledger import citations, claims, links, workspaces
+from memwarden.ledger import citations, claims, conflicts, links, workspaces
 from memwarden.ledger.cards import sources_of
 from memwarden.ledger.graph import entities
 from memwarden.model.access import Caller
@@ -180,6 +180,7 @@ def fields_of(db: Snapshot, row: Row, viewer: Caller, entity: Row) -> Row:
         ),
         "review_status": ReviewStatus.STALE if row["is_stale"] else row["review_status"],
         "metadata": links.enriched(db, row["id"], row["metadata"]),
+        "disputed": bool(conflicts.disputing(db, row["proposal_id"])),
         "links": links.linked_to(db, row["id"]),
         "relevance": round(row["relevance"], 4),
         "cites": citations.shown(db, row["number"], viewer),

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from memwarden.db.transaction import Row
 from memwarden.model.claims import ClaimKind, Sensitivity
 from memwarden.model.memory import MemoryState, ReviewStatus, Store
-from memwarden.model.state import StatePart, WorkingState
+from memwarden.model.state import STATE_HEADINGS, WorkingState
 from memwarden.model.upkeep import SELF_IMAGE_TAG
 from memwarden_services.mirror.pages import Line, Page, escaped
 
@@ -30,11 +30,6 @@ PATTERNS = (
 
 _TITLES = {CORE: "Core memory", IDENTITY: "Identity", SOUL: "Values, principles and boundaries"}
 _SECTIONS = ("", "Self-image", "Unreviewed", "Relations", "No longer current")
-_STATE_HEADINGS: dict[StatePart, str] = {
-    "current_task": "Current task",
-    "key_context": "Key context",
-    "pending_actions": "Pending actions",
-}
 _PROVENANCE = (
     *("store", "confidence", "speaker", "reviewed_by", "reviewed_at", "valid_from", "valid_until"),
     *("expires_at", "supersedes", "superseded_by", "sources"),
@@ -106,7 +101,7 @@ def state_page(states: list[WorkingState]) -> Page:
     sections = {
         f"{heading} ({state.agent})": [Line.generated(escaped(each)) for each in state.lines(part)]
         for state in states
-        for part, heading in _STATE_HEADINGS.items()
+        for part, heading in STATE_HEADINGS.items()
     }
     return Page("Working state", sections)
 

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from memwarden.db.transaction import Row, Snapshot
-from memwarden.ledger import claims
+from memwarden.ledger import claims, conflicts
 from memwarden.model.memory import ReviewStatus, Store
 from memwarden.model.proposal import SYSTEM_PERSPECTIVE
 from memwarden.model.recall import Context
@@ -21,19 +21,8 @@ _ELIGIBLE = f"""
 
 
 def core(db: Snapshot, workspace: str, budget: int, *, reviewed_only: bool = False) -> Context:
-    """Only what a person approved or chose to trust, store by store."""
-    prompt, omitted = Prompt(budget), 0
-    scope: Row = {"workspace": workspace, "reviewed_only": reviewed_only}
-    for store in _ALWAYS:
-        omitted += db.value(
-            f"SELECT count(*) FROM memories AS m WHERE {_ELIGIBLE}",
-            **scope,
-            store=store,
-        )
-        omitted -= _fill(db, prompt, scope, store)
-    if not omitted:
-        for store in _IF_THERE_IS_ROOM:
-            _fill(db, prompt, scope, store)
+    prompt = Prompt(budget)
+    omitted = fill(db, prompt, workspace, reviewed_only=reviewed_only)
     text = render(prompt.lines)
     return Context(
         text=text,
@@ -42,6 +31,26 @@ def core(db: Snapshot, workspace: str, budget: int, *, reviewed_only: bool = Fal
         omitted=omitted,
         **dict(queries.backlog(db, workspace)),
     )
+
+
+def fill(
+    db: Snapshot,
+    prompt: Prompt,
+    workspace: str,
+    *,
+    reviewed_only: bool,
+    standing_only: bool = False,
+) -> int:
+    """With what a person approved or chose to trust. Returns how much of the core was left out."""
+    scope: Row = {"workspace": workspace, "reviewed_only": reviewed_only}
+    omitted = 0
+    for store in _ALWAYS:
+        count = f"SELECT count(*) FROM memories AS m WHERE {_ELIGIBLE}"
+        omitted += db.value(count, **scope, store=store) - _fill(db, prompt, scope, store)
+    if not omitted:
+        for store in (Store.PROCEDURAL,) if standing_only else _IF_THERE_IS_ROOM:
+            _fill(db, prompt, scope, store)
+    return omitted
 
 
 def _fill(db: Snapshot, prompt: Prompt, scope: Row, store: Store) -> int:
@@ -59,20 +68,26 @@ def _fill(db: Snapshot, prompt: Prompt, scope: Row, store: Store) -> int:
         recently=db.now - _RECENT,
         limit=prompt.room,
     )
-    return sum(prompt.offer(_line(db, number)) for number in numbers if prompt.room)
+    lines = (line_of(db, number) for number in numbers if prompt.room)
+    return sum(map(prompt.offer, filter(None, lines)))
 
 
-def _line(db: Snapshot, number: int) -> Line:
-    (row,) = db.rows(
-        """
-        SELECT m.id, m.text, m.review_status, m.store, p.speaker, p.perspective_id,
-            p.temporal_context, t.said_at
+def line_of(db: Snapshot, number: int, *, reviewed_only: bool = False) -> Line | None:
+    row = db.row(
+        f"""
+        SELECT m.id, m.text, m.review_status, m.store, p.id AS proposal_id, p.speaker,
+            p.perspective_id, p.temporal_context, t.said_at
         FROM memories AS m JOIN proposals AS p ON p.number = m.number
-        JOIN turns AS t ON t.id = p.turn_id WHERE m.number = :number
+        JOIN turns AS t ON t.id = p.turn_id WHERE m.number = :number AND {queries.CURRENT}
+            AND (m.review_status = 'approved' OR NOT :reviewed_only)
         """,
         number=number,
+        reviewed_only=reviewed_only,
     )
-    return Line(row["id"], row["text"], row["speaker"], _notes(row))
+    if row is None:
+        return None
+    disputed = bool(conflicts.disputing(db, row["proposal_id"]))
+    return Line(row["id"], row["text"], row["speaker"], _notes(row), disputed)
 
 
 def _notes(row: Row) -> tuple[str, ...]:

@@ -65,18 +65,18 @@ def _save(tx: Transaction, workspace: str, caller: Caller, state: WorkingState) 
 
 
 def _of(db: Snapshot, workspace: str, caller: Caller) -> WorkingState:
-    row = db.row(
-        "SELECT * FROM working_states WHERE workspace = :workspace AND token_id = :token_id",
-        workspace=workspace,
-        token_id=caller.id,
-    )
-    return _state(row) if row else WorkingState(agent=caller.actor)
+    return next(iter(states_in(db, workspace, caller.id)), WorkingState(agent=caller.actor))
 
 
-def states_in(db: Snapshot, workspace: str) -> list[WorkingState]:
+def states_in(db: Snapshot, workspace: str, token_id: str | None = None) -> list[WorkingState]:
     rows = db.rows(
-        "SELECT * FROM working_states WHERE workspace = :workspace ORDER BY updated_at DESC",
+        """
+        SELECT * FROM working_states
+        WHERE workspace = :workspace AND token_id = coalesce(:token_id, token_id)
+        ORDER BY updated_at DESC
+        """,
         workspace=workspace,
+        token_id=token_id,
     )
     return [_state(row) for row in rows]
 

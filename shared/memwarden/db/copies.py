@@ -4,9 +4,10 @@ import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from memwarden.model.ids import digest
 from memwarden.runtime.folder import DataFolder
 
 
@@ -18,6 +19,15 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
         sqlite3.connect(uri, uri=True, isolation_level=None, detect_types=typed)
     ) as connection:
         yield connection
+
+
+def role_of(database: Path, secret: str) -> str | None:
+    """A token's role, for what cannot wait until the core runs. It grants nothing."""
+    with suppress(sqlite3.Error), reading(database) as ledger:
+        query = "SELECT max(role) FROM tokens WHERE secret_hash = ?"
+        role: str | None = ledger.execute(query, [digest(secret)]).fetchone()[0]
+        return role
+    return None
 
 
 @contextmanager

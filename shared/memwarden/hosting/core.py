@@ -31,6 +31,8 @@ class Core:
     """Each removes erased text from files that only its service knows, and may be run twice."""
     mirror_news: dict[str, MirrorNews] = field(default_factory=dict)
     """By path, how each mirror's last pass went."""
+    replies: dict[tuple[str, str, str], str] = field(default_factory=dict)
+    """The last reply in each conversation with an agent, until a prompt comes that it explains."""
 
     def take_accesses(self) -> Counter[str]:
         taken = self.accesses.copy()

@@ -22,12 +22,16 @@ from memwarden.ledger.journal import Author
 from memwarden.model.access import DEFAULT_WORKSPACE, WORKSPACE_PATTERN, Caller, Token
 from memwarden.model.base import describe_fault
 from memwarden.model.ids import digest
+from memwarden.runtime.folder import DataFolder
+from memwarden.runtime.pauses import Pauses
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 # The guards have checked the token already; this only puts the scheme into the OpenAPI document.
 _bearer = Depends(HTTPBearer(auto_error=False))
+_READS = ("/api/search",)
+"""Posts that store nothing, and so go on during a pause."""
 _parameters: dict[str, set[str]] = {}
 """The query parameters of each route that has been called."""
 
@@ -134,8 +138,10 @@ AnyCaller = Annotated[RequestContext, Depends(_anywhere)]
 """Any token, for routes that are about no one workspace."""
 
 
-async def _member(call: AnyCaller) -> RequestContext:
+async def _member(call: AnyCaller, request: Request) -> RequestContext:
     call.require_access(call.workspace)
+    if not (call.caller.is_reviewer or request.method == "GET" or request.url.path in _READS):
+        Pauses(DataFolder(call.core.settings.data_dir)).refuse(call.workspace)
     return call
 
 
@@ -149,7 +155,8 @@ AnyReviewer = Annotated[RequestContext, Depends(_any_reviewer)]
 
 
 async def _reviewer(call: AnyReviewer) -> RequestContext:
-    return await _member(call)
+    call.require_access(call.workspace)
+    return call
 
 
 async def _owner(call: AnyCaller) -> RequestContext:

@@ -24,7 +24,7 @@ _CONTEXT_CHARS = 400
 
 def get(db: Snapshot, workspace: str, proposal_id: str, viewer: Caller) -> MemoryProposal:
     claim = claims.in_workspace(db, workspace, proposal_id)
-    if not viewer.is_reviewer and not _submitted_by(db, claim, viewer):
+    if not viewer.is_reviewer and not submitted_by(db, claim, viewer):
         raise Forbidden("Only a reviewer may read a proposal that someone else submitted.")
     return card(db, claim, viewer)
 
@@ -68,7 +68,7 @@ def card(db: Snapshot, claim: ClaimRow, viewer: Caller) -> MemoryProposal:
 
 def _conflict(db: Snapshot, other: conflicts.Opponent, viewer: Caller) -> ConflictingClaim:
     public_id, is_memory = claims.public_id(other), claims.is_memory(other)
-    readable = viewer.is_reviewer or claims.is_public(db, other) or _submitted_by(db, other, viewer)
+    readable = viewer.is_reviewer or claims.is_public(db, other) or submitted_by(db, other, viewer)
     return ConflictingClaim(
         id=public_id,
         text=other["text"] if readable else public_id,
@@ -86,7 +86,7 @@ def _similar(closest: list[claims.Neighbour]) -> list[SimilarMemory]:
     ]
 
 
-def _submitted_by(db: Snapshot, claim: ClaimRow, viewer: Caller) -> bool:
+def submitted_by(db: Snapshot, claim: ClaimRow, viewer: Caller) -> bool:
     return db.get(SubmissionRow, id=claim["submission_id"])["token_id"] == viewer.id
 
 

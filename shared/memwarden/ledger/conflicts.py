@@ -53,6 +53,24 @@ def current(db: Snapshot, claim: ClaimRow) -> list[Opponent]:
     )
 
 
+def disputing(db: Snapshot, proposal_id: str) -> list[ClaimRow]:
+    """The waiting claims that would correct this one: by a conflict, or as an edit of its line."""
+    return db.select(
+        ClaimRow,
+        """
+        SELECT * FROM claims WHERE state = 'waiting' AND number IN (
+            SELECT other.number FROM proposals AS own
+            JOIN conflicts AS x ON (x.proposal_id, x.text_hash) = (own.id, own.text_hash)
+            JOIN proposals AS other ON other.id = x.other_id AND other.text_hash = x.other_text_hash
+            WHERE own.id = :id
+            UNION SELECT x.claim FROM proposals AS own JOIN citations AS x ON x.cited = own.number
+            JOIN drafts AS d ON d.claim = x.claim AND d.kind = 'edit' WHERE own.id = :id
+        )
+        """,
+        id=proposal_id,
+    )
+
+
 def ever(db: Snapshot, proposal_id: str) -> list[str]:
     """The ids of all claims that have conflicted with this one, in any of its texts."""
     return db.column(

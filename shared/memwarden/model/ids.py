@@ -1,10 +1,11 @@
 """Identifiers. A derived id is the same on every redelivery, which makes repeats harmless."""
 
 import hashlib
-import secrets
 
 
 def random_id(prefix: str) -> str:
+    import secrets  # late, since the hook needs only `digest`
+
     return f"{prefix}_{secrets.token_hex(10)}"
 
 

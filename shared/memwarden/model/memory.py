@@ -60,6 +60,7 @@ class Memory(Record):
     reviewed_by: str | None = None
     reviewed_at: Moment | None = None
     trusted: bool = Field(description="Unreviewed, but committed by something the owner chose.")
+    disputed: bool = Field(default=False, description="A correction waits for review.")
     state: MemoryState
     temporal_context: TemporalContext
     valid_from: Moment | None = None

@@ -9,6 +9,11 @@ from memwarden.model.base import MAX_CLAIM_CHARS, Moment, Request
 Line = Annotated[str, Field(max_length=MAX_CLAIM_CHARS)]
 Lines = Annotated[list[Line], Field(max_length=200)] | Line
 StatePart = Literal["current_task", "key_context", "pending_actions"]
+STATE_HEADINGS: dict[StatePart, str] = {
+    "current_task": "Current task",
+    "key_context": "Key context",
+    "pending_actions": "Pending actions",
+}
 
 
 class WorkingState(Request):

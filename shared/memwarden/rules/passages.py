@@ -15,7 +15,7 @@ from memwarden.rules.privacy import TurnScrubber, scrub
 MAX_PASSAGE_CHARS = 8_000
 MAX_MESSAGE_ID_CHARS = 255
 _FENCE = "```"
-_CODING_AGENTS = ("claude-code:",)
+_CODING_AGENTS = ("claude-code:", "codex:", "cursor:", "gemini:", "vscode:")
 """How the refs begin that their hooks send."""
 _BOUNDARIES = [re.compile(p) for p in (r"\n\s*\n", r"\n", r"[.!?]\s|[。！？]", r"\s")]
 

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from memwarden.recalled import mark
 
 _HEADING = 'Memory ("I" is the user, or whoever is named):'
+_DISPUTED = "disputed: a correction awaits review"
 _SHORTEST_LINE = 4
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 _PIECE = re.compile(r"(?P<word>[A-Za-z]+)|(?P<number>[0-9]+)|[^ ]")
@@ -20,10 +21,12 @@ class Line:
     text: str
     speaker: str | None = None
     notes: tuple[str, ...] = ()
+    disputed: bool = False
 
     def __str__(self) -> str:
         said = f"{self.speaker}: {self.text}" if self.speaker else self.text
-        notes = f" [{', '.join(self.notes)}]" if self.notes else ""
+        remarks = [*self.notes, *[_DISPUTED] * self.disputed]
+        notes = f" [{', '.join(remarks)}]" if remarks else ""
         # On one line, so that a memory cannot pass itself off as several, or as a heading.
         return f"- {' '.join(said.split())}{notes}"
 
@@ -80,6 +83,11 @@ def reminder(
     age = f", the oldest for {_age(oldest_at)}" if oldest_at else ""
     option = "" if workspace == "default" else f" --workspace {workspace}"
     return f"{what} {verb} for review{age}. A person decides with `memwarden review{option}`."
+
+
+def card_link(site: str, workspace: str, proposal_id: str) -> str:
+    """Opens a proposal in the web app. It holds no token."""
+    return f"{site.rstrip('/')}/?workspace={workspace}#/review/{proposal_id}"
 
 
 def _age(since: datetime) -> str:

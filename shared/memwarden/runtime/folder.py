@@ -3,18 +3,17 @@
 import fcntl
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from memwarden.errors import StartupError
 
 _RETRY_SECONDS = 0.02
 
 
-@dataclass(frozen=True)
-class DataFolder:
+class DataFolder(NamedTuple):
     root: Path
 
     @property
@@ -28,6 +27,39 @@ class DataFolder:
     def shared_token(self, role: str) -> Path:
         """The one token of this role that all commands use which agents run without their own."""
         return self.root / f"{role}.token"
+
+    def owner_secret(self) -> str:
+        return self.reviewer_token.read_text(encoding="utf-8").strip()
+
+    def shared_secret(self, role: str, issue: Callable[[str, str], str]) -> str:
+        """There is one for each role, so that an agent cannot form a quorum by starting twice.
+
+        `issue` takes a name and a role. A revoked token is not replaced while its file exists.
+        """
+        path = self.shared_token(role)
+        if not path.exists():
+            with hold_lock(path.with_suffix(".lock"), str(path), patience=30):
+                if not path.exists():
+                    write_private(path, f"{issue('local', role)}\n")
+        return path.read_text(encoding="utf-8").strip()
+
+    @property
+    def projects(self) -> Path:
+        """The workspaces that each project has adopted."""
+        return self.root / "projects.json"
+
+    @property
+    def pauses(self) -> Path:
+        return self.root / "pauses.json"
+
+    @property
+    def sessions(self) -> Path:
+        return self.root / "sessions"
+
+    @property
+    def unsent(self) -> Path:
+        """What was typed to an agent while the service was down."""
+        return self.root / "unsent"
 
     @property
     def broker(self) -> Path:

@@ -2,7 +2,9 @@ import type { ComponentChildren } from "preact";
 import { get, nullIfMissing } from "../api/http";
 import type { MemoryProposal } from "../api/types";
 import { useList } from "../hooks/useList";
+import { useLoad } from "../hooks/useLoad";
 import { layout } from "../state/preferences";
+import { route } from "../state/route";
 import { RiskBadge } from "../ui/Badge";
 import { Empty } from "../ui/Empty";
 import { Loading } from "../ui/Loading";
@@ -13,15 +15,30 @@ import { groupOf, isDeferred, isWaiting } from "./groups";
 import { ProposalCard } from "./ProposalCard";
 import { type Kind, useDeck } from "./useDeck";
 
+async function proposalOf(id: string) {
+  const answer = await get<{ proposal: MemoryProposal }>(`mrq/proposals/${id}`).catch(
+    nullIfMissing,
+  );
+  return answer?.proposal ?? null;
+}
+
+const linkedId = () => route.value[1]?.match(/^prop_\w+$/)?.[0];
+
+/** The card that the address names goes first while it waits, however far down the list it is. */
+function useLinkedFirst(all: MemoryProposal[] | undefined) {
+  const id = linkedId();
+  const { data } = useLoad(id ?? "", async () => (id ? proposalOf(id) : null));
+  if (!id) return all;
+  if (!all || data === undefined) return undefined;
+  return data && isWaiting(data) ? [data, ...all.filter((each) => each.id !== id)] : all;
+}
+
 const PROPOSALS: Kind<MemoryProposal> = {
   idOf: ({ id }) => id,
   holds: ({ id }, proposalId) => id === proposalId,
   essence: (each) => [each.claim_text, each.risk_level, each.conflicts.map(({ text }) => text)],
   async lookUp(seen) {
-    const answer = await get<{ proposal: MemoryProposal }>(`mrq/proposals/${seen.id}`).catch(
-      nullIfMissing,
-    );
-    const now = answer?.proposal;
+    const now = await proposalOf(seen.id);
     return now && (isWaiting(now) || now.decision_id === seen.decision_id) ? now : null;
   },
 };
@@ -35,13 +52,15 @@ interface Props {
 export function Proposals({ list: name, empty }: Props) {
   const loaded = useList<MemoryProposal>(`mrq/${name}`);
   const isQueue = name === "pending";
-  const all = loaded.data;
+  const all = useLinkedFirst(loaded.data);
   const ordered = all && [...all.filter((each) => !isDeferred(each)), ...all.filter(isDeferred)];
   const list = { ...loaded, data: ordered };
   const deck = useDeck(list, { ...PROPOSALS, passOver: isQueue ? isDeferred : undefined });
 
   if (!list.data) return <Loading of={list} />;
-  if (layout.value === "bulk") return deck.items.length ? <Bulk deck={deck} list={list} /> : empty;
+  if (layout.value === "bulk" && !linkedId()) {
+    return deck.items.length ? <Bulk deck={deck} list={list} /> : empty;
+  }
   if (!deck.current && !deck.items.length) return empty;
   return (
     <Desk deck={deck} list={list} line={lineOf}>

@@ -69,7 +69,7 @@ export function ReviewPage({ path }: { path: string[] }) {
         views={VIEWS.map((each) => ({ ...each, count: counts[each.path] }))}
         at={view.path}
       />
-      <view.Component />
+      <view.Component key={path[0]} />
     </>
   );
 }

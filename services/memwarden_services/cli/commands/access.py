@@ -6,7 +6,15 @@ from urllib.parse import urlencode
 import typer
 
 from memwarden.errors import Conflict, Unavailable
-from memwarden.model.access import IssuedToken, Policy, Role, Token, Workspace, is_issued
+from memwarden.model.access import (
+    DEFAULT_WORKSPACE,
+    IssuedToken,
+    Policy,
+    Role,
+    Token,
+    Workspace,
+    is_issued,
+)
 from memwarden.runtime.folder import DataFolder
 from memwarden_services.cli import lookup, times
 from memwarden_services.cli.session import Commands, Session, is_bare, with_session
@@ -57,7 +65,7 @@ def create(
 
     A --workspace other than the default limits the token, as --only does.
     """
-    implied = None if session.workspace == Session.workspace else [session.workspace]
+    implied = None if session.workspace == DEFAULT_WORKSPACE else [session.workspace]
     session.show(session.connection.create_token(name, role, workspaces=only or implied), _issued)
 
 
@@ -172,7 +180,8 @@ def open_web_app(
     session.require_person()
     session.connection.whoami()
     token = session.given_token or session.stored_token()
-    query = {} if session.workspace == Session.workspace else {"workspace": session.workspace}
+    workspace = session.covered[0].workspace
+    query = {} if workspace == DEFAULT_WORKSPACE else {"workspace": workspace}
     site = session.url.rstrip("/")
     link = f"{site}/?{urlencode({'token': token} | query)}"
     opened = browser and not session.json and webbrowser.open(link)

@@ -130,6 +130,8 @@ def erase(
     """Show all that would go, then destroy it and every copy. This cannot be undone."""
     if everything == (target is not None):
         raise InvalidInput("Give the id of what to erase, or --everything for the workspace.")
+    if target:
+        session = session.holder(lambda client: client.preview_erase(target))
     client, name = session.client, target or session.workspace
     preview = (client.preview_erase if target else client.preview_erase_workspace)(name)
     if dry_run or not session.json:

@@ -1,14 +1,17 @@
 """Decide on proposals, look back, and undo. Several ids make a batch, undone as one."""
 
+from functools import partial
 from typing import Annotated, Unpack
 
 import typer
 
+from memwarden import Client
 from memwarden.client.review import Options, View
 from memwarden.errors import InvalidInput, NotFound
 from memwarden.model.decision import Action, DecidedBy, MemoryDecision
 from memwarden.model.proposal import Subtype
 from memwarden_services.cli import lookup, times
+from memwarden_services.cli.across import across
 from memwarden_services.cli.phrases import say_decided, say_undone, subject_of
 from memwarden_services.cli.session import Commands, Cursor, Limit, Reason, Session
 from memwarden_services.cli.terminal import Part, Styled, say_json, warn
@@ -153,9 +156,9 @@ def edit(
 
 
 def _decide(session: Session, action: Action, typed: list[str], **options: Unpack[Options]) -> None:
-    client = session.client
     views: list[View] = ["dismissed"] if action is Action.RESTORE else ["pending", "unreviewed"]
-    ids = lookup.proposal_ids(client, typed, *views)
+    session, ids = lookup.proposals(session, typed, *views)
+    client = session.client
     if len(ids) == 1:
         decision = client.decide(ids[0], action, **options)
         return session.show({"decision": decision}, lambda _: say_decided(decision))
@@ -186,7 +189,7 @@ def undo(
 
     If that was part of a batch, the whole batch is reversed.
     """
-    target = _target(session, typed)
+    session, target = _target(session, typed)
     decision = session.client.undo(target)
     session.show(
         {"decision": decision}, lambda _: say_undone(decision, batch=target == decision.batch_id)
@@ -194,6 +197,7 @@ def undo(
 
 
 @app.command()
+@across
 def decisions(
     session: Session,
     action: Annotated[
@@ -227,23 +231,34 @@ def decisions(
     session.show_page(page, ("id", "when", "decision", "by", "claim"), _row)
 
 
-def _target(session: Session, typed: str | None) -> str:
-    client = session.client
+def _target(session: Session, typed: str | None) -> tuple[Session, str]:
     if typed is None:
-        latest = client.decisions(decided_by=DecidedBy.USER, undone=False, limit=1).items
+        latest = [
+            (each, decision)
+            for each in session.covered
+            for decision in each.client.decisions(
+                decided_by=DecidedBy.USER, undone=False, limit=1
+            ).items
+        ]
         if not latest:
             raise NotFound(f"No person's decision stands in the workspace {session.workspace}.")
-        return latest[0].batch_id or latest[0].id
+        session, last = max(latest, key=lambda pair: pair[1].timestamp)
+        return session, last.batch_id or last.id
     if typed.startswith(("prop_", "mem_")):
-        (whole,) = lookup.proposal_ids(client, [typed], "pending", "unreviewed", "dismissed")
-        if standing := client.proposal(whole).decision_id:
-            return standing
+        session, (whole,) = lookup.proposals(session, [typed], "pending", "unreviewed", "dismissed")
+        if standing := session.client.proposal(whole).decision_id:
+            return session, standing
         raise NotFound("No decision stands on that proposal.")
-    return lookup.completed(
-        typed,
-        lambda: lookup.all_of(client.decisions(undone=False, limit=lookup.SEARCHED)),
-        "decision",
-    )
+
+    def whole_id(client: Client, *, look: bool = False) -> str:
+        standing = partial(client.decisions, undone=False, limit=lookup.SEARCHED)
+        found = lookup.completed(typed, lambda: lookup.all_of(standing()), "decision")
+        if look and not any(found in (each.id, each.batch_id) for each in standing().items):
+            raise NotFound(found)
+        return found
+
+    session = session.holder(partial(whole_id, look=True))
+    return session, whole_id(session.client)
 
 
 def _row(decision: MemoryDecision) -> tuple[Part, ...]:

@@ -8,6 +8,7 @@ import typer
 from memwarden.errors import InvalidInput
 from memwarden.model.base import Page
 from memwarden.model.graph import Dependencies, Edge, Entity, GraphWrite, Subgraph, Value, Violation
+from memwarden_services.cli.across import across
 from memwarden_services.cli.session import Commands, Cursor, Session
 from memwarden_services.cli.terminal import Styled, say, say_table, warn
 
@@ -90,6 +91,7 @@ def merge(session: Session, source: Reference, into: Reference) -> None:
 
 
 @graph.command()
+@across
 def query(
     session: Session,
     values: Values = None,

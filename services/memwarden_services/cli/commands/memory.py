@@ -24,6 +24,7 @@ from memwarden.model.memory import (
 from memwarden.model.proposal import Source, SourceKind, Subtype
 from memwarden.model.recall import DEFAULT_BUDGET, Backlog, Explanation, SearchResults
 from memwarden_services.cli import lookup, times
+from memwarden_services.cli.across import across
 from memwarden_services.cli.phrases import counted, shortened
 from memwarden_services.cli.session import Commands, Cursor, Limit, Reason, Session, pick
 from memwarden_services.cli.terminal import Part, Styled, hint, say, say_lines, say_table, warn
@@ -81,6 +82,7 @@ def with_filters(
 
 
 @app.command()
+@across
 @with_filters
 def recall(
     session: Session,
@@ -97,6 +99,7 @@ def recall(
 
 
 @app.command()
+@across
 def context(
     session: Session,
     budget: Annotated[
@@ -128,8 +131,9 @@ def forget(
     With a token that is not a reviewer's, this asks a reviewer to do so. To destroy a memory,
     use `memwarden erase`.
     """
-    client, typed = session.client, " ".join(what)
-    memory_id = lookup.memory_id(client, typed) if _ID.fullmatch(typed) else _chosen(session, typed)
+    typed = " ".join(what)
+    session, memory_id = (lookup.memory if _ID.fullmatch(typed) else _chosen)(session, typed)
+    client = session.client
     if client.whoami().is_reviewer:
         _report(session, "Archived", client.archive(memory_id, reason=reason))
     else:
@@ -139,16 +143,18 @@ def forget(
         )
 
 
-def _chosen(session: Session, words: str) -> str:
+def _chosen(session: Session, words: str) -> tuple[Session, str]:
     """A search is a guess, so nothing is archived on its word alone."""
-    hits = session.client.recall(words, limit=_CHOICES).items
+    found = [(e, hit) for e in session.covered for hit in e.client.recall(words).items]
+    hits = sorted(found, key=lambda pair: -pair[1].score)[:_CHOICES]
     if not hits:
         raise NotFound("No memory matches those words.")
     if not session.may_ask:
-        for hit in hits:
+        for _, hit in hits:
             warn(f"{hit.id}  {_spoken(hit)}")
         raise InvalidInput("Those are the closest memories. Give the id of the one to forget.")
-    return hits[pick([_spoken(hit) for hit in hits], "Forget which?")].id
+    session, hit = hits[pick([_spoken(hit) for _, hit in hits], "Forget which?")]
+    return session, hit.id
 
 
 def _say_hits(session: Session, found: SearchResults) -> None:
@@ -168,6 +174,7 @@ def _say_hits(session: Session, found: SearchResults) -> None:
 
 
 @group.command("list")
+@across
 @with_filters
 def list_memories(
     session: Session, filters: Filters, limit: Limit = 50, cursor: Cursor = None
@@ -178,6 +185,7 @@ def list_memories(
 
 
 @group.command()
+@across
 def stale(session: Session, limit: Limit = 50, cursor: Cursor = None) -> None:
     """List what has expired. Confirm each, or forget it."""
     page = session.client.memories(review_status=ReviewStatus.STALE, limit=limit, cursor=cursor)
@@ -187,14 +195,16 @@ def stale(session: Session, limit: Limit = 50, cursor: Cursor = None) -> None:
 @group.command()
 def show(session: Session, typed: Id) -> None:
     """Show a memory, with its sources."""
-    memory = session.client.memory(lookup.memory_id(session.client, typed))
+    session, whole = lookup.memory(session, typed)
+    memory = session.client.memory(whole)
     session.show({"memory": memory}, lambda _: _say_whole(memory))
 
 
 @group.command()
 def history(session: Session, typed: Id) -> None:
     """Show all that happened to a memory."""
-    steps = session.client.history(lookup.memory_id(session.client, typed))
+    session, whole = lookup.memory(session, typed)
+    steps = session.client.history(whole)
     session.show({"items": steps}, lambda _: _say_story(steps))
 
 
@@ -248,23 +258,21 @@ def store(session: Session, typed: Id, store: Annotated[Store, typer.Argument()]
 @group.command()
 def restore(session: Session, typed: Id, reason: Reason = None) -> None:
     """Bring back a memory that was forgotten or superseded."""
-    client = session.client
-    _report(session, "Restored", client.restore(lookup.memory_id(client, typed), reason=reason))
+    session, whole = lookup.memory(session, typed)
+    _report(session, "Restored", session.client.restore(whole, reason=reason))
 
 
 @group.command()
 def confirm(session: Session, typed: Id, expires: End = None, reason: Reason = None) -> None:
     """Say that a stale or unreviewed memory holds."""
-    client, until = session.client, _end(expires) if expires else None
-    changed = client.confirm_memory(
-        lookup.memory_id(client, typed), expires_at=until, reason=reason
-    )
+    (session, whole), until = lookup.memory(session, typed), _end(expires) if expires else None
+    changed = session.client.confirm_memory(whole, expires_at=until, reason=reason)
     _report(session, "Confirmed", changed)
 
 
 def _change(session: Session, verb: str, typed: str, **changes: Unpack[Edit]) -> None:
-    client = session.client
-    _report(session, verb, client.edit_memory(lookup.memory_id(client, typed), **changes))
+    session, whole = lookup.memory(session, typed)
+    _report(session, verb, session.client.edit_memory(whole, **changes))
 
 
 def _report(session: Session, verb: str, changed: MemoryChanged) -> None:

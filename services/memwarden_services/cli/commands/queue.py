@@ -10,12 +10,13 @@ from memwarden.model.base import Page
 from memwarden.model.decision import Contradiction, Keep, Rule, Side
 from memwarden.model.proposal import Clusters, MemoryProposal, ProposalStatus, RiskLevel
 from memwarden_services.cli import lookup, times
+from memwarden_services.cli.across import across
 from memwarden_services.cli.phrases import counted, risk
 from memwarden_services.cli.review import layout
 from memwarden_services.cli.review.cards import Card
 from memwarden_services.cli.review.layout import marked
 from memwarden_services.cli.session import Commands, Cursor, Limit, Reason, Session
-from memwarden_services.cli.terminal import Part, Styled, note_more, say, say_json, say_table
+from memwarden_services.cli.terminal import Part, Styled, say, say_json, say_table
 
 app = Commands()
 
@@ -26,6 +27,7 @@ RuleId = Annotated[str, typer.Argument(metavar="ID", help="A rule's id, or the s
 
 
 @app.command()
+@across
 def pending(
     session: Session,
     view: Annotated[
@@ -42,7 +44,7 @@ def pending(
         raise InvalidInput("--risk applies only to the view `pending`.")
     page = session.client.pending(view, risk_level=risk_level, limit=limit, cursor=cursor)
     if session.json:
-        return say_json(page)
+        return session.show(page, say_json)
     if page.items:
         say_table(map(_row, page.items), ("id", "risk", "note", "claim"))
     else:
@@ -50,10 +52,11 @@ def pending(
     if view == "pending" and (asked := session.client.forget_requests().items):
         wishes = counted(len(asked), "request")
         say(Styled(f"Also {wishes} to forget; see `{session.spelled('review')}`.", "yellow"))
-    return note_more(page.next_cursor)
+    return session.note_more(page.next_cursor)
 
 
 @app.command()
+@across
 def clusters(session: Session) -> None:
     """List what waits in groups of similar claims."""
     session.show(session.client.clusters(), _groups)
@@ -65,7 +68,7 @@ def show(
     typed: Annotated[str, typer.Argument(metavar="ID", help="Or the start of it.")],
 ) -> None:
     """Show one proposal, with its sources and conflicts."""
-    (whole,) = lookup.proposal_ids(session.client, [typed], "pending", "unreviewed", "dismissed")
+    session, (whole,) = lookup.proposals(session, [typed], "pending", "unreviewed", "dismissed")
     proposal = session.client.proposal(whole)
     session.show({"proposal": proposal}, lambda _: layout.draw(Card.of(proposal), proposal.status))
 
@@ -103,6 +106,7 @@ def _groups(found: Clusters) -> None:
 
 
 @app.command()
+@across
 def review(
     session: Session,
     view: Annotated[
@@ -115,18 +119,21 @@ def review(
     With --json, prints the cards and decides nothing.
     """
     if session.json:
-        client = session.client
-        return say_json(client.clusters() if view == "pending" else client.pending(view))
+        cards = session.client.clusters() if view == "pending" else session.client.pending(view)
+        return session.show(cards, say_json)
     if not session.may_ask:
         raise InvalidInput(
             "Reviewing needs a terminal. In a script, use `pending --json`, `approve` and `reject`."
         )
     from memwarden_services.cli.review.session import review_queue
 
-    return review_queue(session.client, view)
+    if not review_queue(session.client, view):
+        raise typer.Exit
+    return None
 
 
 @app.command()
+@across
 def contradictions(
     session: Session,
     resolved: Annotated[bool, typer.Option("--resolved", help="Those already resolved.")] = False,
@@ -138,6 +145,7 @@ def contradictions(
         status="resolved" if resolved else "open", limit=limit, cursor=cursor
     )
     session.show(page, _say_contradictions)
+    session.note_more(None if session.json else page.next_cursor)
     if page.items and not (resolved or session.json):
         say(Styled(f"Settle one: `{session.spelled('resolve ID new|existing|both')}`.", "dim"))
 
@@ -153,8 +161,9 @@ def resolve(
 
     The other side is superseded if it was a memory, and rejected if not.
     """
-    client = session.client
-    whole = lookup.completed(typed, lambda: client.every(client.contradictions), "contradiction")
+    client, whole = lookup.listed(
+        session, typed, lambda c: c.every(c.contradictions), "contradiction"
+    )
     decision = client.resolve(whole, keep, reason=reason)
     session.show({"decision": decision}, lambda _: say(f"Resolved: kept {_KEPT[keep]}."))
 
@@ -167,7 +176,6 @@ def _say_contradictions(page: Page[Contradiction]) -> None:
         say(Styled(record.id, "bold"), f"  kept {_KEPT[record.kept]}" if record.kept else "")
         say("  existing  ", *existing, _about(record.existing))
         say("  new       ", *new, _about(record.new))
-    note_more(page.next_cursor)
 
 
 def _about(side: Side) -> Styled:
@@ -177,6 +185,7 @@ def _about(side: Side) -> Styled:
 
 @rules.command("list")
 @rules.default
+@across
 def list_rules(session: Session) -> None:
     """List the rules that were offered, accepted or revoked. The default."""
     found = session.client.rules()
@@ -186,16 +195,16 @@ def list_rules(session: Session) -> None:
 @rules.command()
 def accept(session: Session, typed: RuleId) -> None:
     """Let a kind of harmless claim be committed without asking, from now on."""
-    client = session.client
-    rule = client.accept_rule(lookup.completed(typed, client.rules, "rule"))
+    client, whole = lookup.listed(session, typed, lambda client: client.rules(), "rule")
+    rule = client.accept_rule(whole)
     session.show({"rule": rule}, lambda _: say(Styled("Accepted: ", "green"), rule.description))
 
 
 @rules.command()
 def revoke(session: Session, typed: RuleId) -> None:
     """Revoke a rule, or decline an offer for good."""
-    client = session.client
-    rule = client.revoke_rule(lookup.completed(typed, client.rules, "rule"))
+    client, whole = lookup.listed(session, typed, lambda client: client.rules(), "rule")
+    rule = client.revoke_rule(whole)
     session.show({"rule": rule}, lambda _: say(Styled("Revoked: ", "yellow"), rule.description))
 
 

@@ -47,6 +47,19 @@ def down() -> None:
 
 
 @app.command()
+def autostart(
+    switch: Annotated[Literal["on", "off"], typer.Argument(metavar="[on|off]")] = "on",
+) -> None:
+    """Start at login, with the settings of this shell."""
+    from memwarden_services.launcher.autostart import turn_off, turn_on
+
+    if switch == "off":
+        turn_off()
+        return say("memwarden no longer starts at login.")
+    return say(f"memwarden starts at your next login, by {turn_on(load_settings())}.")
+
+
+@app.command()
 def serve(
     process: Annotated[
         Literal["core", "extractor", "classifier"],

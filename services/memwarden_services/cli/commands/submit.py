@@ -13,6 +13,7 @@ from memwarden.model.state import StatePart, WorkingState
 from memwarden.model.submission import MAX_TEXT_CHARS, Ingest, IngestStatus, KeptTurn
 from memwarden.model.triggers import Reaction
 from memwarden_services.cli import lookup, times
+from memwarden_services.cli.across import across
 from memwarden_services.cli.phrases import counted, risk, tallied
 from memwarden_services.cli.session import Commands, Cursor, Limit, Session
 from memwarden_services.cli.terminal import Part, Styled, say, say_table, warn
@@ -101,6 +102,7 @@ def _standard_input() -> str:
 
 
 @app.command()
+@across
 def submissions(
     session: Session,
     failed: Annotated[bool, typer.Option("--failed", help="Only those that failed.")] = False,
@@ -122,9 +124,8 @@ def propose_words(
     ] = None,
 ) -> None:
     """Make a proposal of words that were skipped in a submission."""
-    client = session.client
-    ingest_id = lookup.completed(
-        typed, lambda: client.ingests(limit=lookup.SEARCHED).items, "submission"
+    client, ingest_id = lookup.listed(
+        session, typed, lambda client: client.ingests(limit=lookup.SEARCHED).items, "submission"
     )
     if words:
         proposal = client.propose(ingest_id, " ".join(words))
@@ -217,6 +218,7 @@ def _offer(client: Client, reaction: Reaction) -> None:
 
 @group.command()
 @group.default
+@across
 def show(
     session: Session,
     everyone: Annotated[bool, typer.Option("--all", help="Every agent's.")] = False,

@@ -9,9 +9,10 @@ from memwarden.model.base import Page
 from memwarden.model.palace import Palace, PalaceChanged, Walk
 from memwarden.model.upkeep import Chore, Health, Report, UpkeepFinding
 from memwarden_services.cli import lookup, times
+from memwarden_services.cli.across import across
 from memwarden_services.cli.phrases import shortened
 from memwarden_services.cli.session import Commands, Cursor, Limit, Session
-from memwarden_services.cli.terminal import Styled, hint, note_more, say, say_table
+from memwarden_services.cli.terminal import Styled, hint, say, say_table
 
 app = Commands()
 
@@ -24,6 +25,7 @@ Rooms = Annotated[list[str], typer.Argument(metavar="ROOM...")]
 
 
 @app.command()
+@across
 def health(session: Session) -> None:
     """Show what memory holds, and how far it has faded."""
     found = session.client.health()
@@ -50,7 +52,9 @@ def runs(
     cursor: Cursor = None,
 ) -> None:
     """List past hygiene and reflection, and what you made of it."""
-    session.show(session.client.upkeep_runs(kind, limit=limit, cursor=cursor), _say_log)
+    page = session.client.upkeep_runs(kind, limit=limit, cursor=cursor)
+    session.show(page, _say_log)
+    session.note_more(None if session.json else page.next_cursor)
 
 
 def _finish(session: Session, report: Report) -> None:
@@ -80,7 +84,6 @@ def _say_log(page: Page[Report]) -> None:
     for report in page.items:
         say(Styled(f"{times.local(report.requested_at)}  {report.kind}  ", "bold"), report.summary)
         say_table(("", *_row(finding)) for finding in report.findings if finding.proposal_id)
-    note_more(page.next_cursor)
 
 
 def _row(finding: UpkeepFinding) -> tuple[Styled, Styled, str]:
@@ -158,7 +161,7 @@ def place(
     room: Annotated[str | None, typer.Argument(metavar="[ROOM]")] = None,
 ) -> None:
     """Put a memory into a room. With no room, take it out of the palace."""
-    _changed(session, session.client.place(name, lookup.memory_id(session.client, typed), room))
+    _changed(session, session.client.place(name, lookup.memory(session, typed)[1], room))
 
 
 @group.command()

@@ -58,17 +58,20 @@ def _summarise(steps: Sequence[Step]) -> None:
     say_table(("", f"{name}:", str(count), Styled(note, "dim")) for name, count, note in rows)
 
 
-def review_queue(client: Client, view: View) -> None:
-    review = Review(client, Deck(client, view))
+def review_queue(client: Client, view: View) -> bool:
+    """False if the person quit before the end."""
+    review, finished = Review(client, Deck(client, view)), False
     try:
         with single_keys(), suppress(EOFError, KeyboardInterrupt):
             if view == "pending":
                 questions.offer_requests(client)
             review.go_through_all()
+            finished = True
     finally:
         if review.steps:
             _summarise(review.steps)
     _say_what_is_left(client)
+    return finished
 
 
 def review_now(client: Client, proposals: list[MemoryProposal]) -> None:

@@ -4,30 +4,21 @@ import re
 from collections.abc import Iterator
 
 from memwarden.model.claims import Setting
+from memwarden.rules import transcripts
 from memwarden_services.imports.readers.files import File, Thread
 from memwarden_services.imports.readers.formats import claude, markdown
 from memwarden_services.imports.readers.results import Item
 from memwarden_services.imports.readers.values import (
     Fields,
-    fields_of,
     label_of,
     moment_of,
     reference,
-    text_of,
 )
 
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "ai-title", "attachment")
-_NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
 # The program's own tags have a hyphen or an underscore, unlike the HTML that a user pastes.
 _TAG = re.compile(r"[ \t]*+<([a-z]++(?:[-_][a-z]++)++)[^<>\n]*+>")
 _INSERTED_TAG = re.compile(rf"^{_TAG.pattern}|<(system-reminder)>", re.MULTILINE)
-_NOTICES = (
-    "[Request interrupted",
-    "Caveat: The messages below",
-    "This session is being continued from",
-    "Stop hook feedback:",
-    "Base directory for this skill:",
-)
 _MACHINE_TEXT = "machine text in the user's turn"
 _MEMORY_TYPE = re.compile(r"^ *type: *(?:user|feedback|project|reference) *$", re.MULTILINE)
 
@@ -45,12 +36,12 @@ def recognises(record: Fields) -> bool:
 def read(record: Fields, file: File) -> Iterator[Thread]:
     session = label_of(record.get("sessionId"))
     ref = reference("claude-code", record.get("uuid"), session)
-    role, content = _said_in(record)
+    role, content = transcripts.said_in(record)
     if role not in ("user", "assistant"):
         file.pass_over("records that are not messages")
     elif record.get("isSidechain"):
         file.pass_over("messages between agents")
-    elif _is_automatic(record):
+    elif transcripts.is_automatic(record):
         file.pass_over(_MACHINE_TEXT)
     elif ref and not file.seen.add(ref):
         file.pass_over("repeated records")
@@ -64,19 +55,6 @@ def read(record: Fields, file: File) -> Iterator[Thread]:
             yield Thread(f"Session {session[:8]}" if session else None, [item], session)
 
 
-def _said_in(record: Fields) -> tuple[object, object]:
-    """What the user types while the assistant works is stored as an attachment."""
-    attachment = fields_of(record.get("attachment"))
-    if attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt":
-        return "user", attachment.get("prompt")
-    return record.get("type"), fields_of(record.get("message")).get("content")
-
-
-def _is_automatic(record: Fields) -> bool:
-    origin = text_of(fields_of(record.get("origin")).get("kind"))
-    return any(record.get(flag) for flag in _NOT_TYPED) or origin not in ("", "human")
-
-
 def _typed(text: str, file: File) -> str:
     """The text without the commands, reminders and output that the program put into it."""
     kept, at = [], 0
@@ -87,7 +65,7 @@ def _typed(text: str, file: File) -> str:
         at = len(text) if found < 0 else found + len(closing)
         file.pass_over(_MACHINE_TEXT)
     typed = "".join([*kept, text[at:]]).strip()
-    if typed.startswith(_NOTICES):
+    if typed.startswith(transcripts.NOTICES):
         file.pass_over(_MACHINE_TEXT)
         return ""
     return typed

@@ -1,4 +1,4 @@
-"""Change a value in another program's JSON configuration, and leave the rest as it was saved.
+"""Change a value in another program's configuration, and leave the rest as it was saved.
 
 Editors accept comments and trailing commas in such files, so people write them.
 """
@@ -9,6 +9,7 @@ import os
 import re
 import stat
 import tempfile
+import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,7 @@ _COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
 _SEPARATORS = re.compile(r"[\s,:]*")
 _INDENTATION = re.compile(r"^[ \t]+(?=\S)", re.MULTILINE)
+_TOML_PAIRS = r"(?:(?:[ \t]*(?:#.*|\r)?\n)*+[ \t]*[^\s#\[].*\n?)*"
 _DECODER = json.JSONDecoder()
 
 Container = TypeVar("Container", dict[str, Any], list[Any])
@@ -61,6 +63,28 @@ def put(text: str, path: Sequence[Key], value: object) -> str:
             return _add(text, (start, end), members, key, _nested(path[depth + 1 :], value))
         start, end = found.value_start, found.end
     return text[:start] + _render(text, value, _indent_at(text, start)) + text[end:]
+
+
+def remove(text: str, path: Sequence[Key]) -> str:
+    """The reverse of a `put` that added it."""
+    strict = _strict(text)
+    start = len(strict) - len(strict.lstrip())
+    for key in path:
+        opening, members = start, list(_members(strict, start))
+        found = next(member for member in reversed(members) if member.key == key)
+        start = found.value_start
+    plain, closing = _COMMENT.sub(_blank, text), _skip(strict, members[-1].end)
+    point = len(text[: found.start].rstrip())
+    comma = plain.find(",", found.end, _skip(strict, found.end))
+    before = text[opening:point]
+    if comma < 0 and (earlier := plain.rfind(",", opening, point)) >= 0:
+        before = text[opening:earlier] + text[earlier + 1 : point]
+    after = text[found.end : closing].replace(",", "", comma >= 0)
+    if "\n" not in before and plain[opening:point] == text[opening:point]:
+        after = after.removeprefix(_newline(text) + _indent_at(text, opening))
+    elif "\n" not in after[: len(after) - len(after.lstrip())] and "//" in before.split("\n")[-1]:
+        before += _newline(text)
+    return text[:opening] + before + after + text[closing:]
 
 
 def _strict(text: str) -> str:
@@ -104,11 +128,12 @@ def _add(text: str, span: tuple[int, int], members: list[_Member], key: Key, val
     label = f"{json.dumps(key)}: " if isinstance(key, str) else ""
     point = len(text[:closing].rstrip())
     before, after = text[:point], text[point:]
-    if members and "," not in _COMMENT.sub(_blank, text[members[-1].end : point]):
+    trailing = "," * bool(members and "," in _COMMENT.sub(_blank, text[members[-1].end : point]))
+    if members and not trailing:
         before = f"{text[: members[-1].end]},{text[members[-1].end : point]}"
     if "\n" not in text[point:closing]:
         after = newline + outer + after
-    return before + newline + indent + label + _render(text, value, indent) + after
+    return before + newline + indent + label + _render(text, value, indent) + trailing + after
 
 
 def _render(text: str, value: object, indent: str) -> str:
@@ -132,6 +157,8 @@ def _newline(text: str) -> str:
 class ConfigFile:
     """Changes are made in memory. Nothing reaches the disk before `save`."""
 
+    _EMPTY = "{}\n"
+
     def __init__(self, path: Path, content: bytes = b"") -> None:
         self.path = path
         self._found = content
@@ -143,8 +170,12 @@ class ConfigFile:
         self._mark = _MARK if text.startswith(_MARK) else ""
         self.text = text.removeprefix(_MARK)
         if not self.text.strip():
-            self.text = "{}\n"
+            self.text = self._EMPTY
         self.get([], dict)
+
+    @staticmethod
+    def of(path: Path, content: bytes = b"") -> "ConfigFile":
+        return (TomlFile if path.suffix == ".toml" else ConfigFile)(path, content)
 
     @classmethod
     def read(cls, path: Path) -> "ConfigFile":
@@ -152,9 +183,9 @@ class ConfigFile:
         if path.exists() and not os.access(path, os.W_OK):
             raise cls(path)._refusal("it is read-only")
         try:
-            return cls(path, path.read_bytes())
+            return cls.of(path, path.read_bytes())
         except FileNotFoundError:
-            return cls(path)
+            return cls.of(path)
         except OSError as error:
             raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from None
 
@@ -171,21 +202,31 @@ class ConfigFile:
     def put(self, path: Sequence[Key], value: object) -> None:
         self.text = put(self.text, path, value)
 
+    def remove(self, path: Sequence[Key]) -> None:
+        """With no path, the file itself, unless it has comments."""
+        if path:
+            self.text = remove(self.text, path)
+        elif _strict(self.text) == self.text and not self.path.is_symlink():
+            self.text, self._mark = "", ""
+
     def save(self, *, holds_secret: bool) -> bool:
         """Replace the file in one step, through any symbolic link. False if nothing changed."""
         content = (self._mark + self.text).encode(self._encoding)
         if content == self._found:
             return False
-        self._document()
         try:
-            _replace(self.path.resolve(), content, private=holds_secret)
+            if content or self.path.is_symlink():
+                self._document()
+                _replace(self.path.resolve(), content, private=holds_secret)
+            else:
+                self.path.unlink()
         except OSError as error:
             raise self._refusal(error.strerror or "it cannot be written") from None
         return True
 
     def _document(self) -> Any:
         try:
-            return parse(self.text)
+            return parse(self.text or self._EMPTY)
         except json.JSONDecodeError as error:
             place = f"line {error.lineno}, column {error.colno}"
             raise self._refusal(f"it is not valid JSON ({error.msg}, {place})") from None
@@ -195,6 +236,44 @@ class ConfigFile:
             f"{self.path} was left untouched: {cause}. Mend it, or leave out --write and add "
             "the printed lines by hand."
         )
+
+
+class TomlFile(ConfigFile):
+    """Takes a whole table, which goes at the end. Libraries move the comments around it."""
+
+    _EMPTY = ""
+
+    def put(self, path: Sequence[Key], value: object) -> None:
+        assert isinstance(value, dict)  # noqa: S101 - only tables are put
+        self.remove(path)
+        lines = [f"[{'.'.join(map(str, path))}]", *_toml_pairs(value), ""]
+        self.text += _newline(self.text).join([""] * bool(self.text) + lines)
+        self._document()
+
+    def remove(self, path: Sequence[Key]) -> None:
+        """A table and its inner ones, but not the comments after them."""
+        name = r"\s*\.\s*".join(f"[\"']?{key}[\"']?" for key in path)
+        table = rf"(?m)(?:\r?\n)?^[ \t]*\[\s*{name}\s*[.\]].*\n?{_TOML_PAIRS}"
+        while path and (found := re.search(table, self.text)):
+            before, after = self.text[: found.start()], self.text[found.end() :]
+            joined = before and after and not before.endswith("\n")
+            self.text = before + _newline(self.text) * bool(joined) + after
+        if path and path[-1] in self.get([str(key) for key in path[:-1]], dict):
+            raise self._refusal(f"{path[-1]} is not a table with a heading of its own")
+
+    def _document(self) -> Any:
+        try:
+            return tomllib.loads(self.text)
+        except tomllib.TOMLDecodeError as error:
+            raise self._refusal(f"it is not valid TOML, or cannot take a table ({error})") from None
+
+
+def _toml_pairs(table: dict[str, Any]) -> Iterator[str]:
+    """JSON's strings, numbers and lists are TOML's too."""
+    for key, value in table.items():
+        name = key if re.fullmatch(r"[\w-]+", key, re.ASCII) else json.dumps(key)
+        inline = f"{{ {', '.join(_toml_pairs(value))} }}" if isinstance(value, dict) else None
+        yield f"{name} = {inline or json.dumps(value, ensure_ascii=False)}"
 
 
 def _replace(path: Path, content: bytes, *, private: bool) -> None:

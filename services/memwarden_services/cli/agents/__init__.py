@@ -1,0 +1,1 @@
+"""What runs inside the programs that agents run in, and what sets it up there."""

@@ -1,0 +1,49 @@
+"""When nothing is to be stored. It is a file, so that it holds while the service is down."""
+
+import json
+import math
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+
+from memwarden.errors import Conflict
+from memwarden.runtime.folder import DataFolder, write_private
+
+EVERYWHERE = "*"
+
+
+class Pauses:
+    def __init__(self, data: DataFolder) -> None:
+        self._data = data
+        self._spans: dict[str, tuple[float, float]] = {}
+        """Each workspace's last pause. One that has ended still tells which turns were in it."""
+        with suppress(FileNotFoundError):
+            self._spans = json.loads(data.pauses.read_bytes())
+
+    def cover(self, workspaces: Iterable[str], moment: str | None = None) -> bool:
+        at = datetime.fromisoformat(moment).timestamp() if moment else time.time()
+        spans = (self._spans.get(name, (0, 0)) for name in (EVERYWHERE, *workspaces))
+        return any(since <= at < until for since, until in spans)
+
+    def refuse(self, workspace: str) -> None:
+        if self.cover([workspace]):
+            raise Conflict("Nothing was stored: the person has paused memwarden.")
+
+    def begin(self, workspaces: Iterable[str], until: datetime | None) -> None:
+        now, end = time.time(), until.timestamp() if until else math.inf
+        for name in workspaces:
+            since, earlier_end = self._spans.get(name, (0, 0))
+            self._spans[name] = (since if earlier_end > now else now, end)
+        self._save()
+
+    def end(self, workspaces: Iterable[str] | None) -> None:
+        """With None, all of them."""
+        for name in self._spans.keys() & (self._spans if workspaces is None else workspaces):
+            since, until = self._spans[name]
+            self._spans[name] = (since, min(until, time.time()))
+        self._save()
+
+    def _save(self) -> None:
+        self._data.create()
+        write_private(self._data.pauses, json.dumps(self._spans))
