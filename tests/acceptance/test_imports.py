@@ -32,9 +32,12 @@ def upload(api, *files, **params):
 
 
 def ready(api, found):
-    found = api.get(f"{HARVEST}/imports/{found['id']}", wait=60)["import"]
-    assert found["status"] != "processing", found
-    return found
+    """Imports get only spare processor time, so on a busy machine one wait is not enough."""
+    for _ in range(5):
+        found = api.get(f"{HARVEST}/imports/{found['id']}", wait=60)["import"]
+        if found["status"] != "processing":
+            return found
+    raise AssertionError(found)
 
 
 def preview(api, name, content):
