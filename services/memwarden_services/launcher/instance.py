@@ -18,36 +18,19 @@ class State(NamedTuple):
     children: dict[str, int] = {}
 
 
-class Instance(NamedTuple):
-    root: Path
-
-    @property
-    def lock(self) -> Path:
+class Instance:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.lock = root / "up.lock"
         """Held for as long as it lives by `up`, or by a core that runs without it."""
-        return self.root / "up.lock"
-
-    @property
-    def start_lock(self) -> Path:
+        self.start_lock = root / "start.lock"
         """Held by the one client command that is starting `up`."""
-        return self.root / "start.lock"
-
-    @property
-    def state_file(self) -> Path:
-        return self.root / "up.json"
-
-    @property
-    def stopped(self) -> Path:
+        self.state_file = root / "up.json"
+        self.stopped = root / "stopped"
         """There from when the person stops it until it next starts. No hook starts it meanwhile."""
-        return self.root / "stopped"
-
-    @property
-    def log(self) -> Path:
-        return self.root / "up.log"
-
-    @property
-    def progress(self) -> Path:
+        self.log = root / "up.log"
+        self.progress = root / "up.progress"
         """What a detached `up` has to tell the person who is waiting for it."""
-        return self.root / "up.progress"
 
     def pid(self) -> int | None:
         return lock_holder(self.lock)

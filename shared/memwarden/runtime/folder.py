@@ -6,23 +6,27 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 from memwarden.errors import StartupError
 
 _RETRY_SECONDS = 0.02
 
 
-class DataFolder(NamedTuple):
-    root: Path
-
-    @property
-    def database(self) -> Path:
-        return self.root / "ledger.db"
-
-    @property
-    def reviewer_token(self) -> Path:
-        return self.root / "reviewer.token"
+class DataFolder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.database = root / "ledger.db"
+        self.reviewer_token = root / "reviewer.token"
+        self.projects = root / "projects.json"
+        """The workspaces that each project has adopted."""
+        self.pauses = root / "pauses.json"
+        self.sessions = root / "sessions"
+        self.unsent = root / "unsent"
+        """What was typed to an agent while the service was down."""
+        self.broker = root / "nats"
+        self.backups = root / "backups"
+        """Those taken before a migration or a restore, and what a restore must keep."""
+        self.mirrors = root / "mirrors"
 
     def shared_token(self, role: str) -> Path:
         """The one token of this role that all commands use which agents run without their own."""
@@ -42,37 +46,6 @@ class DataFolder(NamedTuple):
                 if not path.exists():
                     write_private(path, f"{issue('local', role)}\n")
         return path.read_text(encoding="utf-8").strip()
-
-    @property
-    def projects(self) -> Path:
-        """The workspaces that each project has adopted."""
-        return self.root / "projects.json"
-
-    @property
-    def pauses(self) -> Path:
-        return self.root / "pauses.json"
-
-    @property
-    def sessions(self) -> Path:
-        return self.root / "sessions"
-
-    @property
-    def unsent(self) -> Path:
-        """What was typed to an agent while the service was down."""
-        return self.root / "unsent"
-
-    @property
-    def broker(self) -> Path:
-        return self.root / "nats"
-
-    @property
-    def backups(self) -> Path:
-        """Those taken before a migration or a restore, and what a restore must keep."""
-        return self.root / "backups"
-
-    @property
-    def mirrors(self) -> Path:
-        return self.root / "mirrors"
 
     def create(self) -> None:
         try:
