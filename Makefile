@@ -31,6 +31,7 @@ web: $(NODE_MODULES)
 
 setup: $(UV)
 	$(UV) sync --frozen --quiet --python $(PYTHON)
+	@$(BIN)/python -m compileall -q shared/memwarden services
 
 # Without a Chromium the browser tests skip; where CI is set, they fail.
 browser:

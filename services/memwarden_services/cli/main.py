@@ -1,5 +1,6 @@
 """The `memwarden` command's entry point."""
 
+import os
 import sys
 
 
@@ -10,7 +11,7 @@ def main() -> None:
         from memwarden_services.cli.agents import hook
 
         hook.run(arguments[0], arguments[1:])
-        return
+        os._exit(0)  # taking the interpreter down in order would add a tenth
 
     # httpx would load rich, click and pygments for a command line of its own.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]

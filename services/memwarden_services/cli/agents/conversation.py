@@ -38,12 +38,15 @@ class Conversation:
         self.withheld = False
         """The last prompt was, and so is the reply, which may repeat it."""
 
-    def follow(self, event: Event, was_paused: Callable[[str | None], bool]) -> list[Json]:
-        """The exchanges that the service has not had: each a prompt, a reply, or both."""
+    def begin(self, event: Event) -> None:
+        """Note what the agent has forgotten by this event."""
         if event.moment in ("start", "compact"):
-            self.needs_start = event.get("source") != "resume" or self.read_to is None
+            self.needs_start = event.get("source") != "resume" or not self.known
             if event.moment == "compact" or event.get("source") not in ("", "resume"):
                 self.known = []
+
+    def follow(self, event: Event, was_paused: Callable[[str | None], bool]) -> list[Json]:
+        """The exchanges that the service has not had: each a prompt, a reply, or both."""
         marks = [_mark(own_words(each)[:_SCHEDULE_CHARS]) for each in event.schedules]
         self.schedules = list(dict.fromkeys(self.schedules + marks))[-_MOST_MARKS:]
         attended = event.is_attended

@@ -4,9 +4,11 @@ import json
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
+from threading import Thread
 from typing import NoReturn
 
 from memwarden.errors import Conflict, MemwardenError, Unauthorized
@@ -35,12 +37,20 @@ class Hook:
         name = digest(event.session or random_id("none"), self._named)
         context, notice, is_behind = "", "", False
         with conversation.opened(link.data, name, tidy=event.moment == "start") as state:
+            state.begin(event)
+            # The service works on this while the turns are read and stored.
+            briefing = _meanwhile(partial(self._briefing, state))
             exchanges = state.follow(event, lambda at: self._pauses.cover(self._likely, at))
             try:
-                context, notice = self._talk(state, exchanges)
+                self._send(exchanges)
+                if told := briefing():
+                    state.known, state.needs_start = state.known + told["told"], False
+                    context, notice = told["context"], told["notice"]
             except MemwardenError as error:
                 is_behind = not isinstance(error, Unauthorized)
                 notice = self._explain(error) if event.moment == "start" else ""
+        with suppress(MemwardenError):
+            briefing()  # no thread may run at a fork
         if is_behind or unsent.exist(link):
             unsent.see_to(link, self._named, self._projects, exchanges if is_behind else [])
         if event.moment == "start" and self._pauses.cover(self._likely):
@@ -58,17 +68,20 @@ class Hook:
             parts.append("not reachable")
         return f"memwarden: {', '.join(parts)}" if parts else ""
 
-    def _talk(self, state: Conversation, exchanges: list[Json]) -> tuple[str, str]:
-        """Each exchange leaves the list once the service has it."""
-        event, (own, shared) = self._event, self._reach()
-        # Even with nothing to send, so that a hook whose token was revoked reads nothing.
+    def _send(self, exchanges: list[Json]) -> None:
+        """Each leaves the list once the service has it."""
+        workspace = self._reach().own[0]
+        # Even with nothing to send, so that a hook whose token was revoked adds nothing.
         for exchange in list(exchanges) or [{}]:
             with suppress(Conflict):
-                unsent.send(self._link, own[0], exchange)
+                unsent.send(self._link, workspace, exchange)
             del exchanges[:1]
-        prompt = own_words(event.get("prompt"))[:_QUERY_CHARS] if event.takes_context else ""
+
+    def _briefing(self, state: Conversation) -> Json:
+        event, (own, shared) = self._event, self._reach()
+        prompt = own_words(event.get("prompt"))[:_QUERY_CHARS]
         if not (event.takes_context and (prompt or state.needs_start)):
-            return "", ""
+            return {}
         asked = {
             "prompt": prompt,
             "start": state.needs_start,
@@ -78,9 +91,7 @@ class Hook:
             "shared": shared,
             "known": state.known,
         }
-        briefing = self._link.call(f"/api/briefing?workspace={own[0]}", asked, for_person=True)
-        state.known, state.needs_start = state.known + briefing["told"], False
-        return briefing["context"], briefing["notice"]
+        return dict(self._link.call(f"/api/briefing?workspace={own[0]}", asked, for_person=True))
 
     def _reach(self, *, ask: bool = True) -> Reach:
         if self._named:
@@ -95,6 +106,26 @@ class Hook:
         if Instance(self._link.data.root).stopped.exists():
             return "It is not running. What you type goes in after `memwarden up`."
         return "It was not running, and is starting now."
+
+
+def _meanwhile(work: Callable[[], Json]) -> Callable[[], Json]:
+    """Start it in a thread, and return what waits for it. `concurrent.futures` loads slowly."""
+    outcome: list[Json | Exception] = []
+
+    def attempt() -> None:
+        try:
+            outcome.append(work())
+        except Exception as error:  # noqa: BLE001 - raised again below
+            outcome.append(error)
+
+    def result() -> Json:
+        thread.join()
+        if isinstance(outcome[0], Exception):
+            raise outcome[0]
+        return outcome[0]
+
+    (thread := Thread(target=attempt, daemon=True)).start()
+    return result
 
 
 def run(command: str, arguments: Sequence[str]) -> None:

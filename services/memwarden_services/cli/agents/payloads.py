@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple
 
-from memwarden.recalled import blank_out
 from memwarden.rules import transcripts
 
 Json = dict[str, Any]
@@ -134,6 +133,10 @@ def own_words(prompt: str) -> str:
     """Empty for a slash command, a shell escape or a notification."""
     if re.match(_NOT_SPEECH, prompt) or prompt.lstrip().startswith(transcripts.NOTICES):
         return ""
+    if set(prompt).isdisjoint("<&\\"):
+        return readable(prompt).strip()
+    from memwarden.recalled import blank_out  # only a text with markup can hold its marker
+
     text, kept, done = blank_out(readable(prompt)), [], 0
     closed = {tag[1]: tag.start() for tag in re.finditer(r"</([\w-]+)", text)}
     for tag in re.finditer(_WRAPPER, text):
