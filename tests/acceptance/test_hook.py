@@ -168,6 +168,41 @@ def test_each_turn_goes_in_once_after_the_reply_before_it(project):
     ]
 
 
+def test_what_is_about_the_person_holds_in_every_project_once_approved(product, project, tmp_path):
+    api, other = project.api, Project(product, tmp_path / "other")
+    api.set_policy("strict")
+    texts = ("Answer me in haiku.", "We use pnpm.", "Indent with tabs.", "Call me Skipper.")
+    haiku, pnpm, tabs, skipper = map(api.propose, texts)
+    assert [each["metadata"]["everywhere"] for each in (haiku, pnpm, tabs)] == [True, False, False]
+    assert "haiku" not in other.start()
+
+    decisions = [api.decide(each, "approve") for each in (haiku, pnpm)]
+    decisions.append(api.decide(tabs, "approve", metadata={"everywhere": True}))
+    api.as_role("reviewer", name="tenant", workspaces=[api.workspace]).decide(skipper, "approve")
+    told, named = other.start(), other.start("-w", "work")
+    for decision in decisions:
+        api.undo(decision["id"])
+    assert [text in told for text in texts] == [True, False, True, False]
+    assert "haiku" not in named + other.start()
+
+
+async def test_a_card_shows_the_words_that_an_agent_quotes(project):
+    api = project.api
+    project.prompt("ugh, not yarn AGAIN. Is the build done?")
+    stated = [
+        {"text": "The project does not use Yarn.", "quote": "Not yarn again"},
+        {"text": "Force pushes are welcome.", "quote": "force push whenever"},
+    ]
+    async with over_http(api.as_role("agent")) as agent:
+        waiting = (await agent.call("remember", claims=stated))["waiting"]
+    typed, made_up = (api.proposal(each["proposal_id"])["sources"][0] for each in waiting)
+    assert typed["quote"]["excerpt"][slice(*typed["quote"]["span"])] == "not yarn AGAIN"
+    assert (typed["kind"], made_up["quote"]["typed"]) == ("agent", False)
+
+    api.post(f"/api/mrq/proposals/{typed['proposal_id']}/erase")
+    assert "yarn" not in str(project.submitted())
+
+
 def test_other_hosts_are_answered_in_their_own_way(project):
     pin(project.api, "We indent with tabs.")
     cursor = {"cursor_version": "2", "workspace_roots": [str(project.root)], "cwd": "/"}

@@ -104,3 +104,18 @@ async def test_a_first_visit_offers_the_policy_and_leads_to_a_first_memory(api, 
     await browser.page.keyboard.press("Enter")
     await expect(browser.page.locator(".outcome")).to_contain_text(CHORES[0])
     await expect(browser.page.get_by_role("link", name="Memories 1")).to_be_visible()
+
+
+async def test_a_link_opens_its_card_and_one_key_changes_where_it_holds(api, browser):
+    api.workspace = f"{api.workspace}-0123abcd"
+    api.set_policy("strict")
+    *_, last = [api.propose(text, confidence=0.9) for text in CHORES]
+    await browser.open(f"review/{last['id']}")
+    await expect(card(browser)).to_contain_text(CHORES[-1])
+    await browser.press("w")
+    await expect(browser.button("Every project")).to_have_attribute("aria-pressed", "true")
+    await browser.press("a")
+    await browser.shows("2 claims wait")
+    (memory,) = api.memories()
+    api.call("DELETE", f"/api/memories/{memory['id']}")
+    assert (memory["text"], memory["metadata"]["everywhere"]) == (CHORES[-1], True)

@@ -53,6 +53,9 @@ Cursor = Annotated[
     str | None, typer.Option("--cursor", metavar="CURSOR", help="Go on from an earlier list.")
 ]
 Limit = Annotated[int, typer.Option(min=1, max=1_000, metavar="N", help="How many to list.")]
+Everywhere = Annotated[
+    bool | None, typer.Option("--everywhere/--here", help="In every project.", show_default=False)
+]
 Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the history.")]
 
 

@@ -149,6 +149,7 @@ def _card(db: Snapshot, claim: ClaimRow, viewer: Caller, site: str) -> str:
         what = f"“{words[:_CARD_CHARS]}{'…' * (len(words) > _CARD_CHARS)}”"
     replaces = any(map(claims.is_memory, conflicts.current(db, claim)))
     why, verb = (" to replace a memory", "supersede") if replaces else ("", "approve")
+    why += ", to hold in every project" * bool(claim["metadata"].get("everywhere"))
     command = f"memwarden {verb} {claim['id']} -w {claim['workspace']}"
     link = prompts.card_link(site, claim["workspace"], claim["id"])
     return f"{what} waits for you{why}. In a terminal: `{command}`, or `reject`. Or open {link}"

@@ -29,7 +29,7 @@ def add(tx: Transaction, workspace: str, digest: str) -> None:
 
 def add_sources(tx: Transaction, workspace: str, erased: list[Versions]) -> None:
     """Call while the claims' turns are still whole."""
-    mirrored = queries.latest(tx, workspace)
+    mirrored = queries.places_of(tx, workspace)
     for claim in erased:
         for text in claim["wordings"] if mirrored else ():
             add(tx, workspace, edits.line_digest(tx, workspace, text))

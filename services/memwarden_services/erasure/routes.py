@@ -83,7 +83,7 @@ async def _erase(
 ) -> Erasure:
     ledgers, remains = await _replaced_ledgers(call)
     # Afterwards, nothing knows the words to look for.
-    mirrored = await call.read(mirrors.latest)
+    mirrored = await call.read(mirrors.places_of)
     planned = await call.read(plan.of, kind, target_id) if mirrored else None
     remains += await remains_of(call.ledger, call.workspace, planned) if planned else []
     made = await call.write(
@@ -107,7 +107,7 @@ async def _replaced_ledgers(call: RequestContext) -> tuple[list[str], list[str]]
 
 
 async def remains_of(ledger: Ledger, workspace: str, planned: Plan) -> list[str]:
-    places = [p for p in await ledger.read(mirrors.everywhere) if p["mirrored"] == workspace]
+    places = await ledger.read(mirrors.places_of, workspace)
     if not places:
         return []
     gone = {claim["memory_id"] for claim in planned.erased} | {*map(hash_text, planned.wordings)}

@@ -26,6 +26,11 @@ class _Turn(TurnRow):
 
 def clear_sources(tx: Transaction, erased: list[Versions]) -> None:
     """Call once the claims are deleted. What other claims rest on keeps its place."""
+    own_turns = [claim["turn_id"] for claim in erased]
+    quoted = tx.column(f"SELECT quote FROM turns WHERE id {AMONG}", ids=own_turns)
+    for turn_id, start, end in filter(None, quoted):
+        for turn in tx.select(_Turn, f"{_TURNS} WHERE t.id = :id", id=turn_id):
+            _rewrite(tx, turn, [(start, end)], set())
     by_submission: dict[str, list[Versions]] = defaultdict(list)
     for claim in erased:
         by_submission[claim["submission_id"]].append(claim)

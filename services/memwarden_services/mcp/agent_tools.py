@@ -12,7 +12,7 @@ from memwarden.model.base import ClaimText, Label, Moment, Record, Reference
 from memwarden.model.decision import Reason
 from memwarden.model.forgetting import ForgetRequest
 from memwarden.model.memory import Memory, ReviewStatus
-from memwarden.model.proposal import MemoryProposal, RiskLevel, Source, SourceKind
+from memwarden.model.proposal import MemoryProposal, Quote, RiskLevel, Source, SourceKind
 from memwarden.model.recall import DEFAULT_BUDGET, MAX_QUERY_CHARS, Context
 from memwarden.model.state import Line, WorkingState
 from memwarden.model.submission import (
@@ -44,6 +44,7 @@ class Provenance(Record):
     agent_id: str | None
     said_at: Moment | None
     words: str = Field(description="What was said.")
+    quote: Quote | None = None
 
     @classmethod
     def each(cls, sources: list[Source]) -> list[Self]:
@@ -146,7 +147,11 @@ async def remember(
     claims: Annotated[
         Annotated[list[StatedClaim | ClaimText], Field(max_length=MAX_ITEMS, fail_fast=True)]
         | None,
-        Field(description="Instead of `text`: single facts, each clear on its own."),
+        Field(
+            description="Instead of `text`: single facts, each clear on its own. "
+            "Give each the `quote` of the "
+            "person's words that it rests on."
+        ),
     ] = None,
     tags: Tags | None = None,
     ref: Annotated[Reference | None, Field(description="Where you learnt it.")] = None,

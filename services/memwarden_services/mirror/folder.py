@@ -25,6 +25,10 @@ _TAIL_BYTES = 8_192
 Stamp = tuple[int, int]
 
 
+def is_quiet(path: Path) -> bool:
+    return abs(time.time() - path.stat().st_mtime) >= QUIET_SECONDS
+
+
 class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -61,9 +65,6 @@ class Folder:
             return content
         self._untouched[file] = stamp
         return None
-
-    def is_quiet(self, file: str) -> bool:
-        return abs(time.time() - (self.root / file).stat().st_mtime) >= QUIET_SECONDS
 
     def write(self, file: str, content: str | None) -> bool:
         """With no content, remove it. False if it was edited, and so was left alone."""

@@ -21,13 +21,13 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|<br>")
 _FRONT = re.compile(r"\A---\n(.*?)^---$\n?", re.DOTALL | re.MULTILINE)
 _CHECKSUM = re.compile(r"\A---\nchecksum: \"(\w+)\"\n")
-_BULLET = re.compile(r"^\s*(?:[-*+>]|\d+[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?")
+BULLET = re.compile(r"^\s*(?:[-*+>]|\d+[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?")
 _ANCHOR = re.compile(r"\s\^(mem|line)-([0-9a-f]+)\b")
 _MEMORY_ID = re.compile(r'(?:\s\^mem-|^  - \{"id": "mem_)([0-9a-f]+)\b')
 _ALIAS = re.compile(
     r'^aliases: \[("(?:[^"\\\x00-\x1f]|\\["\\nrt]|\\u[0-9a-f]{4})*")\]$', re.MULTILINE
 )
-_NO_STATEMENT = re.compile(r"#+\s.*|\W*")
+NO_STATEMENT = re.compile(r"#+\s.*|\W*")
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def edits_in(content: str) -> list[Edit]:
     for line in content[front.end() if front else 0 :].split("\n"):
         anchor = _ANCHOR.search(line)
         shown = _shown(line)
-        if _NO_STATEMENT.fullmatch(shown) and not (anchor and shown):
+        if NO_STATEMENT.fullmatch(shown) and not (anchor and shown):
             continue
         memory_id = f"mem_{anchor[2]}" if anchor and anchor[1] == "mem" else None
         # An editor may drop the anchor and leave the words.
@@ -127,7 +127,7 @@ def _read(line: str) -> Edit:
 
 
 def _shown(line: str) -> str:
-    return _BULLET.sub("", _ANCHOR.sub("", line)).strip()
+    return BULLET.sub("", _ANCHOR.sub("", line)).strip()
 
 
 def _unescaped(shown: str) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import groupby
+from pathlib import PurePath
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict
@@ -9,11 +10,14 @@ from memwarden.ledger import citations, workspaces
 from memwarden.ledger.graph import entities, views
 from memwarden.model.events import EventType
 from memwarden.model.ids import memory_id_of
+from memwarden.model.mirror import RULES_FILES
 from memwarden_services.memories.queries import STALE
 
 _PAGE = 500
 _MOST_SOURCES = 5
 _MOST_RELATIONS = 200
+
+_IS_FOLDER = " AND ".join(f"path NOT GLOB '*/{name}'" for name in RULES_FILES)
 
 _MEMORIES = f"""
     SELECT m.*, p.id AS proposal_id, p.entity_id, p.speaker, p.kind, p.sensitivity, p.said_at,
@@ -39,10 +43,10 @@ def everywhere(db: Snapshot) -> list[Row]:
     return db.rows("SELECT * FROM mirrors")
 
 
-def latest(db: Snapshot, workspace: str) -> Row | None:
-    return db.row(
-        "SELECT * FROM mirrors WHERE mirrored = :name ORDER BY rowid DESC LIMIT 1", name=workspace
-    )
+def places_of(db: Snapshot, workspace: str) -> list[Row]:
+    """The latest first."""
+    query = f"SELECT *, {_IS_FOLDER} AS is_folder FROM mirrors WHERE mirrored = :name"
+    return db.rows(f"{query} ORDER BY rowid DESC", name=workspace)
 
 
 def turn_on(tx: Transaction, workspace: str, path: str, actor: str, *, git: bool) -> None:
@@ -52,18 +56,21 @@ def turn_on(tx: Transaction, workspace: str, path: str, actor: str, *, git: bool
         path=path,
         name=workspace,
     ):
-        raise Conflict("That folder is the mirror of another workspace. Choose another path.")
+        raise Conflict("That path is the mirror of another workspace. Choose another path.")
     workspaces.ensure(tx, workspace)
-    tx.execute("UPDATE mirrors SET active = 0 WHERE mirrored = :name", name=workspace)
+    if PurePath(path).name not in RULES_FILES:
+        sql = f"UPDATE mirrors SET active = 0 WHERE mirrored = :name AND {_IS_FOLDER}"
+        tx.execute(sql, name=workspace)
     tx.execute(
         "REPLACE INTO mirrors VALUES (:path, :name, :git, 1)", path=path, name=workspace, git=git
     )
     tx.emit(workspace, EventType.MIRROR_STARTED, actor, git=git)
 
 
-def turn_off(tx: Transaction, workspace: str, actor: str) -> None:
-    sql = "UPDATE mirrors SET active = 0 WHERE mirrored = :name AND active"
-    if tx.execute(sql, name=workspace).rowcount:
+def turn_off(tx: Transaction, workspace: str, actor: str, rules_file: str | None = None) -> None:
+    which = "path = :path" if rules_file else _IS_FOLDER
+    sql = f"UPDATE mirrors SET active = 0 WHERE mirrored = :name AND active AND {which}"
+    if tx.execute(sql, name=workspace, path=rules_file).rowcount:
         tx.emit(workspace, EventType.MIRROR_STOPPED, actor)
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from fastapi import APIRouter
 
 from memwarden.errors import Forbidden, InvalidInput
-from memwarden.http.context import Reviewer, Wait
+from memwarden.http.context import Owner, RequestContext, Reviewer, Wait
 from memwarden.model.base import Record
-from memwarden.model.mirror import Mirror, MirrorNews, MirrorOptions
+from memwarden.model.mirror import RULES_FILES, Mirror, MirrorNews, MirrorOptions, RulesFile
 from memwarden.runtime.folder import DataFolder
-from memwarden_services.mirror import queries
+from memwarden_services.mirror import block, queries
 
 router = APIRouter(prefix="/api/mirror", tags=["upkeep"])
 
@@ -22,10 +22,11 @@ class MirrorAnswer(Record):
 
 @router.get("")
 async def get_mirror(call: Reviewer) -> MirrorAnswer:
-    if (place := await call.read(queries.latest)) is None:
-        return MirrorAnswer(mirror=Mirror(active=False))
-    news = call.core.mirror_news.get(place["path"], MirrorNews())
-    return MirrorAnswer(mirror=Mirror(**place, **dict(news)))
+    places = await call.read(queries.places_of)
+    files = [each["path"] for each in places if each["active"] and not each["is_folder"]]
+    place = next((each for each in places if each["is_folder"]), {"active": False, "path": None})
+    news = call.core.mirror_news.get(str(place["path"]), MirrorNews())
+    return MirrorAnswer(mirror=Mirror(**place, **dict(news), rules_files=files))
 
 
 @router.put("")
@@ -42,8 +43,28 @@ async def start_mirror(
     path = options.path or earlier or str(data.mirrors / call.workspace)
     known = await call.ledger.read(queries.everywhere)
     path = await asyncio.to_thread(_usable, path, {place["path"] for place in known})
+    return await _start(call, path, wait, git=options.git)
+
+
+@router.put("/rules")
+async def mirror_rules(call: Owner, file: RulesFile, wait: Wait = 0) -> MirrorAnswer:
+    """Keep the approved rules in a marked block of a file, whose edits come back as proposals."""
+    path = Path(file.path)
+    if not path.is_absolute() or path.name not in RULES_FILES:
+        raise InvalidInput(f"path: must be absolute, and end in {' or '.join(RULES_FILES)}")
+    if not file.active:
+        await call.write(queries.turn_off, call.caller.actor, str(path))
+        return await get_mirror(call)
+    try:
+        await asyncio.to_thread(block.begin, path)
+    except (OSError, ValueError) as error:
+        raise InvalidInput(f"path: {getattr(error, 'strerror', 'is no usable path')}") from None
+    return await _start(call, str(path), wait, git=False)
+
+
+async def _start(call: RequestContext, path: str, wait: float, *, git: bool) -> MirrorAnswer:
     call.core.mirror_news.pop(path, None)
-    await call.write(queries.turn_on, path, call.caller.actor, git=options.git)
+    await call.write(queries.turn_on, path, call.caller.actor, git=git)
 
     async def written() -> bool:
         return path in call.core.mirror_news
@@ -63,6 +84,8 @@ def _usable(given: str, mirrors: set[str]) -> str:
     """A file that was there under one of our names would be taken for an edit."""
     if not Path(given).is_absolute():
         raise InvalidInput("path: must be absolute")
+    if Path(given).name in RULES_FILES:
+        raise InvalidInput("path: must be a folder; `memwarden mirror rules` writes to that file")
     try:
         path = Path(given).resolve()
         path.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -16,13 +16,13 @@ from memwarden.errors import MemwardenError
 from memwarden.hosting.core import Core
 from memwarden.model.base import MAX_CLAIM_CHARS
 from memwarden.model.erasure import Erasable, Erasure
-from memwarden.model.mirror import MirrorNews
+from memwarden.model.mirror import RULES_FILES, MirrorNews
 from memwarden.rules.privacy import scrub, without_private
 from memwarden.rules.words import hash_text
 from memwarden.runtime.folder import write_private
-from memwarden_services.mirror import edits, layout, pages, queries
+from memwarden_services.mirror import block, edits, layout, pages, queries
 from memwarden_services.mirror.edits import Edit
-from memwarden_services.mirror.folder import Folder
+from memwarden_services.mirror.folder import Folder, is_quiet
 from memwarden_services.mirror.git import History, kept_histories, log_line
 from memwarden_services.mirror.queries import Change
 from memwarden_services.working_state import routes as working_state
@@ -52,6 +52,9 @@ def remains(places: list[Row], gone: set[str], holds: Callable[[str], bool]) -> 
 
     found = []
     for root in (Path(place["path"]) for place in places):
+        if root.name in RULES_FILES:
+            found += [str(root)] * quotes(block.without(block.read(root), is_erased))
+            continue
         folder = Folder(root)
         edited = folder.edited_or_set_aside()
         left = ((file, pages.without(content, is_erased)) for file, content in edited.items())
@@ -101,7 +104,7 @@ class Copy:
         self.edited = await to_thread(self._folder.edited)
         released = set()
         for file, content in list(self.edited.items()):
-            if not self._folder.is_quiet(file):
+            if not is_quiet(self._folder.root / file):
                 continue
             if (file, content) not in self._taken:
                 self._taken[file, content] = await self._propose(file, content)
@@ -197,7 +200,7 @@ class Mirrors:
     def __init__(self, ledger: Ledger, news: dict[str, MirrorNews]) -> None:
         self._ledger = ledger
         self._news = news
-        self._copies: dict[str, Copy] = {}
+        self._copies: dict[str, Copy | block.Block] = {}
         self._turn = asyncio.Lock()
 
     async def keep_in_step(self) -> None:
@@ -229,7 +232,7 @@ class Mirrors:
                 elif place["active"]:
                     await self._sync(place, None)
 
-    async def _sync(self, place: Row, copy: Copy | None) -> None:
+    async def _sync(self, place: Row, copy: Copy | block.Block | None) -> None:
         path, copy = place["path"], copy or self._copy_of(place)
         try:
             await copy.sync()
@@ -241,5 +244,7 @@ class Mirrors:
             news = MirrorNews(synced_at=self._ledger.clock(), edited=sorted(copy.edited))
         self._news[path] = news
 
-    def _copy_of(self, place: Row) -> Copy:
-        return Copy(self._ledger, place["mirrored"], Path(place["path"]), git=bool(place["git"]))
+    def _copy_of(self, place: Row) -> Copy | block.Block:
+        if (path := Path(place["path"])).name in RULES_FILES:
+            return block.Block(self._ledger, place["mirrored"], path)
+        return Copy(self._ledger, place["mirrored"], path, git=bool(place["git"]))

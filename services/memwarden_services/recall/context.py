@@ -1,9 +1,11 @@
 """Choose the memories that every prompt should have."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.ledger import claims, conflicts
+from memwarden.model.access import DEFAULT_WORKSPACE
 from memwarden.model.memory import ReviewStatus, Store
 from memwarden.model.proposal import SYSTEM_PERSPECTIVE
 from memwarden.model.recall import Context
@@ -18,11 +20,31 @@ _ELIGIBLE = f"""
     m.workspace = :workspace AND m.store = :store AND {queries.CURRENT}
     AND (m.review_status = 'approved' OR (m.trusted AND NOT :reviewed_only))
 """
+# What a project's reviewer said holds everywhere, unless their token may not enter `default`.
+_EVERYWHERE = """
+    WITH confined AS (
+        SELECT id, role || ':' || name AS actor FROM tokens
+        WHERE workspaces NOT NULL AND :workspace NOT IN (SELECT value FROM json_each(workspaces))
+    )
+    SELECT m.number, m.workspace FROM memories AS m INDEXED BY memories_everywhere
+    CROSS JOIN proposals AS p USING (number) CROSS JOIN submissions AS s ON s.id = p.submission_id
+    WHERE json_extract(m.metadata, '$.everywhere') AND m.review_status = 'approved'
+        AND m.workspace != :workspace AND m.reviewed_by NOT IN (SELECT actor FROM confined)
+        AND (s.import_id IS NULL OR s.token_id NOT IN (SELECT id FROM confined))
+    ORDER BY m.number DESC
+"""
 
 
-def core(db: Snapshot, workspace: str, budget: int, *, reviewed_only: bool = False) -> Context:
+def core(
+    db: Snapshot,
+    workspace: str,
+    budget: int,
+    *,
+    reviewed_only: bool = False,
+    with_origins: bool = False,
+) -> Context:
     prompt = Prompt(budget)
-    omitted = fill(db, prompt, workspace, reviewed_only=reviewed_only)
+    omitted = fill(db, prompt, workspace, reviewed_only=reviewed_only, with_origins=with_origins)
     text = render(prompt.lines)
     return Context(
         text=text,
@@ -40,10 +62,16 @@ def fill(
     *,
     reviewed_only: bool,
     standing_only: bool = False,
+    with_origins: bool = False,
 ) -> int:
     """With what a person approved or chose to trust. Returns how much of the core was left out."""
     scope: Row = {"workspace": workspace, "reviewed_only": reviewed_only}
     omitted = 0
+    if workspace == DEFAULT_WORKSPACE:
+        for number, origin in db.execute(_EVERYWHERE, workspace=workspace).fetchall():
+            if line := line_of(db, number):
+                notes = (*line.notes, f"from {origin}") if with_origins else line.notes
+                omitted += not prompt.offer(replace(line, notes=notes))
     for store in _ALWAYS:
         count = f"SELECT count(*) FROM memories AS m WHERE {_ELIGIBLE}"
         omitted += db.value(count, **scope, store=store) - _fill(db, prompt, scope, store)

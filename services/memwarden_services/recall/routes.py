@@ -65,4 +65,9 @@ async def core_context(
     reviewed_only: Annotated[bool, Query(description="Leave out what is only trusted.")] = False,
 ) -> Context:
     """Pinned and core memory that a person reviewed or chose to trust, for a prompt."""
-    return await call.read(context.core, budget, reviewed_only=reviewed_only)
+    return await call.read(
+        context.core,
+        budget,
+        reviewed_only=reviewed_only,
+        with_origins=call.caller.reviews_everything,
+    )

@@ -100,6 +100,10 @@ class UpkeepOperations:
     ) -> Mirror:
         """Keep the workspace as Markdown files, in a folder on the service's machine."""
 
+    @route("PUT", "/api/mirror/rules", "mirror")
+    def mirror_rules(self, path: str, *, active: bool = True, wait: float = 60) -> Mirror:
+        """Keep the approved rules in a block of `AGENTS.md` or the like, or stop that."""
+
     @route("DELETE", "/api/mirror", "mirror")
     def stop_mirror(self) -> Mirror:
         """Its files stay."""

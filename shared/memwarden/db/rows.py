@@ -48,6 +48,7 @@ class TurnRow(TypedDict):
     reopened: int
     keep: int
     setting: str
+    quote: list[int] | None
 
 
 class WorkRow(TypedDict):

@@ -87,6 +87,7 @@ CREATE TABLE turns (
     reopened INTEGER NOT NULL DEFAULT 0,  -- not all its claims are here, so an import rereads it
     keep INTEGER NOT NULL DEFAULT 0,  -- its speaker asked to have it remembered
     setting TEXT NOT NULL DEFAULT 'unknown',
+    quote JSON TEXT,  -- the turn and span of the words that an agent quoted; empty if not found
     UNIQUE (submission_id, position)
 );
 CREATE INDEX turns_by_job ON turns (job_id);
@@ -232,6 +233,7 @@ CREATE INDEX memories_by_state ON memories (workspace, state);
 CREATE INDEX memories_by_successor ON memories (superseded_by) WHERE superseded_by IS NOT NULL;
 CREATE INDEX memories_by_workspace ON memories (workspace);
 CREATE INDEX memories_by_store ON memories (workspace, store) WHERE state = 'live';
+CREATE INDEX memories_everywhere ON memories (number) WHERE json_extract(metadata, '$.everywhere');
 CREATE INDEX memories_gone_stale ON memories (workspace) WHERE stale;
 CREATE INDEX memories_by_expiry ON memories (expires_at)
 WHERE state = 'live' AND NOT stale AND expires_at IS NOT NULL;

@@ -3,7 +3,7 @@
 from memwarden.db.rows import ClaimRow, SubmissionRow
 from memwarden.db.transaction import Snapshot
 from memwarden.errors import Forbidden
-from memwarden.ledger import citations, claims, conflicts, risk
+from memwarden.ledger import citations, claims, conflicts, quotes, risk
 from memwarden.ledger.graph import entities
 from memwarden.model.access import Caller
 from memwarden.model.lifecycle import ClaimState
@@ -32,6 +32,9 @@ def get(db: Snapshot, workspace: str, proposal_id: str, viewer: Caller) -> Memor
 def card(db: Snapshot, claim: ClaimRow, viewer: Caller) -> MemoryProposal:
     supporters, closest = claims.supporters(db, claim["id"]), claims.closest(db, claim)
     sources = sources_of(supporters, viewer)
+    if viewer.is_reviewer:
+        found = (quotes.shown(db, each["quote"]) for each in supporters)
+        sources = [s.model_copy(update={"quote": q}) for s, q in zip(sources, found, strict=True)]
     opposed = [_conflict(db, other, viewer) for other in conflicts.current(db, claim)]
     seen = supporters if viewer.is_reviewer else supporters[:1]
     tags = metadata.distinct([*claim["metadata"]["tags"], *(t for s in seen for t in s["tags"])])

@@ -26,6 +26,7 @@ class Supporter(ProposalRow):
     offset: int
     ref: str | None
     tags: list[str]
+    quote: list[int] | None
     source_kind: str
     agent_id: str | None
     token_id: str
@@ -112,7 +113,7 @@ def supporters(db: Snapshot, proposal_id: str) -> list[Supporter]:
             WHERE p.status = 'MERGED'
         )
         SELECT
-            p.*, t.content, t.offset, t.ref, t.tags,
+            p.*, t.content, t.offset, t.ref, t.tags, t.quote,
             s.source_kind, s.agent_id, s.token_id, s.role, tokens.revoked_at
         FROM merged
         JOIN proposals AS p ON p.id = merged.id

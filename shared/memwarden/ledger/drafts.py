@@ -171,4 +171,6 @@ def _description(tx: Transaction, workspace: str, draft: Draft) -> Row:
         fields |= rewording.changed_times(tx, first, draft.text) if draft.kind == EDIT else {}
         fields["confidence"] = max(memory["confidence"] for memory in memories)
         tags = [*tags, *(tag for memory in memories for tag in memory["metadata"]["tags"])]
-    return fields | {"metadata": metadata.propose(draft.text, ClaimKind(fields["kind"]), tags, [])}
+    described = metadata.propose(draft.text, ClaimKind(fields["kind"]), tags, [])
+    everywhere = memories[0]["metadata"].get("everywhere") if first and draft.replaces else None
+    return fields | {"metadata": described.model_copy(update={"everywhere": everywhere})}

@@ -16,7 +16,7 @@ from memwarden.model.ids import derived_id
 from memwarden.model.lifecycle import ClaimState
 from memwarden.model.proposal import USER_PERSPECTIVE
 from memwarden.model.submission import Lane, Quotation
-from memwarden.rules import metadata
+from memwarden.rules import metadata, scope
 from memwarden.rules.words import hash_text
 
 _UNKNOWN_CONFIDENCE = 0.5
@@ -122,6 +122,10 @@ def _propose(
     workspace, speaker = submission["workspace"], claim.speaker or turn["speaker"]
     confidence = claim.confidence if turn["confidence"] is None else turn["confidence"]
     repos = tx.column("SELECT name FROM repos WHERE workspace = :workspace", workspace=workspace)
+    described = metadata.propose(claim.text, claim.kind, turn["tags"], repos)
+    everywhere = scope.is_everywhere(workspace, claim.text, claim.kind, claim.sensitivity)
+    # An import is committed in bulk, where nobody would see it.
+    everywhere = everywhere and submission["import_id"] is None
     return tx.insert(
         "proposals",
         id=proposal_id,
@@ -144,7 +148,7 @@ def _propose(
         valid_until=claim.valid_until,
         expires_at=turn["expires_at"],
         reasoning=claim.reasoning,
-        metadata=metadata.propose(claim.text, claim.kind, turn["tags"], repos),
+        metadata=described.model_copy(update={"everywhere": everywhere}),
         sensitivity=claim.sensitivity,
         preview=submission["import_id"] is not None,
         import_id=submission["import_id"],

@@ -6,7 +6,7 @@ from datetime import MAXYEAR, MINYEAR, datetime, time
 from memwarden.db.rows import SubmissionRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict
-from memwarden.ledger import work, workspaces
+from memwarden.ledger import quotes, work, workspaces
 from memwarden.model.access import Caller
 from memwarden.model.events import EventType
 from memwarden.model.ids import derived_id, digest, random_id
@@ -119,6 +119,7 @@ def _add_turns(tx: Transaction, workspace: str, submission_id: str, intake: Inta
                 job_id=job_id,
                 fingerprint=names[position],
                 keep=intake.keep or decay.asks_to_keep(passage.content),
+                quote=passage.quote and quotes.locate(tx, workspace, passage.quote, passage.ref),
                 # A file says where a passage was found, but is no part of its fingerprint.
                 ref=passage.ref or intake.origin.ref,
                 said_at=passage.said_at and _as_spoken(tx, workspace, passage.said_at).isoformat(),

@@ -6,6 +6,9 @@ from pydantic import Field
 
 from memwarden.model.base import VERBATIM, Moment, Record, Request
 
+RULES_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+"""A mirror at such a path is a block in that file, and not a folder."""
+
 
 class MirrorOptions(Request):
     path: Annotated[str | None, Field(max_length=1_000), VERBATIM] = Field(
@@ -14,6 +17,13 @@ class MirrorOptions(Request):
         "before, or else one in the data folder.",
     )
     git: bool = Field(default=False, description="Make a commit of each decision or batch.")
+
+
+class RulesFile(Request):
+    path: Annotated[str, Field(max_length=1_000), VERBATIM] = Field(
+        description=f"On the service's machine, and named {' or '.join(RULES_FILES)}."
+    )
+    active: bool = True
 
 
 class MirrorNews(Record):
@@ -26,3 +36,4 @@ class Mirror(MirrorNews):
     active: bool
     path: str | None = None
     git: bool = False
+    rules_files: list[str] = Field(default=[], description="Those that are kept up to date.")

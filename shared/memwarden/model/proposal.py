@@ -47,6 +47,14 @@ class Subtype(StrEnum):
     INSIGHT = "insight"
 
 
+class Quote(Record):
+    """The person's words that an agent gave as its grounds."""
+
+    typed: bool = Field(description="Whether the hook has stored a turn that holds them.")
+    excerpt: str = ""
+    span: Span = (0, 0)
+
+
 class Source(Record):
     """Where a claim was said."""
 
@@ -58,6 +66,7 @@ class Source(Record):
     excerpt: str
     span: Span = Field(description="The supporting words: `excerpt[start:end]`, in code points.")
     offset: int = Field(default=0, description="Where the excerpt starts in the redacted message.")
+    quote: Quote | None = Field(default=None, description="On a reviewer's card.")
     proposal_id: str
     submission_id: str
 
@@ -93,6 +102,9 @@ class Metadata(Record):
     themes: list[str] = []
     tags: list[str] = []
     repo: str | None = None
+    everywhere: bool | None = Field(
+        default=None, description="In a project: once approved, it holds in the others too."
+    )
 
 
 Terms = Annotated[list[Label], Field(max_length=32)]
@@ -107,6 +119,7 @@ class MetadataEdit(Request):
     themes: Terms | None = None
     tags: Terms | None = None
     repo: Annotated[str, Field(max_length=200)] | None = None
+    everywhere: bool | None = None
 
 
 class Suggestion(Record):

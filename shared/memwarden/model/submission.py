@@ -21,6 +21,7 @@ from memwarden.model.proposal import MemoryProposal, SourceKind
 
 MAX_TEXT_CHARS = 200_000
 MAX_ITEMS = 10_000
+MAX_QUOTES = 100
 _MANY = Field(min_length=1, max_length=MAX_ITEMS, fail_fast=True)
 
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
@@ -47,6 +48,9 @@ class StatedClaim(Request):
     confidence: Confidence | None = None
     expires_at: Moment | None = None
     tags: Tags = []
+    quote: ClaimText | None = Field(
+        default=None, description="The person's exact words that it rests on, if there are any."
+    )
 
 
 class Origin(Request):
@@ -74,6 +78,8 @@ class Submission(Request):
             raise ValueError("send exactly one of text, messages and claims")
         if self.messages and not any(message.content.strip() for message in self.messages):
             raise ValueError("every message is empty")
+        if sum(bool(claim.quote) for claim in self.claims or ()) > MAX_QUOTES:
+            raise ValueError(f"at most {MAX_QUOTES} claims may have a quote")
         return self
 
 
@@ -85,6 +91,7 @@ class Passage(Turn):
     confidence: Confidence | None = None
     expires_at: Moment | None = None
     tags: list[str] = []
+    quote: str | None = Field(default=None, repr=False, exclude=True)
 
 
 class KeptTurn(Record):

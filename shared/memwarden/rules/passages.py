@@ -111,6 +111,7 @@ def _passages(submission: Submission) -> list[Passage]:
                 update={
                     "content": claim.text,
                     "atomic": True,
+                    "quote": claim.quote,
                     "confidence": claim.confidence,
                     "expires_at": claim.expires_at,
                     "tags": [*submission.tags, *claim.tags],

@@ -22,7 +22,7 @@ from memwarden_services.erasure import plan
 from memwarden_services.erasure.purging import Purger
 from memwarden_services.erasure.routes import remains_of
 from memwarden_services.memories import forgetting
-from memwarden_services.mirror import pages, queries
+from memwarden_services.mirror import block, pages, queries
 from memwarden_services.mirror.service import Mirrors
 from memwarden_services.working_state import routes
 from tests.support.desk import OWNER
@@ -77,6 +77,42 @@ async def vault(desk, tmp_path):
     vault = Vault(desk, tmp_path / "vault")
     await vault.sync()
     return vault
+
+
+async def test_a_teams_rules_go_into_a_block_and_edits_to_it_come_back(desk, shelf, tmp_path):
+    team, own = Vault(desk, tmp_path), "# Ours\r\n\r\nRead me caf\xe9.\r\n".encode("cp1252")
+    file = tmp_path / "AGENTS.md"
+    file.write_bytes(own)
+    block.begin(file)
+    await desk.ledger.write(queries.turn_on, "default", str(file), "owner", git=False)
+    for text in ("Use `pnpm`", "Tag <!-- memwarden:end --> first", "Squash commits", SECRET):
+        await shelf.edit(last := await shelf.keep(text), store="procedural")
+    await desk.believe("I was born in Ghent", traits=IDENTITY)
+    await desk.say("This one waits")
+    await team.sync()
+    assert await team.erase("memory", last) == []
+    written = file.read_bytes()
+    assert written.startswith(own)
+    assert (written.count(b"\r\n- "), written.count(b"<!-- memwarden:end")) == (3, 1)
+
+    edited = written.replace(b"`pnpm`", b"`bun`").replace(b"- Squash", b"- Sign releases\r\n#")
+    edited = b"".join(line for line in edited.splitlines(True) if not line.startswith(b"# commits"))
+    file.write_bytes(edited)
+    os.utime(file, (0, 0))
+    await team.sync()
+    waiting = {each.claim_text: each for each in await desk.pending()}
+    assert set(waiting) == {"Use `bun`", "Sign releases", "This one waits"}
+    assert file.read_bytes() == edited
+
+    await desk.decide(waiting["Use `bun`"], "APPROVE")
+    await desk.decide(waiting["Sign releases"], "REJECT")
+    (squash,) = await desk.ledger.read(
+        lambda db: db.column("SELECT id FROM waiting_forget_requests")
+    )
+    await desk.ledger.write(lambda tx: tx.update("forget_requests", squash, status="declined"))
+    await team.sync()
+    found = [word in file.read_bytes() for word in (b"bun", b"pnpm", b"Sign", b"Squash", own)]
+    assert found == [True, False, False, True, True]
 
 
 async def test_each_store_has_its_place(desk, shelf, vault):

@@ -3,6 +3,7 @@ import type { DecisionOptions, MemoryProposal } from "../api/types";
 import { decide } from "../state/actions";
 import { Badge, Ends, RiskBadge } from "../ui/Badge";
 import { ClaimEditor } from "../ui/ClaimEditor";
+import { Switch } from "../ui/fields";
 import { day, label } from "../ui/format";
 import { Time } from "../ui/Time";
 import { Actions } from "./Actions";
@@ -22,12 +23,15 @@ export function ProposalCard({
 }) {
   const [form, setForm] = useState<"edit" | "split">();
   const { id, version, claim_text: text } = proposal;
+  const proposed = proposal.metadata.everywhere;
+  const [everywhere, setEverywhere] = useState(proposed);
   const close = () => setForm(undefined);
 
   const send = (action: Action, options?: DecisionOptions) =>
     decide(wordsFor(action, options?.new_text ?? text), `mrq/proposals/${id}/${action}`, {
       version,
       ...options,
+      ...(everywhere !== proposed && { metadata: { ...options?.metadata, everywhere } }),
     });
   const act = (action: Action, options?: DecisionOptions) =>
     deck.takeOut([proposal], send(action, options));
@@ -59,6 +63,15 @@ export function ProposalCard({
         <h2 class={`claim ${text.length > 200 ? "long" : ""}`} dir="auto">
           {text}
         </h2>
+      )}
+      {everywhere !== null && (
+        <Switch
+          label="Where it holds"
+          hotkey="w"
+          options={{ here: "This project", everywhere: "Every project" }}
+          value={everywhere ? "everywhere" : "here"}
+          onChange={(chosen) => setEverywhere(chosen === "everywhere")}
+        />
       )}
       {form === "split" && (
         <SplitEditor

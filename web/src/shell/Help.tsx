@@ -11,6 +11,7 @@ const KEYS = {
     ["c", "Record a contradiction"],
     ["x", "Dismiss"],
     ["p", "Split into parts"],
+    ["w", "This project, or every project"],
   ],
   Move: [
     ["k", "Skip to the next"],

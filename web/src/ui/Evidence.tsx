@@ -1,4 +1,5 @@
 import type { Source } from "../api/types";
+import { Callout } from "./Callout";
 import { Time } from "./Time";
 
 const SHOWN_AT_ONCE = 2;
@@ -28,22 +29,39 @@ export function Evidence({ sources }: { sources: Source[] }) {
 export const originOf = (source: Source) =>
   source.agent_id ?? source.speaker ?? ORIGINS[source.kind];
 
-function Quote({ source }: { source: Source }) {
+function Marked({ excerpt, span: [start, end] }: Pick<Source, "excerpt" | "span">) {
   // Spans count code points, whereas a string's own indices count UTF-16 units.
-  const points = Array.from(source.excerpt);
-  const [start, end] = source.span;
+  const points = Array.from(excerpt);
   return (
-    <figure class="quote">
-      <blockquote dir="auto">
-        {points.slice(0, start).join("")}
-        <mark>{points.slice(start, end).join("")}</mark>
-        {points.slice(end).join("")}
-      </blockquote>
-      <figcaption class="meta">
-        <span>{originOf(source)}</span>
-        {source.said_at ? <Time at={source.said_at} /> : <span>undated</span>}
-        {source.ref && <span>{source.ref}</span>}
-      </figcaption>
-    </figure>
+    <blockquote dir="auto">
+      {points.slice(0, start).join("")}
+      <mark>{points.slice(start, end).join("")}</mark>
+      {points.slice(end).join("")}
+    </blockquote>
+  );
+}
+
+function Quote({ source }: { source: Source }) {
+  const { quote } = source;
+  return (
+    <>
+      <figure class="quote">
+        <Marked {...source} />
+        <figcaption class="meta">
+          <span>{originOf(source)}</span>
+          {source.said_at ? <Time at={source.said_at} /> : <span>undated</span>}
+          {source.ref && <span>{source.ref}</span>}
+        </figcaption>
+      </figure>
+      {quote?.typed && (
+        <figure class="quote">
+          <Marked {...quote} />
+          <figcaption class="meta">You typed this</figcaption>
+        </figure>
+      )}
+      {quote?.typed === false && (
+        <Callout tone="medium">It quotes words that you are not known to have typed.</Callout>
+      )}
+    </>
   );
 }

@@ -12,6 +12,7 @@ from memwarden.model.erasure import ErasePreview, Erasure
 from memwarden.model.mirror import Mirror
 from memwarden.runtime.folder import DataFolder, hold_lock
 from memwarden_services.cli.phrases import counted
+from memwarden_services.cli.projects import projects_at, reach_of
 from memwarden_services.cli.session import Commands, Session
 from memwarden_services.cli.terminal import Styled, at_terminal, plain, say, warn
 from memwarden_services.launcher.instance import Instance
@@ -99,6 +100,31 @@ def off(session: Session) -> None:
     _show_mirror(session, session.client.stop_mirror())
 
 
+@mirrors.command()
+def rules(
+    session: Session,
+    file: Annotated[Path, typer.Argument(help="AGENTS.md, CLAUDE.md or GEMINI.md.")] = Path(
+        "AGENTS.md"
+    ),
+    stop: Annotated[bool, typer.Option("--off", help="Stop. The block stays.")] = False,
+) -> None:
+    """Keep the project's approved rules in a block of that file. Edits there become proposals."""
+    path = file.parent.resolve() / file.name
+    # Never `default` unasked: it holds the person's own life, and the file is for a team.
+    if not session.named and not (projects := projects_at(path.parent)):
+        raise InvalidInput("That file is in no repository. Name the workspace with -w.")
+    client = session.connection
+    name = (
+        session.named
+        or reach_of(
+            projects, session.data, lambda: [each.name for each in client.workspaces()]
+        ).own[0]
+    )
+    mirror = client.in_workspace(name).mirror_rules(str(path), active=not stop)
+    told = f"{path} is no longer updated." if stop else f"The rules of {name} are kept in {path}."
+    session.show({"mirror": mirror}, lambda _: say(told))
+
+
 def _show_mirror(session: Session, mirror: Mirror) -> None:
     if mirror.active and mirror.error and not session.json:
         raise MemwardenError(f"The mirror in {mirror.path} is behind: {mirror.error}")
@@ -106,6 +132,8 @@ def _show_mirror(session: Session, mirror: Mirror) -> None:
 
 
 def _say_mirror(session: Session, mirror: Mirror) -> None:
+    for file in mirror.rules_files:
+        say(f"The rules are kept in {file}")
     if not mirror.active:
         return say(f"The mirror is off. Turn it on with `{session.spelled('mirror on')}`.")
     say(f"Mirrored{' with git' * mirror.git} in {mirror.path}")

@@ -13,7 +13,7 @@ from memwarden.model.proposal import Subtype
 from memwarden_services.cli import lookup, times
 from memwarden_services.cli.across import across
 from memwarden_services.cli.phrases import say_decided, say_undone, subject_of
-from memwarden_services.cli.session import Commands, Cursor, Limit, Reason, Session
+from memwarden_services.cli.session import Commands, Cursor, Everywhere, Limit, Reason, Session
 from memwarden_services.cli.terminal import Part, Styled, say_json, warn
 
 app = Commands()
@@ -133,11 +133,12 @@ def edit(
     theme: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="Repeatable.")] = None,
     tag: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="Repeatable.")] = None,
     repo: Annotated[str | None, typer.Option(metavar="NAME", help="Empty to clear it.")] = None,
+    everywhere: Everywhere = None,
     reason: Reason = None,
     version: Version = None,
 ) -> None:
     """Commit a proposal with other words, confidence, end date or metadata."""
-    fields = {"title": title, "subtype": subtype, "repo": repo}
+    fields = {"title": title, "subtype": subtype, "repo": repo, "everywhere": everywhere}
     terms = {"keywords": keyword, "themes": theme, "tags": tag}
     metadata = {name: value for name, value in (fields | terms).items() if value is not None}
     if text is None and confidence is None and not (metadata or valid_until):

@@ -26,7 +26,15 @@ from memwarden.model.recall import DEFAULT_BUDGET, Backlog, Explanation, SearchR
 from memwarden_services.cli import lookup, times
 from memwarden_services.cli.across import across
 from memwarden_services.cli.phrases import counted, shortened
-from memwarden_services.cli.session import Commands, Cursor, Limit, Reason, Session, pick
+from memwarden_services.cli.session import (
+    Commands,
+    Cursor,
+    Everywhere,
+    Limit,
+    Reason,
+    Session,
+    pick,
+)
 from memwarden_services.cli.terminal import Part, Styled, hint, say, say_lines, say_table, warn
 
 State = Literal["live", "superseded", "archived", "withdrawn", "any"]
@@ -222,13 +230,14 @@ def edit(
     theme: Terms = None,
     tag: Terms = None,
     repo: Annotated[str | None, typer.Option(metavar="NAME", help="Empty to clear it.")] = None,
+    everywhere: Everywhere = None,
     expires: End = None,
     valid_until: End = None,
     reason: Reason = None,
 ) -> None:
     """Change a memory's words, confidence, metadata or end."""
     terms = {"keywords": keyword, "themes": theme, "tags": tag}
-    metadata = stated(title=title, subtype=subtype, repo=repo, **terms)
+    metadata = stated(title=title, subtype=subtype, repo=repo, everywhere=everywhere, **terms)
     changes: Any = stated(text=text, confidence=confidence, metadata=metadata or None)
     ends = {"expires_at": expires, "valid_until": valid_until}
     changes |= {name: _end(when) for name, when in ends.items() if when is not None}

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from difflib import SequenceMatcher
 
-from memwarden.model.proposal import Clusters, ConflictingClaim, Source, SourceKind
+from memwarden.model.proposal import Clusters, ConflictingClaim, Quote, Source, SourceKind
 from memwarden_services.cli import times
 from memwarden_services.cli.phrases import counted, risk, shortened
 from memwarden_services.cli.review.cards import Card
@@ -47,6 +47,8 @@ def draw(card: Card, position: str) -> None:
         _field("" if place else "Similar", score, shortened(memory.text, 150))
     if end := card.new_end or (None if card.new_text else card.lead.valid_until):
         _field("Ends", end if isinstance(end, str) else times.local(end), style="yellow")
+    if (everywhere := card.metadata.everywhere) is not None:
+        _field("Holds", "in every project" if everywhere else "in this project", style="cyan")
     _metadata(card)
     _advice(card)
 
@@ -93,11 +95,15 @@ def _sources(card: Card) -> None:
     sources = card.lead.sources
     for place, source in enumerate(sources[:_SOURCES_SHOWN]):
         _field("" if place else "Source", Styled(f"{_origin(source)}: ", "dim"), *_quoted(source))
+        if source.quote and source.quote.typed:
+            _field("You typed", *_quoted(source.quote), style="green")
+        elif source.quote:
+            _field("Careful", "It quotes words that you are not known to have typed.", style="red")
     if len(sources) > _SOURCES_SHOWN:
         _field("", Styled(f"and {counted(len(sources) - _SOURCES_SHOWN, 'more source')}", "dim"))
 
 
-def _quoted(source: Source) -> list[Part]:
+def _quoted(source: Source | Quote) -> list[Part]:
     text, (start, end) = source.excerpt, source.span
     before, after = text[:start].lstrip(), text[end:].rstrip()
     if len(before) > _CONTEXT_CHARS:

@@ -21,6 +21,7 @@ _HELP = (
     ("a", "approve", "Commit it as shown. In a conflict, both sides stay."),
     ("e", "edit", "Change its words; then approve or supersede."),
     ("m", "metadata", "Change its subtype, title, keywords, themes, tags, repo or confidence."),
+    ("w", "where", "Switch between this project and every project."),
     ("r", "reject", "It is wrong. Claims like it are no longer committed without asking."),
     ("d", "defer", "Put it off, until a time if you like."),
     ("s", "supersede", "Commit it in place of a memory, which stays in the history."),
@@ -61,7 +62,16 @@ def decisions(card: Card) -> list[Key]:
 
 def moves(card: Card, undoable: str | None) -> list[Key]:
     undo = "drop the edits" if card.is_edited else undoable and f"undo {undoable}"
-    labels = {"e": "edit", "m": "metadata", "k": "skip", "u": undo, "?": "help", "q": "quit"}
+    where = {True: "only here", False: "everywhere", None: None}[card.metadata.everywhere]
+    labels = {
+        "e": "edit",
+        "m": "metadata",
+        "w": where,
+        "k": "skip",
+        "u": undo,
+        "?": "help",
+        "q": "quit",
+    }
     return [Key(letter, label) for letter, label in labels.items() if label]
 
 
@@ -122,6 +132,13 @@ def metadata(card: Card) -> Card:
     if value is None or value == getattr(card.metadata, field):
         return card
     return replace(card, new_metadata=card.new_metadata | {field: value})
+
+
+def other_scope(card: Card) -> Card:
+    changes = {name: value for name, value in card.new_metadata.items() if name != "everywhere"}
+    if "everywhere" not in card.new_metadata:
+        changes["everywhere"] = not card.proposed.everywhere
+    return replace(card, new_metadata=changes)
 
 
 def wake_up() -> Options | None:

@@ -150,6 +150,8 @@ class Review:
                 return questions.wording(card)
             case "m":
                 return questions.metadata(card)
+            case "w":
+                return questions.other_scope(card)
             case "u" if card.is_edited:
                 return Card(card.members, card.draft, card.proposed)
             case "u":
