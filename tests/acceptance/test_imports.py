@@ -290,3 +290,29 @@ def test_the_shape_of_a_note_is_kept_in_its_claims(api):
         "Anke Voss: Allergic to shellfish",
         "Bo Lund: Allergic to shellfish",
     }
+
+
+def test_a_chat_log_asks_which_speaker_is_the_owner(api, tmp_path):
+    api.call("PATCH", f"/api/workspaces/{api.workspace}", {"time_zone": "Asia/Tokyo"})
+    log = "25/03/2024, 10:01 - Ana: I live in Porto.\n25/03/2024, 10:02 - Ben: I live in Leeds.\n"
+    (tmp_path / "chat.txt").write_text(log)
+    with terminal(api, "import", str(tmp_path / "chat.txt")) as screen:
+        assert "1 Ana 2 Ben" in screen.expect("Which is you?")
+        assert "said by Ben" in screen.press("1\n", until="of them?")
+    (found,) = api.items(f"{HARVEST}/imports")
+    said_by = {item["perspective_id"]: item["said_at"] for item in items_of(api, found).values()}
+    assert said_by == {"user": "2024-03-25T01:01:00Z", "speaker:Ben": "2024-03-25T01:02:00Z"}
+
+
+def test_the_command_says_how_it_read_a_sheet_and_takes_corrections(api, tmp_path):
+    sheet = tmp_path / "a.csv"
+    sheet.write_bytes("kto,fact\nŁucja,Mieszka w Łodzi i pracuje w szpitalu".encode("cp1250"))
+    shown = Script(api)("import", str(sheet), "--column", "kto=about").out
+    assert "Read as Windows-1250" in shown
+    assert "kto=about, fact=text" in shown
+    assert "NAME=ROLE" in Script(api)("import", str(sheet), "--column", "kto=who").err
+    (source,) = api.items(f"{HARVEST}/sources")
+    assert Script(api)("imports", "rename-source", source["id"], "Family").status == 0
+    assert "Family" in Script(api)("imports", "sources").out
+    assert Script(api)("imports", "remove-source", source["id"]).status == 0
+    assert api.items(f"{HARVEST}/sources") == []

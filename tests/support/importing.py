@@ -4,7 +4,7 @@ import csv
 import io
 
 from memwarden.model.ids import random_id
-from memwarden.model.imports import ItemEdit, ItemFilter
+from memwarden.model.imports import ItemEdit, ItemFilter, ReadOptions
 from memwarden_services.exports import routes
 from memwarden_services.exports.formats import WRITERS
 from memwarden_services.imports import committing, inputs, items, parts, phases, summaries
@@ -41,10 +41,10 @@ class ImportDesk(Desk):
         other.relations = self.relations
         return other
 
-    async def begin(self, content, name="facts.csv", by=OWNER):
+    async def begin(self, content, name="facts.csv", by=OWNER, **options):
         path = self.folder / name
         path.write_text(content)
-        given = inputs.Input(random_id("inp"), name, str(path))
+        given = inputs.Input(random_id("inp"), name, str(path), options=ReadOptions(**options))
         return await self.ledger.write(inputs.open_import, self.workspace, by, [given])
 
     async def read(self, import_id, stop_after=None):
@@ -56,6 +56,7 @@ class ImportDesk(Desk):
                 path=each.path,
                 name=each.name,
                 hint=None,
+                options=each.options,
                 may_restore=row["sender"]["role"] == "reviewer",
             )
             for each in await self.ledger.read(inputs.due, import_id)

@@ -92,3 +92,20 @@ async def test_private_items_are_selected_by_one_action(api, product, browser):
     await expect(browser.button("Approve & import 0")).to_be_disabled()
     await browser.button("Select private items").click()
     await expect(browser.button("Approve & import 2")).to_be_enabled()
+
+
+async def test_how_a_sheet_was_read_is_shown_and_changed(api, browser):
+    page = browser.page
+    await browser.open("import")
+    await browser.upload(
+        a_csv="speaker,fact,status\nAna,The van is blue,sold\nBen,The kiln is cold,\n"
+    )
+    await browser.shows("status: sold")
+    await expect(page.get_by_label("Column status")).to_have_value("other")
+    await expect(page.get_by_label("Encoding")).to_contain_text("Detected: UTF-8")
+    await page.get_by_label("Column status").select_option("text")
+    await page.get_by_label("Which speaker is you?").select_option("Ana")
+    assert await browser.faults() == []
+    await browser.button("Read it again").click()
+    await expect(browser.button("The van is blue (status: sold)")).to_be_visible()
+    await expect(page.get_by_text("Said by")).to_have_text(["Said by Ben"])

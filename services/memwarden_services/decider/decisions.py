@@ -139,7 +139,7 @@ def _check(db: Snapshot, claim: ClaimRow, action: Action, version: int | None) -
         if claim["status"] not in _RESTORABLE:
             raise Conflict(f"The proposal is {claim['status']}, so there is nothing to restore.")
     elif claim["state"] != ClaimState.WAITING and not (
-        action in _AFTER_THE_FACT and _flowed_through(db, claim)
+        action in _AFTER_THE_FACT and _may_be_looked_over(db, claim)
     ):
         raise Conflict(f"The proposal is already decided: it is {claim['status']}.")
     if version not in (None, claim["version"]):
@@ -148,9 +148,11 @@ def _check(db: Snapshot, claim: ClaimRow, action: Action, version: int | None) -
         )
 
 
-def _flowed_through(db: Snapshot, claim: ClaimRow) -> bool:
+def _may_be_looked_over(db: Snapshot, claim: ClaimRow) -> bool:
+    imported = f"SELECT 1 FROM claims WHERE id = :id AND {claims.IMPORTED_IN_DOUBT}"
     return claims.is_live_memory(db, claim) and (
         commits.memory_row(db, claim["memory_id"])["review_status"] == ReviewStatus.UNREVIEWED
+        or bool(db.value(imported, id=claim["id"]))
     )
 
 

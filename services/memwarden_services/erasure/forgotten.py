@@ -6,6 +6,7 @@ from memwarden.db.rows import TurnRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.language.sentences import sentence_spans
 from memwarden.ledger import extractions, submissions
+from memwarden.model.claims import Setting
 from memwarden.model.submission import Passage
 from memwarden.rules.words import hash_text
 from memwarden_services.erasure import masking
@@ -17,6 +18,8 @@ _FORMAT_8 = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 
 Likewise, a change to `sentence_spans` leaves behind the hashes of sentences that it cuts otherwise.
 """
+_ADDED = re.compile(r" \([^()]*\)$")
+"""A task's heading, or a row's other cells."""
 
 
 def add(tx: Transaction, workspace: str, digest: str) -> None:
@@ -69,9 +72,14 @@ def without_sentences(db: Snapshot, workspace: str, passage: Passage) -> Passage
 
     One that is unchanged must keep its words here, for they are what it is passed over by.
     """
-    if passage.ref or submissions.is_forgotten(db, submissions.fingerprint(db, workspace, passage)):
+    # A chat's message is another source once its speaker is named as the owner.
+    is_named = passage.ref and passage.setting is not Setting.PEOPLE
+    if is_named or submissions.is_forgotten(db, submissions.fingerprint(db, workspace, passage)):
         return passage
     text = passage.content
+    bare = _ADDED.sub("", text.removeprefix(f"{passage.about}: "))
+    if passage.atomic and _holds(db, workspace, "sentence", bare):
+        return passage.model_copy(update={"content": ""})
     unmarked = _FORMAT_8.finditer(text.replace("\n- ", "\n  "))  # It kept no bullets.
     sentences = {*sentence_spans(text), *(each.span() for each in unmarked)}
     erased = [span for span in sentences if _holds(db, workspace, "sentence", text[slice(*span)])]

@@ -147,6 +147,7 @@ FREE_TEXT = (
     *_TITLES,
     ("decisions", "reason", _OWN),
     ("forget_requests", "reason", _OWN),
+    ("import_parts", "details", _OF_SUBMISSION),
     ("import_parts", "origin", _OF_SUBMISSION),
     ("import_failures", "origin", _OF_IMPORT),
     ("import_items", "new_text", _OF_PROPOSAL),
@@ -170,9 +171,8 @@ KEYWORDS = (
 
 def clear_labels(tx: Transaction, submission_ids: list[str]) -> None:
     """Drop what describes these submissions, since it may sum up the claim that is going."""
-    tx.execute(
-        f"UPDATE import_parts SET title = NULL WHERE submission_id {AMONG}", ids=submission_ids
-    )
+    for change in ("import_parts SET title = NULL, details = NULL", "turns SET about = NULL"):
+        tx.execute(f"UPDATE {change} WHERE submission_id {AMONG}", ids=submission_ids)
 
 
 def clear_titles(tx: Transaction, workspace: str, titles: list[str]) -> None:

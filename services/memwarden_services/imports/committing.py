@@ -3,8 +3,8 @@
 Each item is a decision of its own. All of an import's share its id as their batch.
 """
 
-from memwarden.db.rows import ClaimRow, DecisionRow
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow, DecisionRow, ImportItemRow, ImportRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, MemwardenError
 from memwarden.ledger import claims, conflicts, undo
 from memwarden.ledger.journal import Author, dependant_of
@@ -36,23 +36,21 @@ def begin(
 def step(tx: Transaction, import_id: str) -> None:
     if (row := phases.during(tx, import_id, Phase.COMMITTING)) is None:
         return
-    marked = tx.rows(
-        """
-        SELECT i.*, p.id FROM import_items AS i JOIN proposals AS p ON p.number = i.number
-        WHERE i.request = :request ORDER BY i.number LIMIT :limit
-        """,
+    marked = tx.select(
+        ImportItemRow,
+        "SELECT * FROM import_items WHERE request = :request ORDER BY number LIMIT :limit",
         request=row["request"],
         limit=_STEP,
     )
     for item in marked:
-        claim = claims.get(tx, item["id"])
+        claim = tx.get(ClaimRow, number=item["number"])
         if claim["state"] != ClaimState.PREVIEW:
             continue
         try:
             with tx.savepoint():
                 _commit(tx, row, claim, item)
         except MemwardenError as refusal:
-            phases.note_failure(tx, row, f"the item {item['id']} was left out: {refusal}")
+            phases.note_failure(tx, row, f"the item {claim['id']} was left out: {refusal}")
     items.set_all(tx, [item["number"] for item in marked], request=None)
     phases.advance(tx, row, row["done"] + len(marked))
     if len(marked) < _STEP:
@@ -151,7 +149,7 @@ def _take_back(tx: Transaction, decision: DecisionRow, actor: str) -> None:
     undo.reverse(tx, decision, actor)
 
 
-def _commit(tx: Transaction, row: Row, claim: ClaimRow, item: Row) -> None:
+def _commit(tx: Transaction, row: ImportRow, claim: ClaimRow, item: ImportItemRow) -> None:
     author = Author(actor=row["actor"], decided_by=DecidedBy.USER, batch_id=row["id"])
     edits = DecisionOptions(new_text=item["new_text"], new_confidence=item["new_confidence"])
     if item["record"]:
@@ -171,7 +169,7 @@ def _commit(tx: Transaction, row: Row, claim: ClaimRow, item: Row) -> None:
         items.set_all(tx, [twin["number"]], duplicate_text_hash=memory["text_hash"], new_text=None)
 
 
-def _original(db: Snapshot, claim: ClaimRow, item: Row) -> ClaimRow | None:
+def _original(db: Snapshot, claim: ClaimRow, item: ImportItemRow) -> ClaimRow | None:
     """What it repeats outside its import. That may have changed, or come, since the preview."""
     candidates = [c for c in claims.same_words(db, claim) if c["import_id"] != claim["import_id"]]
     found = claims.find(db, claim["duplicate_of"]) if claim["duplicate_of"] else None

@@ -1,20 +1,26 @@
 """Open an import, keep track of its files, and remember them as known sources."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Self
 
-from memwarden.db.paging import LAST, Window
-from memwarden.db.rows import SubmissionRow
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.paging import Window
+from memwarden.db.rows import ImportInputRow, ImportRow, SubmissionRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, Forbidden, NotFound
 from memwarden.ledger import work, workspaces
 from memwarden.model.access import Caller
 from memwarden.model.base import Page
 from memwarden.model.events import EventType
 from memwarden.model.ids import derived_id, random_id
-from memwarden.model.imports import KnownSource, Phase
+from memwarden.model.imports import KnownSource, Phase, ReadOptions
 from memwarden.rules.privacy import scrub
-from memwarden.rules.redaction import redact
 from memwarden_services.imports import phases
+
+_SOURCES = """
+    SELECT * FROM import_inputs AS n
+    WHERE import_id IN (SELECT id FROM imports WHERE workspace = :workspace) AND NOT removed
+        AND number = (SELECT max(number) FROM import_inputs WHERE source_id = n.source_id)
+"""
 
 
 @dataclass
@@ -25,10 +31,16 @@ class Input:
     name: str
     path: str | None = None
     hint: str | None = None
-    user: str | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    source_name: str | None = None
 
     def __post_init__(self) -> None:
-        self.name, self.hint = scrub(self.name), scrub(self.hint)
+        self.name, self.hint, self.options = scrub(self.name), scrub(self.hint), scrub(self.options)
+
+    @classmethod
+    def of(cls, row: ImportInputRow, input_id: str) -> Self:
+        options = ReadOptions(**row["options"])
+        return cls(input_id, row["name"], row["path"], row["hint"], options, row["source_name"])
 
 
 def open_import(
@@ -40,7 +52,7 @@ def open_import(
         "imports",
         id=import_id,
         workspace=workspace,
-        name=given[0].name + (f" and {more} more" if more else ""),
+        name=(given[0].source_name or given[0].name) + (f" and {more} more" if more else ""),
         sender=sender,
         actor=sender.actor,
         phase=Phase.READING,
@@ -98,14 +110,12 @@ def is_retryable(db: Snapshot, import_id: str) -> bool:
 
 
 def due(db: Snapshot, import_id: str) -> list[Input]:
-    rows = db.rows(
-        """
-        SELECT id, name, path, hint, user FROM import_inputs
-        WHERE import_id = :id AND state = 'due' ORDER BY number
-        """,
-        id=import_id,
-    )
-    return [Input(**row) for row in rows]
+    return [Input.of(row, row["id"]) for row in of(db, import_id) if row["state"] == "due"]
+
+
+def of(db: Snapshot, import_id: str) -> list[ImportInputRow]:
+    query = "SELECT * FROM import_inputs WHERE import_id = :id ORDER BY number"
+    return db.select(ImportInputRow, query, id=import_id)
 
 
 def still_due(db: Snapshot, input_ids: list[str]) -> set[str]:
@@ -124,60 +134,67 @@ def known_sources(
     db: Snapshot, workspace: str, window: Window, viewer: Caller
 ) -> Page[KnownSource]:
     """Each as it was last read, the latest first."""
-    rows = db.rows(
-        """
-        SELECT n.* FROM imports AS i JOIN import_inputs AS n ON n.import_id = i.id
-        WHERE i.workspace = :workspace AND n.number < :after
-            AND n.number = (SELECT max(number) FROM import_inputs WHERE source_id = n.source_id)
-        ORDER BY n.number DESC LIMIT :limit
-        """,
-        workspace=workspace,
-        after=window.after(LAST)[0],
-        limit=window.fetch,
-    )
+    rows = window.newest(db, ImportInputRow, _SOURCES, workspace=workspace)
     return window.page(rows, lambda row: _known_source(db, row, viewer))
+
+
+def rename(
+    tx: Transaction, workspace: str, source_id: str, caller: Caller, name: str
+) -> KnownSource:
+    _last_read(tx, workspace, source_id)
+    change = "UPDATE import_inputs SET source_name = :name WHERE source_id = :id"
+    tx.execute(change, name=scrub(name), id=source_id)
+    return _known_source(tx, _last_read(tx, workspace, source_id), caller)
+
+
+def remove(tx: Transaction, workspace: str, source_id: str) -> None:
+    """Its imports and their memories stay, and importing it again makes it known again."""
+    _last_read(tx, workspace, source_id)
+    change = "UPDATE import_inputs SET removed = TRUE, source_name = NULL WHERE source_id = :id"
+    tx.execute(change, id=source_id)
 
 
 def sync(tx: Transaction, workspace: str, source_id: str, caller: Caller) -> str:
     """Read a known source again, as a new import. One that is being read is not read twice."""
-    last = tx.row(
-        """
-        SELECT n.*, i.phase FROM import_inputs AS n JOIN imports AS i ON i.id = n.import_id
-        WHERE n.source_id = :id AND i.workspace = :workspace ORDER BY n.number DESC LIMIT 1
-        """,
-        id=source_id,
-        workspace=workspace,
-    )
-    if last is None:
-        raise NotFound(f"The workspace {workspace} has no known source with that id.")
+    last = _last_read(tx, workspace, source_id)
     if not last["path"]:
         raise Conflict(
             "That source was uploaded, and uploads are not kept. Upload it again: only what is "
             "new will be proposed."
         )
-    if last["phase"] == Phase.READING:
-        return str(last["import_id"])
-    again = Input(random_id("inp"), last["name"], last["path"], last["hint"], last["user"])
-    return open_import(tx, workspace, caller, [again], synced=True)
+    if phases.during(tx, last["import_id"], Phase.READING):
+        return last["import_id"]
+    return open_import(tx, workspace, caller, [Input.of(last, random_id("inp"))], synced=True)
+
+
+def _last_read(db: Snapshot, workspace: str, source_id: str) -> ImportInputRow:
+    query = f"{_SOURCES} AND source_id = :id"
+    if last := db.first(ImportInputRow, query, workspace=workspace, id=source_id):
+        return last
+    raise NotFound(f"The workspace {workspace} has no known source with that id.")
 
 
 def _add(tx: Transaction, workspace: str, import_id: str, given: Input, *, synced: bool) -> None:
+    source_id = derived_id("src", workspace, given.path or f"upload:{given.name}")
+    earlier = tx.find(ImportInputRow, source_id=source_id, removed=False)
     tx.insert(
         "import_inputs",
         id=given.id,
         import_id=import_id,
-        source_id=derived_id("src", workspace, given.path or f"upload:{given.name}"),
+        source_id=source_id,
+        source_name=earlier and earlier["source_name"],
         name=given.name,
         path=given.path,
         hint=given.hint,
-        user=given.user and redact(given.user),
+        options=given.options,
         synced=synced,
         state="due",
     )
 
 
-def _failed(db: Snapshot, import_id: str) -> list[Row]:
-    return db.rows(
+def _failed(db: Snapshot, import_id: str) -> list[ImportInputRow]:
+    return db.select(
+        ImportInputRow,
         """
         SELECT * FROM import_inputs AS n
         WHERE import_id = :id AND (
@@ -188,15 +205,15 @@ def _failed(db: Snapshot, import_id: str) -> list[Row]:
     )
 
 
-def _known_source(db: Snapshot, row: Row, viewer: Caller) -> KnownSource:
+def _known_source(db: Snapshot, row: ImportInputRow, viewer: Caller) -> KnownSource:
     path = row["path"] if viewer.reviews_everything else None
-    (last,) = db.rows("SELECT * FROM imports WHERE id = :id", id=row["import_id"])
+    last = db.get(ImportRow, id=row["import_id"])
     return KnownSource(
         id=row["source_id"],
-        name=row["name"],
+        name=row["source_name"] or row["name"],
         path=path,
         syncable=path is not None,
-        source=max(row["formats"], key=row["formats"].get, default=None),
+        source=max(row["formats"], key=row["formats"].__getitem__, default=None),
         last_import_id=last["id"],
         last_status=phases.status_of(db, last),
         last_read_at=last["created_at"],

@@ -32,7 +32,7 @@ ITEMS = f"""
             END AS state,
             coalesce(i.chosen, i.cautions = '[]', FALSE) AS wanted,
             i.cautions, i.history_of, i.new_text, i.new_confidence, i.restores_as,
-            part.format AS source, part.origin, part.title
+            part.format AS source, part.origin, part.title, part.details
         FROM proposals AS p
         CROSS JOIN import_parts AS part ON part.submission_id = p.submission_id
         LEFT JOIN import_items AS i ON i.number = p.number
@@ -57,7 +57,7 @@ _TESTS = {
     "caution": ":caution IN (SELECT value FROM json_each(cautions))",
     "duplicate": "(duplicate_of IS NOT NULL) = :duplicate",
 }
-_SEARCHED = "text || ' ' || coalesce(title, '') || ' ' || origin"
+_SEARCHED = "text || ' ' || coalesce(title, '') || ' ' || coalesce(details, '') || ' ' || origin"
 
 
 def listed(
@@ -138,7 +138,7 @@ def _item(db: Snapshot, import_id: str, item_id: str) -> Row:
 def _show(db: Snapshot, workspace: str, item: Row, viewer: Caller) -> ImportItem:
     card = cards.get(db, workspace, item["id"], viewer)
     own = ("category", "selected", "state", "source", "origin", "title", "band", "restores_as")
-    shown = {name: item[name] for name in own} | {
+    shown = {name: item[name] for name in (*own, "details")} | {
         "claim_text": item["text"],
         "original_text": card.claim_text if item["text"] != card.claim_text else None,
         "confidence": card.confidence if item["confidence"] is None else item["confidence"],

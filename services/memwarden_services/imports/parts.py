@@ -5,8 +5,10 @@ then recognised by its fingerprint, so resuming, retrying and syncing are one an
 """
 
 from collections import Counter
+from itertools import islice
 
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ImportInputRow, ImportRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.ledger import submissions
 from memwarden.model.access import Caller
 from memwarden.model.ids import random_id
@@ -17,6 +19,7 @@ from memwarden.rules.passages import Intake
 from memwarden_services.erasure import forgotten
 from memwarden_services.imports import phases, restoring
 from memwarden_services.imports.preparation import Part, Reading, is_context
+from memwarden_services.imports.readers import limits
 
 _EARLIER_IMPORTS_NAMED = 20
 
@@ -28,7 +31,8 @@ def begin(tx: Transaction, import_id: str) -> None:
     tx.execute(
         f"""
         UPDATE import_inputs
-        SET formats = '{{}}', conversations = 0, messages = 0, known = 0, skipped = '{{}}'
+        SET formats = '{{}}', conversations = 0, messages = 0, known = 0, skipped = '{{}}',
+            columns = '{{}}', encodings = '{{}}'
         WHERE id IN ({due})
         """,
         id=import_id,
@@ -39,18 +43,19 @@ def begin(tx: Transaction, import_id: str) -> None:
 def record(tx: Transaction, import_id: str, reading: Reading) -> bool:
     """Returns whether to go on reading."""
     row = phases.during(tx, import_id, Phase.READING)
-    file = tx.row("SELECT * FROM import_inputs WHERE id = :id", id=reading.input_id)
+    file = tx.find(ImportInputRow, id=reading.input_id)
     if row is None or file is None:
         return False
     tally = _Tally(file)
     tally.skipped.update(reading.skipped)
+    if layout := reading.layout:
+        tally.encodings.update(filter(None, [layout.encoding]))
+        tally.columns = dict(islice((tally.columns | layout.columns).items(), limits.COLUMNS))
     if failure := reading.failure:
         tx.insert("import_failures", import_id=import_id, input_id=file["id"], **dict(failure))
     if reading.part:
         _take(tx, row, file, _without_erased(tx, row["workspace"], reading.part), tally)
-    tx.update(
-        "import_inputs", file["id"], **tally.columns(), state="read" if reading.last else "due"
-    )
+    tx.update("import_inputs", file["id"], **vars(tally), state="read" if reading.last else "due")
     phases.advance(tx, row, row["done"] + tally.messages - file["messages"], reading.share)
     return True
 
@@ -88,13 +93,15 @@ def note_extraction(tx: Transaction, import_id: str, messages_left: int | None) 
         if messages_left is None:
             phases.enter(tx, import_id, Phase.SORTING)
         else:
-            phases.advance(tx, row, max(row["total"] - messages_left, 0))
+            phases.advance(tx, row, max((row["total"] or 0) - messages_left, 0))
 
 
 class _Tally:
-    def __init__(self, file: Row) -> None:
+    def __init__(self, file: ImportInputRow) -> None:
         self.formats = Counter[str](file["formats"])
         self.skipped = Counter[str](file["skipped"])
+        self.encodings = Counter[str](file["encodings"])
+        self.columns = file["columns"]
         self.conversations: int = file["conversations"]
         self.messages: int = file["messages"]
         self.known: int = file["known"]
@@ -105,11 +112,8 @@ class _Tally:
         if import_id and import_id not in self.earlier:
             self.earlier = [*self.earlier, import_id][:_EARLIER_IMPORTS_NAMED]
 
-    def columns(self) -> Row:
-        return vars(self)
 
-
-def _take(tx: Transaction, row: Row, file: Row, part: Part, tally: _Tally) -> None:
+def _take(tx: Transaction, row: ImportRow, file: ImportInputRow, part: Part, tally: _Tally) -> None:
     size = sum(not is_context(passage) for passage in part.passages) + len(part.claims)
     tally.conversations += part.opens_conversation
     tally.formats[part.format] += size
@@ -134,7 +138,9 @@ def _take(tx: Transaction, row: Row, file: Row, part: Part, tally: _Tally) -> No
         _submit(tx, row, part, kept)
 
 
-def _is_new(db: Snapshot, row: Row, file: Row, passage: Passage, tally: _Tally) -> bool:
+def _is_new(
+    db: Snapshot, row: ImportRow, file: ImportInputRow, passage: Passage, tally: _Tally
+) -> bool:
     fingerprint = submissions.fingerprint(db, row["workspace"], passage)
     if submissions.is_forgotten(db, fingerprint) or not passage.content.strip():
         tally.skipped["erased_before"] += 1
@@ -165,7 +171,7 @@ def _is_new(db: Snapshot, row: Row, file: Row, passage: Passage, tally: _Tally) 
     return True
 
 
-def _counts_as_asked(db: Snapshot, import_id: str | None, file: Row) -> bool:
+def _counts_as_asked(db: Snapshot, import_id: str | None, file: ImportInputRow) -> bool:
     """A preview that nobody acted on hides nothing from a new import, only from a sync."""
     if import_id is None or phases.is_committed(db, import_id):
         return True
@@ -184,7 +190,7 @@ def _counts_as_asked(db: Snapshot, import_id: str | None, file: Row) -> bool:
     )
 
 
-def _submit(tx: Transaction, row: Row, part: Part, passages: list[Passage]) -> None:
+def _submit(tx: Transaction, row: ImportRow, part: Part, passages: list[Passage]) -> None:
     sender = Caller(**row["sender"])
     intake = Intake(
         passages,
@@ -204,6 +210,8 @@ def _submit(tx: Transaction, row: Row, part: Part, passages: list[Passage]) -> N
         origin=part.origin,
         title=part.title,
         category=part.category,
+        caution=part.caution,
+        details=part.details,
         messages=sum(not is_context(passage) for passage in passages),
     )
 

@@ -2,20 +2,23 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from itertools import groupby, pairwise
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from memwarden.language.shapes import offers_options
 from memwarden.model.base import Record
 from memwarden.model.claims import Turn
 from memwarden.model.export import ExportedClaim
-from memwarden.model.imports import Category, ImportFailure
+from memwarden.model.imports import Category, Caution, ImportFailure, ReadOptions
 from memwarden.model.submission import Passage
 from memwarden.rules.passages import cut
 from memwarden.rules.privacy import SKIP_REASON, TurnScrubber, scrub
 from memwarden.rules.redaction import redact
-from memwarden_services.imports.readers import Conversation, Failure, Item, read_path
+from memwarden_services.imports.readers import Conversation, Failure, Item, Layout, read_path
+from memwarden_services.imports.readers.results import Result
 
 _PASSAGES_PER_PART = 24
 _CLAIMS_PER_PART = 8
@@ -33,6 +36,8 @@ class Part(Record):
     opens_conversation: bool
     category: Category | None = None
     by_assistant: bool = False
+    caution: Caution | None = None
+    details: str | None = None
     passages: list[Passage] = []
     """One that is only context is followed by one that is not."""
     claims: list[ExportedClaim] = []
@@ -43,6 +48,7 @@ class Reading(Record):
     share: float
     part: Part | None = None
     failure: ImportFailure | None = None
+    layout: Layout | None = None
     skipped: dict[str, int] = {}
     last: bool = False
     """Nothing more comes from this input."""
@@ -60,56 +66,96 @@ class Assignment(Record):
     name: str
     hint: str | None
     may_restore: bool
-    user: str | None = None
+    options: ReadOptions = ReadOptions()
+    zone: str | None = None
+
+    def results(self, **overruled: object) -> Iterator[Result]:
+        options, zone = self.options.model_copy(update=overruled), self.zone and ZoneInfo(self.zone)
+        return read_path(
+            self.path, name=self.name, hint=self.hint, options=options, zone=zone or None
+        )
+
+
+@dataclass
+class _Survey:
+    """The names that a person can choose among."""
+
+    users: Counter[str] = field(default_factory=Counter)
+    people: Counter[str] = field(default_factory=Counter)
+    columns: Counter[str] = field(default_factory=Counter)
 
 
 def readings(assignments: list[Assignment]) -> Iterator[Reading]:
-    users = cache(partial(_users_in, assignments))
+    survey = cache(partial(_survey, assignments))
     for place, assignment in enumerate(assignments):
-        for reading in _read(assignment, users):
+        for reading in _read(assignment, survey):
             yield reading.model_copy(update={"share": (place + reading.share) / len(assignments)})
 
 
-def _users_in(assignments: list[Assignment]) -> Counter[str]:
-    """A pass of its own, so that nobody's words are stored before it is clear whose to take."""
-    return Counter(
-        _user_name(item.user)
-        for each in assignments
-        for result in read_path(each.path, name=each.name, hint=each.hint)
-        if isinstance(result, Conversation)
-        for item in result.items
-        if item.user
-    )
+def _survey(assignments: list[Assignment]) -> _Survey:
+    """A pass of its own, so that nobody's words are stored before it is clear how to take them."""
+    found = _Survey()
+    for result in (result for each in assignments for result in each.results(me=[])):
+        if isinstance(result, Layout):
+            found.columns.update(list(result.columns))
+        for item in result.items if isinstance(result, Conversation) else ():
+            found.users.update(map(_redacted, filter(None, [item.user])))
+            found.people.update(map(_redacted, filter(None, (item.speaker, item.about))))
+    return found
 
 
-_user_name = lru_cache(redact)
+_redacted = lru_cache(redact)
 
 
-def _question(assignment: Assignment, users: Counter[str]) -> ImportFailure | None:
-    """What must be asked before a dump that names its users can be read."""
-    if assignment.user in users or (assignment.user is None and len(users) == 1):
-        return None
-    cause = "it has no such user" if assignment.user else f"it holds {len(users):,} users' memories"
-    named = dict(users.most_common(_USERS_NAMED))
-    return ImportFailure(origin=assignment.name, cause=f"{cause}: say whose to take", users=named)
+def _question(
+    assignment: Assignment, survey: Callable[[], _Survey], has_users: bool
+) -> ImportFailure | None:
+    """What must be settled first: whose a dump is, or a name that was given and is not there."""
+    options = assignment.options
+    if has_users:
+        users = survey().users
+        if options.user not in users and (options.user or len(users) > 1):
+            cause = (
+                "it has no such user"
+                if options.user
+                else f"it holds {len(users):,} users' memories"
+            )
+            named = dict(users.most_common(_USERS_NAMED))
+            return ImportFailure(
+                origin=assignment.name, cause=f"{cause}: say whose to take", users=named
+            )
+    for kind, given in (("speaker", options.me), ("column", options.columns)):
+        known = (survey().people if kind == "speaker" else survey().columns) if given else Counter()
+        if missing := [name for name in given if name.casefold() not in map(str.casefold, known)]:
+            others = ", ".join(name for name, _ in known.most_common(10)) or "none"
+            cause = f"it has no {kind} “{missing[0]}”; it has {others}"
+            return ImportFailure(origin=assignment.name, cause=scrub(cause))
+    return None
 
 
-def _read(assignment: Assignment, users: Callable[[], Counter[str]]) -> Iterator[Reading]:
+def _read(assignment: Assignment, survey: Callable[[], _Survey]) -> Iterator[Reading]:
     input_id, share, skipped = assignment.input_id, 0.0, Counter[str]()
-    scrubber = TurnScrubber()
-    for result in read_path(assignment.path, name=assignment.name, hint=assignment.hint):
+    scrubber, question = TurnScrubber(), cache(partial(_question, assignment, survey))
+    for result in assignment.results():
         if isinstance(result, Failure):
             yield Reading(input_id=input_id, share=share, failure=_failure(result))
+        elif isinstance(result, Layout):
+            columns = {scrub(name): role for name, role in result.columns.items()}
+            yield Reading(
+                input_id=input_id,
+                share=share,
+                layout=Layout(encoding=result.encoding, columns=columns),
+            )
         elif not isinstance(result, Conversation):
             skipped[result.reason] += result.count
         elif result.items[0].exported and not assignment.may_restore:
             refusal = Failure(origin=result.origin, cause=_REVIEWERS_ONLY)
             yield Reading(input_id=input_id, share=share, failure=_failure(refusal))
             break
-        elif any(item.user for item in result.items) and (asked := _question(assignment, users())):
+        elif asked := question(any(item.user for item in result.items)):
             yield Reading(input_id=input_id, share=share, failure=asked)
             break
-        elif own := _own(result, assignment.user, skipped):
+        elif own := _own(result, assignment.options.user, skipped):
             share, scrubber = result.progress, scrubber if result.continued else TurnScrubber()
             skipped.update(item.role for item in own.items if is_context(item))
             for part in _parts(_scrubbed(own, scrubber, skipped)):
@@ -122,7 +168,7 @@ def _own(
     conversation: Conversation, user: str | None, skipped: Counter[str]
 ) -> Conversation | None:
     """The conversation without other users' items; None if it has only such."""
-    items = [i for i in conversation.items if not (user and i.user) or _user_name(i.user) == user]
+    items = [i for i in conversation.items if not (user and i.user) or _redacted(i.user) == user]
     if others := len(conversation.items) - len(items):
         skipped["items of other users"] += others
     return conversation.model_copy(update={"items": items}) if items else None
@@ -175,8 +221,7 @@ def _contents(items: list[Item]) -> Iterator[dict[str, object]]:
         for before, item in pairwise([None, *items])
         if item and not item.exported and not is_context(item)
     ]
-    for (category, by_assistant), alike in groupby(said, lambda pair: _kind(pair[0])):
-        kind = {"category": category, "by_assistant": by_assistant}
+    for kind, alike in groupby(said, lambda pair: _kind(pair[0])):
         passages: list[Passage] = []
         for _, own in alike:
             passages += own
@@ -187,8 +232,10 @@ def _contents(items: list[Item]) -> Iterator[dict[str, object]]:
             yield {**kind, "passages": passages}
 
 
-def _kind(item: Item) -> tuple[object, bool]:
-    return item.category, item.by_assistant
+def _kind(item: Item) -> dict[str, object]:
+    return {
+        name: getattr(item, name) for name in ("category", "by_assistant", "caution", "details")
+    }
 
 
 def _passages(item: Item, before: Item | None) -> list[Passage]:

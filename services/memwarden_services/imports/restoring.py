@@ -6,7 +6,7 @@ they came from may be in the same ledger.
 
 from dataclasses import replace
 
-from memwarden.db.rows import ClaimRow
+from memwarden.db.rows import ClaimRow, ImportItemRow, ImportRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.ledger import claims, commits, submissions, work
 from memwarden.ledger.extractions import forgotten_digest
@@ -61,7 +61,7 @@ def was_erased(db: Snapshot, workspace: str, claim: ExportedClaim) -> bool:
     return any(submissions.is_forgotten(db, digest) for digest in digests)
 
 
-def twin_of(db: Snapshot, row: Row, claim: ExportedClaim) -> Row | None:
+def twin_of(db: Snapshot, row: ImportRow, claim: ExportedClaim) -> Row | None:
     """This very claim, if the workspace exported it or has already taken it in."""
     own = claim.sources[0]
     return db.row(
@@ -84,7 +84,7 @@ def twin_of(db: Snapshot, row: Row, claim: ExportedClaim) -> Row | None:
     )
 
 
-def preview(tx: Transaction, row: Row, part: Part, claim: ExportedClaim) -> None:
+def preview(tx: Transaction, row: ImportRow, part: Part, claim: ExportedClaim) -> None:
     own, *repeats = claim.sources
     proposal_id = new_id(row["id"], proposal_id_of(claim.id))
     submission_id, number = _propose(tx, row, proposal_id, own, status=ProposalStatus.PENDING)
@@ -134,7 +134,7 @@ def _record(claim: ExportedClaim) -> Row:
 
 
 def _propose(
-    tx: Transaction, row: Row, proposal_id: str, source: ExportedSource, **values: object
+    tx: Transaction, row: ImportRow, proposal_id: str, source: ExportedSource, **values: object
 ) -> tuple[str, int]:
     workspace, submission_id = row["workspace"], derived_id("sub", proposal_id)
     fingerprint = _fingerprint(tx, workspace, source)
@@ -204,7 +204,12 @@ def _fingerprint(db: Snapshot, workspace: str, source: ExportedSource) -> str:
 
 
 def restore(
-    tx: Transaction, row: Row, author: Author, claim: ClaimRow, item: Row, edits: DecisionOptions
+    tx: Transaction,
+    row: ImportRow,
+    author: Author,
+    claim: ClaimRow,
+    item: ImportItemRow,
+    edits: DecisionOptions,
 ) -> None:
     past, proposal_id = Past.model_validate(item["record"]), claim["id"]
     said = [supporter["id"] for supporter in claims.supporters(tx, proposal_id)]
@@ -218,7 +223,7 @@ def restore(
         for each in said:
             entry.change("proposals", each, preview=False)
         if past.memory:
-            entry.change("proposals", proposal_id, claim_text=item["record"]["extracted"])
+            entry.change("proposals", proposal_id, claim_text=(item["record"] or {})["extracted"])
             _believe(entry, proposal_id, claim["claim_text"], past.memory, item["history_of"])
         entry.change("proposals", proposal_id, status=past.status, wake_at=past.wake_at)
         _merge_entities(entry, past)
@@ -240,7 +245,7 @@ def restore(
             change(entry, claims.get(tx, proposal_id), edits)
 
 
-def restore_palaces(tx: Transaction, row: Row) -> None:
+def restore_palaces(tx: Transaction, row: ImportRow) -> None:
     """A room shows only those of its memories that are back. A name that is taken is left alone."""
     workspace = row["workspace"]
     plans = tx.column(
@@ -318,7 +323,7 @@ def _merge_entities(entry: Entry, past: Past) -> None:
 
 def _history_start(tx: Transaction, import_id: str) -> int:
     """Set numbers aside, so that old decisions keep their order and come before the import's."""
-    (row,) = tx.rows("SELECT * FROM imports WHERE id = :id", id=import_id)
+    row = tx.get(ImportRow, id=import_id)
     if row["history_start"] is not None:
         return int(row["history_start"])
     last: int = tx.value("DELETE FROM sqlite_sequence WHERE name = 'decisions' RETURNING seq") or 0
@@ -328,7 +333,7 @@ def _history_start(tx: Transaction, import_id: str) -> int:
 
 
 def _recall(
-    tx: Transaction, row: Row, start: int, decision: ExportedDecision, own_ids: set[str]
+    tx: Transaction, row: ImportRow, start: int, decision: ExportedDecision, own_ids: set[str]
 ) -> None:
     import_id, number = row["id"], start + decision.number
     effects = [e for e in decision.effects if new_id(import_id, e.target_id) in own_ids]
@@ -390,7 +395,7 @@ def _reopen(entry: Entry, import_id: str, past: Past) -> None:
             entry.change("contradictions", record_id, **as_it_was)
 
 
-def _retell(tx: Transaction, row: Row, proposal_id: str, past: Past) -> None:
+def _retell(tx: Transaction, row: ImportRow, proposal_id: str, past: Past) -> None:
     """An expiry is no decision, so only the log tells of it. That keeps it through an undo."""
     for expiry in past.expiries:
         tx.execute(

@@ -3,20 +3,24 @@
 import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 from weakref import WeakValueDictionary
 
 from fastapi import APIRouter, Query, Request, Response
+from pydantic import Field, ValidationError
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from memwarden.db.paging import MAX_LIMIT, Window
 from memwarden.db.transaction import Row
+from memwarden.errors import InvalidInput
 from memwarden.http.context import Member, Owner, Paged, RequestContext, Reviewer, Wait
 from memwarden.ledger import tokens
-from memwarden.model.base import Label, Page
+from memwarden.model.base import Page
 from memwarden.model.ids import random_id
 from memwarden.model.imports import (
+    ColumnRole,
     CommitRequest,
+    FileOptions,
     Import,
     ImportAnswer,
     ImportStatus,
@@ -28,8 +32,10 @@ from memwarden.model.imports import (
     Phase,
     PreviewRequest,
     Progress,
+    ReadOptions,
     RejectRequest,
     SelectionRequest,
+    SourceEdit,
 )
 from memwarden_services.imports import clearing, committing, inputs, items, phases, summaries
 from memwarden_services.imports.uploads import Uploads, inputs_of
@@ -59,19 +65,37 @@ class ItemQuery(ItemFilter):
     offset: Annotated[int, Query(ge=0, lt=10**9)] = 0
 
 
+class PreviewQuery(FileOptions):
+    workspace: str | None = None
+    retry: str | None = Field(default=None, description="Add the files to this import.")
+    column: list[str] = Field(default=[], description="NAME=ROLE, for a column of a sheet.")
+
+    def options(self) -> ReadOptions:
+        columns = dict(each.rpartition("=")[::2] for each in self.column)
+        try:
+            return ReadOptions(
+                columns=columns, **self.model_dump(include=set(FileOptions.model_fields))
+            )
+        except ValidationError:
+            roles = ", ".join(get_args(ColumnRole))
+            raise InvalidInput(
+                f"column: give up to 100 as NAME=ROLE, with one of {roles}"
+            ) from None
+
+
 @router.post("/preview", status_code=202, openapi_extra={"requestBody": _PREVIEW_BODY})
 async def preview(
     request: Request,
     call: Member,
-    retry: Annotated[str | None, Query(description="Add the files to this import.")] = None,
-    user: Annotated[Label | None, Query(description="Whose memories to take from a dump.")] = None,
+    query: Annotated[PreviewQuery, Query()],
 ) -> ImportAnswer:
     """Answers once the files are on disk. Nothing in them becomes memory before a commit."""
+    retry, options = query.retry, query.options()
     which = (call.workspace, retry or "", call.caller)
     if retry:
         await call.ledger.read(phases.idle, *which)
     with _uploads(call).arrival() as arrival:
-        given = [replace(each, user=user) for each in await inputs_of(request, call, arrival)]
+        given = [replace(each, options=options) for each in await inputs_of(request, call, arrival)]
         if retry:
             await call.ledger.write(inputs.retry, *which, given)
         import_id = retry or await call.write(inputs.open_import, call.caller, given)
@@ -174,6 +198,17 @@ async def discard(call: Reviewer, import_id: str, wait: Wait = _PATIENCE) -> Non
 @router.get("/sources")
 async def list_sources(call: Reviewer, window: Paged) -> Page[KnownSource]:
     return await call.read(inputs.known_sources, window, call.caller)
+
+
+@router.patch("/sources/{source_id}")
+async def rename_source(call: Reviewer, source_id: str, edit: SourceEdit) -> KnownSource:
+    return await call.write(inputs.rename, source_id, call.caller, edit.name)
+
+
+@router.delete("/sources/{source_id}", status_code=204)
+async def remove_source(call: Reviewer, source_id: str) -> None:
+    """Take it off the list. Its imports and their memories stay."""
+    await call.write(inputs.remove, source_id)
 
 
 @router.post("/sources/{source_id}/sync", status_code=202)

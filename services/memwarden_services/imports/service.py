@@ -12,8 +12,10 @@ from faststream.nats import NatsRouter
 from memwarden.bus.subjects import PROGRESS
 from memwarden.db.database import Ledger
 from memwarden.db.paging import LAST
-from memwarden.db.transaction import Row, StorageError, Transaction
+from memwarden.db.rows import ImportRow
+from memwarden.db.transaction import StorageError, Transaction
 from memwarden.hosting.core import Core
+from memwarden.ledger import workspaces
 from memwarden.model.access import Caller
 from memwarden.model.imports import ImportFailure, Phase, Progress
 from memwarden.runtime.logs import describe_failure
@@ -57,7 +59,7 @@ class Runner:
                 if not isinstance(error, StorageError):
                     await self._ledger.write(phases.give_up, import_id, type(error).__name__)
 
-    async def advance(self, row: Row) -> None:
+    async def advance(self, row: ImportRow) -> None:
         """Do all or some of the phase that the import is in."""
         import_id, write = row["id"], self._ledger.write_low_priority
         match row["phase"]:
@@ -86,18 +88,19 @@ class Runner:
             while place is not None:
                 place = await self._ledger.write_low_priority(step, import_id, place)
 
-    async def _watch_extraction(self, row: Row) -> None:
+    async def _watch_extraction(self, row: ImportRow) -> None:
         left = await self._ledger.read(parts.unfinished, row["id"])
-        if left is None or row["total"] - left != row["done"] or not row["paced_at"]:
+        if left is None or (row["total"] or 0) - left != row["done"] or not row["paced_at"]:
             await self._ledger.write_low_priority(parts.note_extraction, row["id"], left)
         if left is not None:
             await asyncio.sleep(_WATCH_PAUSE)
 
-    async def _read(self, row: Row) -> None:
+    async def _read(self, row: ImportRow) -> None:
         import_id, deaths = row["id"], 0
+        zone = await self._ledger.read(workspaces.zone_of, row["workspace"])
         while due := await self._ledger.read(inputs.due, import_id):
             await self._ledger.write_low_priority(parts.begin, import_id)
-            if not await self._relay(import_id, [self._assign(row, each) for each in due]):
+            if not await self._relay(import_id, [self._assign(row, each, zone) for each in due]):
                 return
             left = await self._ledger.read(inputs.due, import_id)
             deaths = deaths + 1 if left[:1] == due[:1] else 0
@@ -119,13 +122,14 @@ class Runner:
             await asyncio.to_thread(self._uploads.remove, reading.input_id)
         return going_on
 
-    def _assign(self, row: Row, given: inputs.Input) -> Assignment:
+    def _assign(self, row: ImportRow, given: inputs.Input, zone: str | None) -> Assignment:
         return Assignment(
             input_id=given.id,
             path=Path(given.path) if given.path else self._uploads.path_of(given.id),
             name=given.name,
             hint=given.hint,
-            user=given.user,
+            options=given.options,
+            zone=zone,
             may_restore=Caller(**row["sender"]).is_reviewer,
         )
 

@@ -9,14 +9,15 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from memwarden.db.rows import ClaimRow, ProposalRow
-from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.db.rows import ClaimRow, ImportItemRow, ProposalRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.ledger import claims, conflicts, risk
 from memwarden.model.claims import Relation, Sensitivity
 from memwarden.model.events import EventType
 from memwarden.model.imports import Category, Caution, Phase
 from memwarden.model.memory import LASTING, ReviewStatus
 from memwarden.model.proposal import ProposalStatus
+from memwarden_services.erasure.removal import AMONG
 from memwarden_services.imports import clearing, items, phases
 
 _STEP = 25
@@ -143,8 +144,8 @@ def _weigh(tx: Transaction, claim: ClaimRow) -> None:
     facts = risk.case_for(tx, claim).facts
     opposed = conflicts.current(tx, claim)
     outside = any(other["import_id"] != claim["import_id"] for other in opposed)
-    if item["restores_as"]:
-        approved = (item["record"]["memory"] or {}).get("review_status") == ReviewStatus.APPROVED
+    if record := item["record"]:
+        approved = (record["memory"] or {}).get("review_status") == ReviewStatus.APPROVED
         reasons = {
             Caution.CONFLICT: outside and item["restores_as"] == "live",
             Caution.INSTRUCTION: facts.instruction_shaped
@@ -164,8 +165,8 @@ def _weigh(tx: Transaction, claim: ClaimRow) -> None:
         Caution.INSTRUCTION: facts.instruction_shaped,
         Caution.LOW_CONFIDENCE: bool(claim["confidence_known"]) and claim["confidence"] < LASTING,
         Caution.UNCHECKED: facts.unchecked is not None or not claim["confidence_known"],
-        Caution.ATTACHMENT: _is_attachment(tx, claim),
         Caution.RESEMBLES_REJECTED: facts.resembles_rejected,
+        **dict.fromkeys(_told_by_the_file(tx, claim), True),
     }
     items.set_all(
         tx, [claim["number"]], cautions=_those(reasons), history_of=successor and successor["id"]
@@ -176,8 +177,8 @@ def _those(reasons: dict[Caution, bool]) -> list[Caution]:
     return [caution for caution, applies in reasons.items() if applies]
 
 
-def _item(db: Snapshot, claim: ClaimRow) -> Row | None:
-    return db.row("SELECT * FROM import_items WHERE number = :number", number=claim["number"])
+def _item(db: Snapshot, claim: ClaimRow) -> ImportItemRow | None:
+    return db.find(ImportItemRow, number=claim["number"])
 
 
 def _rivals(db: Snapshot, claim: ClaimRow) -> list[conflicts.Opponent]:
@@ -197,8 +198,12 @@ def _is_change(claim: ClaimRow, rival: conflicts.Opponent) -> bool:
     return rival["conflict"] == Relation.UPDATE or abs(one - other) >= _TIME_TO_CHANGE
 
 
-def _is_attachment(db: Snapshot, claim: ClaimRow) -> bool:
-    told = db.value(
-        "SELECT category FROM import_parts WHERE submission_id = :id", id=claim["submission_id"]
+def _told_by_the_file(db: Snapshot, claim: ClaimRow) -> list[Caution]:
+    """Its repeats count too: one of them may be the row that takes it back."""
+    parts = db.rows(
+        f"SELECT submission_id, category, caution FROM import_parts WHERE submission_id {AMONG}",
+        ids=[said["submission_id"] for said in claims.supporters(db, claim["id"])],
     )
-    return bool(told == Category.ARTIFACTS)
+    own = next(part for part in parts if part["submission_id"] == claim["submission_id"])
+    told = [Caution(part["caution"]) for part in parts if part["caution"]]
+    return [*told, Caution.ATTACHMENT] if own["category"] == Category.ARTIFACTS else told

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any, get_args
 
 from memwarden.db.paging import Window
+from memwarden.db.rows import ImportInputRow, ImportRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.model.access import Caller
 from memwarden.model.base import Page
@@ -18,6 +19,10 @@ _FAILURES = """
     SELECT origin, title, error, '{}' FROM submissions JOIN import_parts ON submission_id = id
     WHERE import_id = :id AND status = 'failed'
 """
+_SPEAKERS = """
+    SELECT speaker, count(*) FROM submissions AS s JOIN turns ON submission_id = s.id
+    WHERE import_id = :id AND speaker NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 100
+"""
 
 
 def get(db: Snapshot, workspace: str, import_id: str, viewer: Caller) -> Import:
@@ -30,16 +35,17 @@ def listed(db: Snapshot, workspace: str, window: Window, viewer: Caller) -> Page
         WHERE workspace = :workspace AND (:sender IS NULL OR json_extract(sender, '$.id') = :sender)
     """
     sender = None if viewer.is_reviewer else viewer.id
-    rows = window.newest(db, Row, query, workspace=workspace, sender=sender)
+    rows = window.newest(db, ImportRow, query, workspace=workspace, sender=sender)
     return window.page(rows, lambda row: _describe(db, row))
 
 
-def _describe(db: Snapshot, row: Row) -> Import:
+def _describe(db: Snapshot, row: ImportRow) -> Import:
     import_id, progress = row["id"], phases.progress_of(db, row)
-    files = db.rows("SELECT * FROM import_inputs WHERE import_id = :id", id=import_id)
-    formats = Counter[str]()
+    files = inputs.of(db, import_id)
+    formats, encodings = Counter[str](), Counter[str]()
     for file in files:
         formats.update(file["formats"])
+        encodings.update(file["encodings"])
     failures = db.rows(f"{_FAILURES} LIMIT {_ERRORS_SHOWN}", id=import_id)
     return Import(
         **row,
@@ -52,6 +58,10 @@ def _describe(db: Snapshot, row: Row) -> Import:
         known=sum(file["known"] for file in files),
         earlier_import_ids=list(dict.fromkeys(i for file in files for i in file["earlier"])),
         skipped=_skipped(db, import_id, files),
+        columns={name: role for file in files for name, role in file["columns"].items()},
+        speakers=dict(db.execute(_SPEAKERS, id=import_id).fetchall()),
+        encodings=encodings,
+        options=files[-1]["options"] if files else {},
         errors=[ImportFailure(**failure) for failure in failures],
         error_count=db.value(f"SELECT count(*) FROM ({_FAILURES})", id=import_id),
         retryable=inputs.is_retryable(db, import_id),
@@ -88,7 +98,7 @@ def _counts(db: Snapshot, import_id: str) -> Row:
     }
 
 
-def _skipped(db: Snapshot, import_id: str, files: list[Row]) -> dict[str, int]:
+def _skipped(db: Snapshot, import_id: str, files: list[ImportInputRow]) -> dict[str, int]:
     # Context was counted when it was read, whether or not it went on to the extractor.
     by_the_extractor = db.execute(
         """

@@ -10,6 +10,7 @@ from memwarden.db.rows import ClaimRow, DecisionRow, ProposalRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.hosting.core import Core
 from memwarden.ledger import cards, workspaces
+from memwarden.ledger.claims import IMPORTED_IN_DOUBT
 from memwarden.ledger.journal import as_decision
 from memwarden.model.access import Caller
 from memwarden.model.base import Page
@@ -33,7 +34,7 @@ _FLOWED_THROUGH = """
     AND (SELECT review_status FROM memories WHERE number = claims.number) = 'unreviewed'
 """
 _VIEWS: dict[View, str] = {
-    "low-confidence": f"{_FLOWED_THROUGH} AND confidence < {LASTING}",
+    "low-confidence": f"({_FLOWED_THROUGH} AND confidence < {LASTING} OR {IMPORTED_IN_DOUBT})",
     "unreviewed": _FLOWED_THROUGH,
     "dismissed": "state = 'refused' AND NOT preview",
 }

@@ -9,6 +9,7 @@ from memwarden.model.imports import (
     Band,
     Category,
     Caution,
+    ColumnRole,
     Import,
     ImportItem,
     ItemPage,
@@ -40,6 +41,17 @@ class Edit(TypedDict, total=False):
     selected: bool
 
 
+class Options(TypedDict, total=False):
+    """How to read the files, in place of what would be guessed or asked."""
+
+    user: str | None
+    me: Sequence[str]
+    columns: Mapping[str, ColumnRole | str]
+    header: bool | None
+    day_first: bool | None
+    encoding: str | None
+
+
 class ImportOperations:
     @Operation
     def preview_files(
@@ -47,7 +59,7 @@ class ImportOperations:
         files: Mapping[str, File] | Iterable[tuple[str, File]],
         *,
         source: str | None = None,
-        user: str | None = None,
+        **options: Unpack[Options],
     ) -> Call[Import]:
         """Upload files, by name. Nothing in them becomes memory before a commit.
 
@@ -55,25 +67,26 @@ class ImportOperations:
         """
         named = files.items() if isinstance(files, Mapping) else files
         fields = [(name, (None, value)) for name, value in stated(source=source).items()]
-        form = [*(("file", each) for each in named), *fields]
-        return Call("POST", "/api/harvest/preview", Import, "import", {"user": user}, files=form)
+        return _preview(options, files=[*(("file", each) for each in named), *fields])
 
-    @route("POST", "/api/harvest/preview", "import", query=["user"])
+    @Operation
     def preview_path(
-        self, path: str, *, source: str | None = None, user: str | None = None
-    ) -> Import:
+        self, path: str, *, source: str | None = None, **options: Unpack[Options]
+    ) -> Call[Import]:
         """Have the service read a file or folder of its own machine, and keep it for syncing."""
+        return _preview(options, stated(path=path, source=source))
 
-    @route("POST", "/api/harvest/preview", "import", query=["user"])
+    @Operation
     def preview_data(
         self,
         data: object,
         *,
         name: str | None = None,
         source: str | None = None,
-        user: str | None = None,
-    ) -> Import:
+        **options: Unpack[Options],
+    ) -> Call[Import]:
         """Preview a file's text, or its parsed JSON."""
+        return _preview(options, stated(data=data, name=name, source=source))
 
     @route("GET", "/api/harvest/imports/{import_id}", "import")
     def import_outcome(self, import_id: str, *, wait: float = 60) -> Import:
@@ -153,9 +166,23 @@ class ImportOperations:
     def sources(self, *, limit: int | None = None, cursor: str | None = None) -> Page[KnownSource]:
         """The files and folders that have been imported."""
 
+    @route("PATCH", "/api/harvest/sources/{source_id}")
+    def rename_source(self, source_id: str, name: str) -> KnownSource:
+        """Give a known source another name."""
+
+    @route("DELETE", "/api/harvest/sources/{source_id}")
+    def remove_source(self, source_id: str) -> None:
+        """Take a source off the list. Its imports and their memories stay."""
+
     @route("POST", "/api/harvest/sources/{source_id}/sync", "import")
     def sync_source(self, source_id: str) -> Import:
         """Read a source again, as a new import of only what is new."""
+
+
+def _preview(options: Options, body: object = None, files: object = None) -> Call[Import]:
+    column = [f"{name}={role}" for name, role in options.get("columns", {}).items()]
+    params = {**options, "columns": None, "column": column}
+    return Call("POST", "/api/harvest/preview", Import, "import", params, body, files=files)
 
 
 def _path(import_id: str) -> str:

@@ -49,6 +49,7 @@ class TurnRow(TypedDict):
     keep: int
     setting: str
     quote: list[int] | None
+    about: str | None
 
 
 class WorkRow(TypedDict):
@@ -228,7 +229,68 @@ class WorkspaceRow(TypedDict):
     time_zone: str | None
 
 
+class ImportRow(TypedDict):
+    number: int
+    id: str
+    workspace: str
+    name: str
+    sender: Json
+    phase: str
+    actor: str
+    request: str | None
+    done: int
+    total: int | None
+    share: float
+    paced_at: str | None
+    paced_from: float | None
+    revision: int
+    history_start: int | None
+    history_size: int
+    created_at: str
+    palaces: list[Json] | None
+
+
+class ImportInputRow(TypedDict):
+    number: int
+    id: str
+    import_id: str
+    source_id: str
+    name: str
+    path: str | None
+    hint: str | None
+    synced: int
+    state: str
+    formats: dict[str, int]
+    conversations: int
+    messages: int
+    known: int
+    earlier: list[str]
+    skipped: dict[str, int]
+    options: Json
+    columns: dict[str, str]
+    encodings: dict[str, int]
+    source_name: str | None
+    removed: int
+
+
+class ImportItemRow(TypedDict):
+    number: int
+    cautions: list[str] | None
+    history_of: str | None
+    duplicate_text_hash: str | None
+    chosen: int | None
+    category: str | None
+    new_text: str | None
+    new_confidence: float | None
+    request: str | None
+    restores_as: str | None
+    record: Json | None
+
+
 TABLES: dict[type, str] = {
+    ImportRow: "imports",
+    ImportInputRow: "import_inputs",
+    ImportItemRow: "import_items",
     ErasureRow: "erasures",
     WorkspaceRow: "workspaces",
     SubmissionRow: "submissions",

@@ -88,6 +88,7 @@ CREATE TABLE turns (
     keep INTEGER NOT NULL DEFAULT 0,  -- its speaker asked to have it remembered
     setting TEXT NOT NULL DEFAULT 'unknown',
     quote JSON TEXT,  -- the turn and span of the words that an agent quoted; empty if not found
+    about TEXT,  -- whom a sheet's column says it is about
     UNIQUE (submission_id, position)
 );
 CREATE INDEX turns_by_job ON turns (job_id);
@@ -654,7 +655,11 @@ CREATE TABLE import_inputs (
     known INTEGER NOT NULL DEFAULT 0,
     earlier JSON TEXT NOT NULL DEFAULT '[]',
     skipped JSON TEXT NOT NULL DEFAULT '{}',
-    user TEXT  -- whose memories to take, if it holds several users'
+    options JSON TEXT NOT NULL DEFAULT '{}',  -- how the person asked to have it read
+    columns JSON TEXT NOT NULL DEFAULT '{}',
+    encodings JSON TEXT NOT NULL DEFAULT '{}',
+    source_name TEXT,  -- what its source was renamed to
+    removed INTEGER NOT NULL DEFAULT 0  -- from the known sources
 );
 CREATE INDEX import_inputs_by_import ON import_inputs (import_id);
 CREATE INDEX import_inputs_by_source ON import_inputs (source_id);
@@ -678,7 +683,9 @@ CREATE TABLE import_parts (
     origin TEXT NOT NULL,
     title TEXT,
     category TEXT,  -- set only where the format tells
-    messages INTEGER NOT NULL
+    messages INTEGER NOT NULL,
+    caution TEXT,  -- likewise
+    details TEXT  -- the cells of a sheet's row that are no part of its text
 );
 CREATE INDEX submissions_by_import_and_status ON submissions (import_id, status)
 WHERE import_id IS NOT NULL;

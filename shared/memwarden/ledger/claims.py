@@ -8,7 +8,7 @@ from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import NotFound
 from memwarden.model.ids import proposal_id_of
 from memwarden.model.lifecycle import ClaimState
-from memwarden.model.memory import MemoryState
+from memwarden.model.memory import LASTING, MemoryState
 from memwarden.model.proposal import ProposalStatus
 from memwarden.rules.words import case_differs
 
@@ -42,6 +42,17 @@ class Neighbour(TypedDict):
     review_status: str | None
     similarity: float
     is_draft: int
+
+
+IMPORTED_IN_DOUBT = f"""
+    state = 'live' AND import_id NOT NULL AND confidence_known
+    AND (SELECT confidence FROM memories WHERE number = claims.number) < {LASTING}
+    AND NOT EXISTS (
+        SELECT 1 FROM decisions WHERE proposal_id = claims.id AND decided_by = 'USER'
+            AND undone_at IS NULL AND batch_id IS NOT claims.import_id
+    )
+"""
+"""Of `claims`: committed with its import despite a low confidence, and not decided on since."""
 
 
 def find(db: Snapshot, proposal_id: str) -> ClaimRow | None:

@@ -11,7 +11,7 @@ from memwarden.errors import InvalidInput
 from memwarden.ledger import claims, submissions, work
 from memwarden.ledger.graph import entities, facts
 from memwarden.ledger.graph.reading import refined
-from memwarden.model.claims import Claim
+from memwarden.model.claims import Claim, Subject
 from memwarden.model.ids import derived_id
 from memwarden.model.lifecycle import ClaimState
 from memwarden.model.proposal import USER_PERSPECTIVE
@@ -98,10 +98,21 @@ def _was_refused(db: Snapshot, turn: TurnRow, claim: Claim) -> bool:
     return any(claims.original(db, each)["state"] == ClaimState.REFUSED for each in earlier)
 
 
+def _subject_of(claim: Claim, turn: TurnRow) -> Subject:
+    """A sheet's column outranks the models. Brackets after a heading hold the one above it."""
+    found, about = claim.subject, turn["about"]
+    if about and (turn["atomic"] or claim.text.startswith(about)):
+        return Subject(name=about, is_person=found.is_person)
+    name, role = (
+        re.split(r"(?:^| )\(", each or "")[0] or None for each in (found.name, found.role)
+    )
+    return Subject(name=name, role=role, is_person=found.is_person) if name or role else found
+
+
 def _propose_extracted(
     tx: Transaction, proposal_id: str, submission: SubmissionRow, turn: TurnRow, claim: Claim
 ) -> None:
-    subject = refined(facts.schema_of(tx), claim.subject, claim.text)
+    subject = refined(facts.schema_of(tx), _subject_of(claim, turn), claim.text)
     entity_id = entities.resolve(
         tx, submission["workspace"], subject, claim.speaker or turn["speaker"], claim.text
     )

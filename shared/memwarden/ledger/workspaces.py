@@ -35,11 +35,11 @@ def policy_of(db: Snapshot, name: str) -> Policy:
 
 def local_time(db: Snapshot, name: str, moment: datetime) -> datetime:
     """A moment on the workspace's own calendar, against which "tomorrow" is read."""
-    zone = _zone_of(db, name)
+    zone = zone_of(db, name)
     return moment.astimezone(ZoneInfo(zone) if zone else None)
 
 
-def _zone_of(db: Snapshot, name: str) -> str | None:
+def zone_of(db: Snapshot, name: str) -> str | None:
     zone: str | None = db.value("SELECT time_zone FROM workspaces WHERE name = :name", name=name)
     return zone
 
@@ -47,7 +47,7 @@ def _zone_of(db: Snapshot, name: str) -> str | None:
 def configure(tx: Transaction, name: str, change: WorkspaceChange, caller: Caller) -> Workspace:
     """A change applies to claims from now on. What already waits keeps waiting."""
     ensure(tx, name)
-    zone = change.time_zone if "time_zone" in change.model_fields_set else _zone_of(tx, name)
+    zone = change.time_zone if "time_zone" in change.model_fields_set else zone_of(tx, name)
     settings = {"policy": change.policy or policy_of(tx, name), "time_zone": zone}
     tx.execute(
         "UPDATE workspaces SET policy = :policy, time_zone = :time_zone WHERE name = :name",
@@ -71,7 +71,7 @@ def describe(db: Snapshot, name: str) -> Workspace:
     return Workspace(
         name=name,
         policy=policy_of(db, name),
-        time_zone=_zone_of(db, name),
+        time_zone=zone_of(db, name),
         memories=memories,
         **waiting,
     )

@@ -1,9 +1,10 @@
 """Imports: what was read, what it would add, and how far it has come."""
 
+import codecs
 from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from memwarden.model.base import ClaimText, Confidence, Label, Moment, Page, Record, Request
 from memwarden.model.decision import MAX_BATCH
@@ -12,6 +13,9 @@ from memwarden.model.proposal import MemoryProposal
 Band = Literal["high", "medium", "low", "unknown"]
 ItemState = Literal["open", "committed", "rejected"]
 ExportFormat = Literal["jsonl", "markdown", "csv", "mcp"]
+ColumnRole = Literal[
+    "text", "about", "speaker", "date", "expires", "tags", "user", "other", "ignore"
+]
 ItemIds = Annotated[list[Label], Field(max_length=200_000, fail_fast=True)]
 
 
@@ -56,6 +60,32 @@ class Caution(StrEnum):
     ATTACHMENT = "attachment"
     UNCHECKED = "unchecked"
     RESEMBLES_REJECTED = "resembles_rejected"
+    COLUMN = "column"
+    WHOSE = "whose"
+    MAYBE_DELETED = "maybe_deleted"
+
+
+def _text_encoding(name: str) -> str:
+    try:
+        if codecs.lookup(name).name != "punycode" and b"text".decode(name, "replace"):
+            return name
+    except (LookupError, ValueError):
+        pass
+    raise ValueError("is not an encoding of text, such as windows-1250")
+
+
+class FileOptions(Request):
+    """What a person says about the files, in place of what would be guessed or asked."""
+
+    user: Label | None = Field(default=None, description="Whose memories to take from a dump.")
+    me: list[Label] = Field(default=[], max_length=20, description="The owner's names in them.")
+    header: bool | None = Field(default=None, description="Whether a sheet has a header.")
+    day_first: bool | None = Field(default=None, description="How 01/02/2024 is meant.")
+    encoding: Annotated[Label, AfterValidator(_text_encoding)] | None = None
+
+
+class ReadOptions(FileOptions):
+    columns: dict[Label, ColumnRole] = Field(default={}, max_length=100)
 
 
 class Progress(Record):
@@ -99,6 +129,10 @@ class Import(Record):
     known: int = Field(description="Messages passed over because they were imported before.")
     earlier_import_ids: list[str] = Field(description="Where those were, with what was left out.")
     skipped: dict[str, int] = Field(description="How much else was not kept, by reason.")
+    columns: dict[str, ColumnRole] = Field(description="How each column of its sheets was taken.")
+    speakers: dict[str, int] = Field(description="Others than the owner: the 100 who say most.")
+    encodings: dict[str, int] = Field(description="Files by their encoding, unless that is UTF-8.")
+    options: ReadOptions
     errors: list[ImportFailure] = Field(description="The first hundred.")
     error_count: int
     retryable: bool = Field(description="Whether `retry` has anything to try without an upload.")
@@ -123,6 +157,7 @@ class ImportItem(MemoryProposal):
     source: str = Field(description="The format that it came from.")
     origin: str = Field(description="The file, with its path inside the folder or archive.")
     title: str | None = Field(description="Of its conversation or document.")
+    details: str | None = Field(description="The other cells of its row, or its table's heading.")
     band: Band
     cautions: list[Caution]
     history_of: str | None = Field(description="The newer item that replaced this one.")
@@ -206,6 +241,10 @@ class PreviewRequest(Request):
         if (self.data is None) == (self.path is None):
             raise ValueError("send exactly one of data and path")
         return self
+
+
+class SourceEdit(Request):
+    name: Label
 
 
 class KnownSource(Record):

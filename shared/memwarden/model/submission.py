@@ -92,6 +92,8 @@ class Passage(Turn):
     expires_at: Moment | None = None
     tags: list[str] = []
     quote: str | None = Field(default=None, repr=False, exclude=True)
+    about: str | None = Field(default=None, repr=False)
+    """Whom a sheet says it is about. Left out of the printed form, as `setting` is."""
 
 
 class KeptTurn(Record):

@@ -9,7 +9,8 @@ from memwarden.ledger import work
 from memwarden.model.claims import Traits
 from memwarden.model.ids import memory_id_of
 from memwarden_services.imports import clearing, inputs, items
-from tests.support.desk import OWNER
+from memwarden_services.review import queue
+from tests.support.desk import ALL, OWNER
 from tests.support.importing import facts_csv
 
 BEES, CELLO, VAN = "I keep bees", "Tomas plays cello", "Our van is blue"
@@ -249,3 +250,56 @@ async def test_what_is_decided_in_one_preview_of_a_file_holds_in_another(desk):
     after = await desk.commit(first)
     assert await desk.believed() == ["I keep honey bees"]
     assert "rejected in another import" in after.errors[0].cause
+
+
+async def test_a_sheets_columns_say_whom_a_row_is_about_and_whether_it_is_selected(desk):
+    sheet = "person,fact,status\nBen,Is allergic to nuts,\nAna,I row,\nAna,I smoke,no longer true"
+    found = await desk.preview_file(sheet, "a.csv", me=["Ana"])
+    bens, own, doubted = await desk.item_list(found)
+    assert found.columns == {"person": "about", "fact": "text", "status": "other"}
+    assert own.entity_id == (await desk.say(BEES)).entity_id != bens.entity_id
+    assert (bens.selected, doubted.selected) == (True, False)
+    assert (doubted.details, doubted.cautions) == ("status: no longer true", ["column"])
+
+
+@pytest.mark.parametrize("options", [{"me": ["Anna"]}, {"columns": {"persn": "about"}}])
+async def test_a_name_that_the_file_does_not_have_stops_the_import(desk, options):
+    found = await desk.preview_file("speaker,text\nAna,I row", "a.csv", **options)
+    assert (found.status, found.item_count) == ("error", 0)
+    assert found.errors[0].cause.endswith(("it has Ana", "it has speaker, text"))
+
+
+async def test_a_source_is_renamed_and_removed(desk):
+    async def names():
+        page = await desk.ledger.read(inputs.known_sources, desk.workspace, ALL, OWNER)
+        return [source.name for source in page.items]
+
+    found = await desk.commit(await desk.preview(BEES))
+    which = (desk.workspace, found.source_ids[0])
+    await desk.ledger.write(inputs.rename, *which, OWNER, "Bees")
+    synced = await desk.finish(await desk.ledger.write(inputs.sync, *which, OWNER))
+    assert (await names(), synced.name, synced.known) == (["Bees"], "Bees", 1)
+
+    await desk.ledger.write(inputs.remove, *which)
+    assert (await names(), (await desk.summary(found.id)).committed_count) == ([], 1)
+    with pytest.raises(NotFound):
+        await desk.ledger.write(inputs.sync, *which, OWNER)
+    await desk.preview(BEES)
+    assert await names() == ["facts.csv"]
+
+
+@pytest.mark.parametrize("action", ["APPROVE", "REJECT"])
+async def test_a_committed_item_of_low_confidence_can_be_looked_over(desk, action):
+    async def view():
+        return (
+            await desk.ledger.read(queue.beside, desk.workspace, ALL, OWNER, "low-confidence")
+        ).items
+
+    desk.traits[VAN] = Traits(confidence=0.3)
+    found = await desk.preview(VAN, BEES)
+    assert await view() == []
+    await desk.commit(found)
+    (card,) = await view()
+    assert card.claim_text == VAN
+    await desk.decide(card, action)
+    assert await view() == []

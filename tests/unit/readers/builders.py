@@ -5,7 +5,7 @@ import json
 import zipfile
 from dataclasses import dataclass
 
-from memwarden_services.imports.readers import Conversation, Failure, PassedOver
+from memwarden_services.imports.readers import Conversation, Failure, Layout, PassedOver
 
 NOTION_ID = "0123456789abcdef" * 2
 
@@ -37,6 +37,18 @@ class Outcome:
     @property
     def formats(self):
         return {conversation.format for conversation in self.conversations}
+
+    @property
+    def voices(self):
+        return [(item.speaker, item.content) for item in self.items if item.role == "user"]
+
+    @property
+    def days(self):
+        return [item.said_at and item.said_at.date().isoformat() for item in self.items]
+
+    @property
+    def layout(self):
+        return next((result for result in self.results if isinstance(result, Layout)), None)
 
     def passed_over(self, words):
         counts = (result for result in self.results if isinstance(result, PassedOver))

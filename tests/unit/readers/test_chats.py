@@ -174,3 +174,81 @@ def test_gemini_as_html(read):
     )
     assert outcome.turns == [("user", "I keep bees."), ("assistant", "Nice.")]
     assert outcome.items[0].said_at == datetime(2025, 3, 10, 17, 12, tzinfo=UTC)
+
+
+def saved(text, day):
+    return said("assistant", text, recipient="bio", create_time=1.7e9 + day * 86_400)
+
+
+def test_a_memory_that_chatgpt_was_told_to_forget_stays_out(read):
+    earlier = chatgpt(
+        "A", "I smoke.", saved("User smokes a pipe.", 1), "I row.", saved("User rows.", 1)
+    )
+    later = chatgpt("B", "Forget that I smoke.", saved("Forget that the user smokes.", 2))
+    outcome = read(zipped({"conversations-0.json": [earlier], "conversations-1.json": [later]}))
+    assert [(item.content, item.caution) for item in outcome.items] == [
+        ("I smoke.", "maybe_deleted"),
+        ("I row.", None),
+        ("User rows.", "maybe_deleted"),
+        ("Forget that I smoke.", "maybe_deleted"),
+    ]
+    assert outcome.passed_over("deleted") == 1
+
+
+def test_only_the_newest_list_of_saved_memories_holds(read):
+    def listing(text, day):
+        content = {"content_type": "model_editable_context", "model_set_context": text}
+        return {
+            "author": {"role": "assistant"},
+            "content": content,
+            "create_time": 1.7e9 + day * 86_400,
+        }
+
+    old = chatgpt("A", listing("1. User rows.\n2. User smokes.", 1), saved("User is in debt.", 2))
+    outcome = read([old, chatgpt("B", listing("1. User rows.", 3))])
+    assert [(item.content, item.caution) for item in outcome.items] == [("User rows.", None)]
+
+
+def event(kind, **payload):
+    return {"timestamp": "2025-10-29T09:00:00Z", "type": kind, "payload": payload}
+
+
+def test_codex_gives_what_was_typed_once(read):
+    typed = "# Context from my IDE setup:\n\n## My request for Codex:\nWe use pnpm."
+    item = {"type": "UserMessage", "content": [{"type": "text", "text": "And tabs."}]}
+    session = lines(
+        event("session_meta", id="s", source="cli"),
+        event("response_item", type="message", role="user", content=[{"text": "# AGENTS.md"}]),
+        event("event_msg", type="user_message", message=typed),
+        event("event_msg", type="agent_message", message="I see."),
+        event("event_msg", type="item_completed", item=item),
+    )
+    subagent = lines(
+        event("session_meta", id="t", source={"subagent": "review"}),
+        event("event_msg", type="user_message", message="I review code."),
+    )
+    history = lines(
+        *({"session_id": "s", "ts": 1.7e9, "text": t} for t in ("We use pnpm.", "No CI."))
+    )
+    files = {"sessions/a.jsonl": session, "sessions/b.jsonl": subagent, "history.jsonl": history}
+    files["skills/SKILL.md"] = "I am a skill."
+    outcome = read(zipped({f".codex/{name}": text for name, text in files.items()}))
+    assert [text for _, text in outcome.voices] == ["We use pnpm.", "And tabs.", "No CI."]
+    assert (outcome.formats, outcome.items[0].setting) == ({"codex"}, "coding")
+
+
+@pytest.mark.parametrize("as_lines", [False, True])
+def test_gemini_cli_gives_what_was_typed(read, as_lines):
+    with_file = [
+        {"text": "We use uv."},
+        {"text": "--- Content from referenced files ---\nI am a file."},
+    ]
+    turns = [("user", with_file), ("gemini", "I see."), ("info", "Updated."), ("user", "/quit")]
+    turns.append(("user", [{"functionResponse": {"name": "ls"}}]))
+    messages = [{"id": "m", "timestamp": "2025-10-29", "type": k, "content": c} for k, c in turns]
+    session = {"sessionId": "s", "projectHash": "p"}
+    outcome = read(
+        lines(session, *messages, {"$set": {}}) if as_lines else {**session, "messages": messages}
+    )
+    assert outcome.turns == [("user", "We use uv."), ("assistant", "I see.")]
+    assert (outcome.formats, outcome.failures) == ({"gemini-cli"}, [])

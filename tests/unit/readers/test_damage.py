@@ -147,6 +147,14 @@ RECORDS = [
     builders.gemini_row("Prompted Hi", "<p>Hello</p>", time="2024-01-01T00:00:00Z"),
     {"id": "m", "memory": "Rows", "categories": ["a"], "expiration_date": "2030-01-01"},
     {"type": "entity", "name": "Ana", "entityType": "person", "observations": ["Rows"]},
+    {"type": "personal_chat", "messages": [{"type": "message", "from": "A", "text": ["Hi", {}]}]},
+    {"type": "message", "ts": "1711360860.1", "user": "U", "text": "Hi", "user_profile": {}},
+    {"type": "event_msg", "payload": {"type": "user_message", "message": "Hi"}},
+    {
+        "sessionId": "s",
+        "projectHash": "p",
+        "messages": [{"type": "user", "content": [{"text": "Hi"}]}],
+    },
 ]
 FILES = {
     "a.json": json.dumps(RECORDS[:1] * 3),
@@ -154,6 +162,7 @@ FILES = {
     "a.md": "---\ntags: [a]\n---\n# A\n- [ ] [[B|c]] <b>d</b>\n\n<div>\n\n|a|b|\n|-|-|\n|1|2|\n",
     "a.csv": 'Title\nmemory,date\n"I row, daily",2024-01-01\nI swim,3/25/2024\n',
     "a.html": f'<article id="{"0" * 36}" class="page"><table><tr><td>a</td></tr></table><![x]>',
+    "_chat.txt": "[25/03/2024, 10:01:02] Ana: I row.\n[25/03/2024, 10:02:02] Ben: I swim.\n",
     "a.docx": builders.docx(builders.word_paragraph("I row.")),
     "a.zip": zipped({"a.md": "I row.", "b.zip": zipped({"c.txt": "I swim."})}),
 }
@@ -188,6 +197,45 @@ def test_mutated_input_always_gets_a_storable_result_and_a_named_cause(read):
         gave_text[name] += bool(outcome.texts)
         assert all(result.model_dump_json() for result in outcome.results), content
         assert all(text.strip() for text in outcome.texts), content
+        assert outcome.texts or outcome.failures or outcome.passed_over(""), content
         assert not [one for one in outcome.failures if "unexpected" in one.cause], content
     assert gave_text.total() > len(cases) / 2
     assert all(gave_text[name] for name in FILES), "the damage must leave some of each readable"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Mieszkam w Łodzi i pracuję w szpitalu.", "windows-1250"),
+        ("Я живу в Москве и работаю врачом.", "windows-1251"),
+        ("我住在北京。我是一名医生。", "gb18030"),
+    ],
+)
+def test_an_older_encoding_is_read_and_named(read, text, encoding):
+    for outcome in (
+        read(text.encode(encoding), "a.txt"),
+        read(f"fact\n{text}".encode(encoding), "a.csv"),
+    ):
+        assert (outcome.texts, outcome.layout.encoding.lower()) == ([text], encoding)
+    assert read(text, "a.txt").layout is None
+
+
+def test_a_person_can_name_the_encoding(read):
+    assert read("Zoë’s café".encode("mac-roman"), "a.txt", encoding="mac-roman").texts == [
+        "Zoë’s café"
+    ]
+    assert read("Zoë rows".encode("cp1252"), "a.txt", encoding="utf-8").passed_over("encoding") == 1
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        chatgpt("A", "Hi", {"author": {"role": "user"}, "content": {"parts": "I row."}}),
+        {"chat_messages": [{"sender": "human", "text": "Hi"}, {"sender": "human", "text": 7}]},
+        builders.code_record("user", {"text": "I row."}),
+        {"type": "entity", "name": "Ana", "observations": "Rows"},
+        {"conversations_memory": ["Rows"]},
+    ],
+)
+def test_text_in_an_unexpected_shape_is_counted(read, record):
+    assert read([record]).passed_over("without text") == 1

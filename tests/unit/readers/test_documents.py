@@ -104,7 +104,7 @@ def test_notion_gives_each_database_row_once(read):
     assert outcome.formats == {"notion"}
     assert [(item.content, item.category) for item in outcome.items] == [
         ("Paint: hall (Status: Done; Project: Heron)", Category.TASKS),
-        ("## Hall\nWe chose blue.", None),
+        ("We chose blue.", None),
         ("Mow (Status: Open)", Category.TASKS),
     ]
 
@@ -115,7 +115,11 @@ def test_notion_as_html(read):
         '<table class="properties"><tr><th>Status</th><td>Open</td></tr></table>'
         '<p>We chose <b>blue</b>.</p><li><div class="checkbox checkbox-off"></div> Paint</li>'
     )
-    assert read(page).texts == ["Hall (Status: Open)", "We chose blue.", "To do: Paint"]
+    assert read(page).texts == [
+        "Hall (Status: Open)",
+        "## Hall\nWe chose blue.",
+        "To do: Paint (Hall)",
+    ]
 
 
 def test_a_word_document_gives_what_is_shown(read):
@@ -134,3 +138,79 @@ def test_a_word_document_with_entities_is_refused(read):
     outcome = read(docx(word_paragraph("&a;"), '<!DOCTYPE d [<!ENTITY a "boom">]>'))
     assert not outcome.items
     assert "entities" in outcome.failures[0].cause
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("Our Slack channel is #general", None),
+        ("The #ops channel is for alerts. #work #slack", "The #ops channel is for alerts."),
+        ("My budget is 5*3*2 euros.", None),
+        (r"My budget is 5\*3\*2 euros.", "My budget is 5*3*2 euros."),
+        ("The init file is __init__.py", None),
+        ("We lint src/*.py and lib/*.js", None),
+        ("The key is `a[[0]]` or 2**3**4", "The key is a[[0]] or 2**3**4"),
+        ("I *never* eat __red meat__ or **5** eggs.", "I never eat red meat or 5 eggs."),
+        ("我住在**北京**市", "我住在北京市"),
+    ],
+)
+def test_tags_and_emphasis_never_change_a_value(read, typed, value):
+    assert read(typed, "a.md").texts == [value or typed]
+
+
+@pytest.mark.parametrize(
+    ("note", "last"),
+    [
+        ("## Allergies\n- peanuts", "## Allergies\n- peanuts"),
+        ("## Allergies\n- peanuts\n\n- Ben\n  - lives in Leeds", "## Ben\n- lives in Leeds"),
+        ("## Allergies\n- Ben\n  - peanuts", "## Ben (Allergies)\n- peanuts"),
+        ("# Ben\n## Allergies\n- peanuts", "## Allergies (Ben)\n- peanuts"),
+        ("# Ben\n## Notes\n- vegan", "## Ben\n- vegan"),
+        ("## Ben\n- vegan\n## Notes\n- bees", "bees"),
+        ("- ben\n\t- kids\n\t\t- two\n\t- vegan", "## ben\n- vegan"),
+        ("- My sister moved to Leeds.\n  - two kids", "My sister moved to Leeds:\n- two kids"),
+        ("## Ben\n- [x] renew passport", "Done: renew passport (Ben)"),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.md", "a.txt"])
+def test_a_bullet_keeps_its_heading_and_its_parent(read, note, last, name):
+    assert read(note, name).texts[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("note", "days"),
+    [
+        (
+            "# 2024-03-25\nI live in Porto.\n\n# March 26, 2025\nI moved.\n\n# Ideas\nA dog.",
+            ["2024-03-25", "2025-03-26", None],
+        ),
+        ("## Mon 25/03/2024: Trip\n### Lunch\nI ate.\n## 1.2.10\nI row.", ["2024-03-25", None]),
+        ("25 March 2024\nI row.\n\n1.4.2024\nI swim.", ["2024-03-25", "2024-04-01"]),
+        ("# 01/04/2024\nI swim.\n# 25/04/2024\nI row.", ["2024-04-01", "2024-04-25"]),
+        ("- 2024-03-25\n  - I row.\n- I swim.", ["2024-03-25", None]),
+    ],
+)
+def test_a_date_belongs_to_its_own_section(read, note, days):
+    assert read(note, "a.md").days == days
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.txt"])
+@pytest.mark.parametrize(
+    "notes",
+    [
+        ["I decided which team to go with", "My sister is Eva"],
+        ["likes long walks on the beach with the dog", "hates mornings"],
+        [
+            "The spare key to the shed is under the big blue flower pot by the gate",
+            "My car is red.",
+        ],
+    ],
+)
+def test_one_note_to_a_line_stays_so(read, notes, name):
+    assert read("\n".join(notes), name).texts == notes
+
+
+def test_a_code_block_that_never_closes_is_named_with_its_line(read):
+    outcome = read("---\ntags: a\n---\nI row.\n\n```\nx\n```\n\n```sh\nls\n\nI swim.", "a.md")
+    assert outcome.texts == ["I row."]
+    assert ["line 10" in failure.cause for failure in outcome.failures] == [True]

@@ -1,6 +1,6 @@
 import { signOut, token, workspace } from "../state/session";
 
-export type Query = Record<string, string | number | boolean | null | undefined>;
+export type Query = Record<string, string | string[] | number | boolean | null | undefined>;
 
 export interface Page<T> {
   items: T[];
@@ -31,7 +31,9 @@ export function nullIfMissing(error: unknown): null {
 export async function request(method: string, path: string, options: Options): Promise<Response> {
   const { query, body, signal } = options;
   const given = Object.entries({ workspace, ...query }).filter(([, v]) => v != null && v !== "");
-  const search = new URLSearchParams(given.map(([name, value]) => [name, `${value}`]));
+  const search = new URLSearchParams(
+    given.flatMap(([name, value]) => [value].flat().map((each) => [name, `${each}`])),
+  );
   const sent = token.peek();
   const isJson = body !== undefined && !(body instanceof FormData);
   const response = await fetch(`api/${path}?${search}`, {

@@ -1,6 +1,6 @@
 import { FileUp } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { call } from "../api/http";
+import { call, request } from "../api/http";
 import type { Import } from "../api/types";
 import { attempt } from "../state/actions";
 import { go } from "../state/route";
@@ -8,34 +8,43 @@ import { go } from "../state/route";
 interface Target {
   /** The files join this import, in place of those that failed. */
   retry?: string;
-  user?: string;
+  /** The files are read anew, and this import is discarded. */
+  replace?: string;
+  options?: Partial<Import["options"]>;
 }
 
-/** The server keeps no upload, so the latest stays here in case it asks whose memories to take. */
+/** The server keeps no upload, so the latest stays here in case it is to be read in another way. */
 export let lastSent: { importId: string; files: File[] } | undefined;
 
-export async function upload(files: File[], target: Target): Promise<void> {
+export async function upload(files: File[], { retry, replace, options }: Target): Promise<void> {
   const body = new FormData();
   for (const file of files) body.append("file", file);
-  const sent = call<{ import: Import }>("POST", "harvest/preview", { body, query: { ...target } });
+  const { columns = {}, ...rest } = options ?? {};
+  const column = Object.entries(columns).map((pair) => pair.join("="));
+  const query = { retry, column, ...rest };
+  const sent = call<{ import: Import }>("POST", "harvest/preview", { body, query });
   const answer = await attempt({ verb: "read that", done: "" }, sent);
   if (!answer) return;
   lastSent = { importId: answer.import.id, files };
   go("import", answer.import.id);
+  if (!replace) return;
+  const discarded = request("DELETE", `harvest/imports/${replace}`, {});
+  await attempt({ verb: "discard the earlier preview", done: "" }, discarded);
 }
 
-export function DropZone({ retry, user }: Target) {
+export function DropZone(target: Target) {
+  const { retry, replace, options } = target;
   const [state, setState] = useState<"over" | "sending">();
   const send = async (files: File[]) => {
     if (!files.length) return setState(undefined);
     setState("sending");
-    await upload(files, { retry, user });
+    await upload(files, target);
     setState(undefined);
   };
-  const invitation = `Drop ${user ? "the file again" : retry ? "a mended file" : "an export"} here`;
+  const invitation = `Drop ${options ? "the file again" : retry ? "a mended file" : "an export"} here`;
   return (
     <label
-      class={`drop ${state ?? ""} ${retry ? "small" : ""}`}
+      class={`drop ${state ?? ""} ${retry || replace ? "small" : ""}`}
       onDragOver={(event) => {
         event.preventDefault();
         setState("over");
@@ -48,10 +57,10 @@ export function DropZone({ retry, user }: Target) {
     >
       <FileUp aria-hidden />
       <strong>{state === "sending" ? "Sending…" : `${invitation}, or choose one`}</strong>
-      {!retry && (
+      {!(retry || replace) && (
         <span>
-          ChatGPT, Claude, Gemini, Notion or Google Docs, as downloaded. Also Markdown, text, CSV,
-          mem0 and memwarden. Zip a folder first.
+          ChatGPT, Claude, Gemini, Notion, WhatsApp, Telegram or Slack, as downloaded. Also Word,
+          Excel, Markdown, text, CSV, mem0 and memwarden. Zip a folder first.
         </span>
       )}
       <input

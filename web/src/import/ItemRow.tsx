@@ -48,6 +48,8 @@ export function ItemRow({ importId, item, selected, onSelect }: Props) {
             </span>
           </button>
           <p class="meta">
+            {item.speaker && <span dir="auto">Said by {item.speaker}</span>}
+            {item.details && <span dir="auto">{item.details}</span>}
             {item.state === "rejected" && <Badge tone="high">Rejected</Badge>}
             {item.state === "open" && item.duplicate_of && <Badge>Already known</Badge>}
             {!item.original_text && <Ends at={item.valid_until} />}

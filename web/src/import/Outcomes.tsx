@@ -10,6 +10,7 @@ import { Select } from "../ui/fields";
 import { count, number, skips } from "../ui/format";
 import { PageHeader } from "../ui/Page";
 import { DropZone, lastSent, upload } from "./DropZone";
+import { HowRead } from "./HowRead";
 
 export function NothingFound({ of }: { of: Import }) {
   const back = (
@@ -30,6 +31,7 @@ export function NothingFound({ of }: { of: Import }) {
           {skips(of.skipped) ? `Passed over: ${skips(of.skipped)}.` : "No new claim was found."}
         </Empty>
       )}
+      <HowRead of={of} />
     </>
   );
 }
@@ -39,7 +41,11 @@ function Whose({ of, users }: { of: Import; users: Record<string, number> }) {
   const options = Object.entries(users).map(([name, n]) => [name, `${name} (${count(n, "item")})`]);
   const files = lastSent?.importId === of.id ? lastSent.files : undefined;
   const actions = files && (
-    <Button tone="primary" disabled={!user} onClick={() => upload(files, { retry: of.id, user })}>
+    <Button
+      tone="primary"
+      disabled={!user}
+      onClick={() => upload(files, { retry: of.id, options: { user } })}
+    >
       Read theirs
     </Button>
   );
@@ -53,7 +59,7 @@ function Whose({ of, users }: { of: Import; users: Record<string, number> }) {
           value={user}
           onChange={setUser}
         />
-        {user && !files && <DropZone retry={of.id} user={user} />}
+        {user && !files && <DropZone retry={of.id} options={{ user }} />}
       </div>
     </Callout>
   );

@@ -9,6 +9,7 @@ import { Callout } from "../ui/Callout";
 import { count, number } from "../ui/format";
 import { PageHeader } from "../ui/Page";
 import { Filters } from "./Filters";
+import { HowRead } from "./HowRead";
 import { ItemTable } from "./ItemTable";
 import { Failures, Imported } from "./Outcomes";
 import { Rail } from "./Rail";
@@ -38,6 +39,7 @@ export function Preview({ of }: { of: Import }) {
       <div class="stack">
         {of.committed_count > 0 && <Imported of={of} />}
         {of.error_count > 0 && <Failures of={of} />}
+        <HowRead of={of} />
         {privateOnes > 0 && (
           <Callout
             actions={

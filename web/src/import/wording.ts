@@ -22,6 +22,9 @@ export const CAUTIONS: Record<Caution, string> = {
   attachment: "From an attachment",
   unchecked: "Unchecked",
   resembles_rejected: "Like one you rejected",
+  column: "Has an unplaced column",
+  whose: "Perhaps someone else’s",
+  maybe_deleted: "Perhaps deleted in ChatGPT",
 };
 
 const FORMATS: Record<string, string> = {
@@ -29,6 +32,9 @@ const FORMATS: Record<string, string> = {
   claude_code: "Claude Code",
   docx: "Google Docs",
   csv: "CSV",
+  xlsx: "Excel",
+  whatsapp: "WhatsApp",
+  gemini_cli: "Gemini CLI",
   mem0: "mem0",
   mcp: "MCP memory",
   memwarden: "memwarden",

@@ -6,19 +6,20 @@ import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import IO, Annotated, Any
+from typing import IO, Annotated, Any, get_args
 
 import typer
 
 from memwarden import Client
-from memwarden.client.imports import Filters
+from memwarden.client.imports import Filters, Options
 from memwarden.errors import Conflict, InvalidInput
 from memwarden.model.imports import (
     Caution,
+    ColumnRole,
     ExportFormat,
     Import,
     ImportItem,
@@ -35,10 +36,12 @@ app = Commands()
 group = app.group("imports", "List, commit, undo and sync imports.")
 
 ImportId = Annotated[str, typer.Argument(metavar="IMPORT")]
+SourceId = Annotated[str, typer.Argument(metavar="SOURCE")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Commit what is selected, without asking.")]
 Everything = Annotated[bool, typer.Option("--all", help="Commit unselected items too.")]
 
 _SAMPLE = 15
+_ROLES = f"How to take a column of a sheet: {', '.join(get_args(ColumnRole))}."
 
 _BY_SUFFIX: dict[str, ExportFormat] = {".md": "markdown", ".markdown": "markdown", ".csv": "csv"}
 
@@ -51,6 +54,9 @@ _CAUTIONS = {
     Caution.ATTACHMENT: "from an attached document",
     Caution.UNCHECKED: "unchecked",
     Caution.RESEMBLES_REJECTED: "like one you rejected",
+    Caution.COLUMN: "has a column that was not placed",
+    Caution.WHOSE: "perhaps someone else's",
+    Caution.MAYBE_DELETED: "perhaps deleted in ChatGPT",
 }
 _SHOWN = 5
 
@@ -64,6 +70,15 @@ def import_(
     user: Annotated[
         str | None, typer.Option(help="Whose memories, if it holds several users'.")
     ] = None,
+    me: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Your name in a chat or a sheet.")
+    ] = None,
+    column: Annotated[list[str] | None, typer.Option(metavar="NAME=ROLE", help=_ROLES)] = None,
+    header: Annotated[bool | None, typer.Option(help="Whether a sheet has one.")] = None,
+    day_first: Annotated[
+        bool | None, typer.Option("--day-first/--month-first", help="How 01/02/2024 is meant.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="Such as windows-1250.")] = None,
     yes: Yes = False,
     everything: Everything = False,
     upload: Annotated[bool, typer.Option("--upload", help="Send the file, not its path.")] = False,
@@ -74,17 +89,43 @@ def import_(
         session.require_person()
     client = session.connection
     in_place = session.is_local and not upload and client.whoami().reviews_everything
-    found = _send(client, paths, source, user, in_place=in_place)
+    columns = dict(each.rpartition("=")[::2] for each in column or ())
+    options = Options(
+        user=user,
+        me=me or [],
+        columns=columns,
+        header=header,
+        day_first=day_first,
+        encoding=encoding,
+    )
+    send = partial(_send, client, paths, source, options, in_place=in_place)
+    found = send()
     if not (wait or yes):
         return session.show({"import": found}, lambda _: say(found.id))
-    found = _followed(session, found)
-    can_resend = all(path.is_file() or path.is_dir() for path in paths)
-    if (users := list(_users_in(found))) and can_resend and session.may_ask and not yes:
-        say("It holds the memories of these users:")
-        chosen = users[pick(users, "Whose are to be taken?")]
-        client.discard_import(found.id)
-        found = _send(client, paths, source, chosen, in_place=in_place)
+    if session.may_ask and not yes and all(path.is_file() or path.is_dir() for path in paths):
+        found = _followed(session, found, only=Phase.READING)
+        if answers := _ask(found):
+            client.discard_import(found.id)
+            options.update(answers)
+            found = send()
     return _preview(session, found, yes=yes, everything=everything)
+
+
+def _ask(found: Import) -> Options:
+    """What only the person knows. It is asked before the wait for extraction."""
+    if users := list(_users_in(found)):
+        say("It holds the memories of these users:")
+        return {"user": users[pick(users, "Whose are to be taken?")]}
+    if _asks_for_owner(found):
+        say("These people speak in it:")
+        with suppress(typer.Exit):
+            return {"me": [list(found.speakers)[pick(list(found.speakers), "Which is you?")]]}
+    return {}
+
+
+def _asks_for_owner(found: Import) -> bool:
+    is_dump = found.options.user or found.source in ("mem0", "memwarden")
+    return bool(found.speakers) and not (found.options.me or is_dump)
 
 
 @group.command("list")
@@ -180,20 +221,34 @@ def sources(session: Session, limit: Limit = 100, cursor: Cursor = None) -> None
     """List the files and folders that have been imported."""
     session.show_page(
         session.client.sources(limit=limit, cursor=cursor),
-        ("id", "format", "last read", "path"),
+        ("id", "name", "format", "last read", "path"),
         lambda s: (
             s.id,
+            s.name,
             s.source or "",
             str(s.last_read_at.date()),
-            s.path or f"{s.name} (upload)",
+            s.path or "(upload)",
         ),
     )
 
 
 @group.command()
+def rename_source(session: Session, source_id: SourceId, name: str) -> None:
+    """Give a known source another name."""
+    session.show(session.client.rename_source(source_id, name), lambda _: say("Renamed."))
+
+
+@group.command()
+def remove_source(session: Session, source_id: SourceId) -> None:
+    """Take a source off the list. Its imports and their memories stay."""
+    session.client.remove_source(source_id)
+    session.show({"removed": source_id}, lambda _: say("Removed."))
+
+
+@group.command()
 def sync(
     session: Session,
-    source_id: Annotated[str, typer.Argument(metavar="SOURCE")],
+    source_id: SourceId,
     *,
     yes: Yes = False,
 ) -> None:
@@ -227,9 +282,9 @@ def _report(session: Session, found: Import) -> None:
     session.show({"import": found}, lambda _: _say_import(found))
 
 
-def _followed(session: Session, found: Import) -> Import:
+def _followed(session: Session, found: Import, only: Phase | None = None) -> Import:
     try:
-        return _follow(session.client, found, quietly=session.json)
+        return _follow(session.client, found, only, quietly=session.json)
     except KeyboardInterrupt:
         say(f"It goes on. To stop it: `{session.spelled(f'imports cancel {found.id}')}`.")
         raise typer.Exit(130) from None
@@ -291,21 +346,21 @@ def _export(
 
 
 def _send(
-    client: Client, paths: list[Path], source: str | None, user: str | None, *, in_place: bool
+    client: Client, paths: list[Path], source: str | None, options: Options, *, in_place: bool
 ) -> Import:
     """A path that the server reads for itself becomes a source that can be synced."""
     for path in paths:
         if str(path) != "-" and not path.exists():
             raise InvalidInput(f"There is no file or folder {path}.")
     if in_place and len(paths) == 1 and (paths[0].is_file() or paths[0].is_dir()):
-        return client.preview_path(str(paths[0].resolve()), source=source, user=user)
+        return client.preview_path(str(paths[0].resolve()), source=source, **options)
     with ExitStack() as stack:
         files = [stack.enter_context(_opened(path)) for path in paths]
-        return client.preview_files(files, source=source, user=user)
+        return client.preview_files(files, source=source, **options)
 
 
-def _follow(client: Client, found: Import, *, quietly: bool) -> Import:
-    """Wait until the import is idle, with a bar where someone can see it."""
+def _follow(client: Client, found: Import, only: Phase | None, *, quietly: bool) -> Import:
+    """Wait until the import is idle, or past the phase `only`, with a bar on a terminal."""
     if found.status is not ImportStatus.PROCESSING:
         return found
     from rich.console import Console
@@ -317,7 +372,7 @@ def _follow(client: Client, found: Import, *, quietly: bool) -> Import:
     with Bar(*columns, console=Console(stderr=True), transient=True, disable=hidden) as bar:
         task = bar.add_task(found.progress.phase, total=1, note="")
         for now in client.progress(found.id):
-            if now.phase is Phase.IDLE:
+            if now.phase is Phase.IDLE or only not in (None, now.phase):
                 break
             bar.update(task, description=now.phase, completed=now.share, note=_pace(now))
     return client.import_outcome(found.id, wait=0)
@@ -333,6 +388,7 @@ def _say_import(found: Import) -> None:
         warn(f"And {found.error_count - _SHOWN:,} more; --json lists the first hundred.")
     if users := _users_in(found):
         warn(f"Choose one with --user: {', '.join(f'{name} ({n:,})' for name, n in users.items())}")
+    _say_how_read(found)
     if found.item_count:
         say(f"{counted(found.item_count, 'item')}: {tallied(found.types)}")
         states = {
@@ -352,6 +408,17 @@ def _say_import(found: Import) -> None:
     if found.known:
         earlier = f", in {', '.join(found.earlier_import_ids)}" if found.earlier_import_ids else ""
         say(f"Already known: {counted(found.known, 'message')}{earlier}.")
+
+
+def _say_how_read(found: Import) -> None:
+    if found.encodings:
+        say(f"Read as {', '.join(found.encodings)}.", Styled(" To change that: --encoding", "dim"))
+    if found.columns:
+        roles = ", ".join(f"{name}={role}" for name, role in found.columns.items())
+        say(f"Columns: {roles}.", Styled(" To change one: --column NAME=ROLE", "dim"))
+    if _asks_for_owner(found):
+        names = ", ".join(list(found.speakers)[:10])
+        say(f"Speakers: {names}.", Styled(" If one is you: --me NAME", "dim"))
 
 
 def _users_in(found: Import) -> dict[str, int]:
@@ -410,7 +477,8 @@ def _mark(item: ImportItem) -> str:
 
 
 def _described(item: ImportItem) -> str:
-    notes = [_CAUTIONS[caution] for caution in item.cautions]
+    notes = [note for note in (item.speaker and f"said by {item.speaker}", item.details) if note]
+    notes += [_CAUTIONS[caution] for caution in item.cautions]
     notes += ["repeats a known claim"] if item.duplicate_of else []
     notes += [f"was {item.restores_as}"] if item.restores_as not in (None, "live") else []
     return f"{item.claim_text}  ({'; '.join(notes)})" if notes else item.claim_text

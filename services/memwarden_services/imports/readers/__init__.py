@@ -6,7 +6,8 @@ from memwarden_services.imports.readers.results import (
     Conversation,
     Failure,
     Item,
+    Layout,
     PassedOver,
 )
 
-__all__ = ["Category", "Conversation", "Failure", "Item", "PassedOver", "read_path"]
+__all__ = ["Category", "Conversation", "Failure", "Item", "Layout", "PassedOver", "read_path"]

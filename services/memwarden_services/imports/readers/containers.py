@@ -14,7 +14,7 @@ from memwarden_services.imports.readers import limits
 from memwarden_services.imports.readers.files import Unreadable
 
 _LITTER = {"__MACOSX", "node_modules", "Thumbs.db", "desktop.ini"}
-_HIDDEN_BUT_WANTED = {".", "..", ".claude", ".aim"}
+_HIDDEN_BUT_WANTED = {".", "..", ".claude", ".codex", ".gemini", ".aim"}
 _HIDDEN = "hidden and system files"
 _LINKS = "links and special files"
 _ENCRYPTED = 0x1

@@ -15,9 +15,11 @@ from memwarden_services.imports.readers.files import (
     binary_kind,
 )
 from memwarden_services.imports.readers.formats import (
+    chat_logs,
     chatgpt,
     claude,
     claude_code,
+    coding_agents,
     gemini,
     markdown,
     mcp,
@@ -35,6 +37,7 @@ Parts = Iterable[Thread | Broken]
 EMPTY = "empty files"
 _UNKNOWN_RECORDS = "records of an unknown kind"
 _JSON_START = re.compile(r'\s*+(?:\[\s*+)?\{\s*+["}]|\s*+\[\s*+(?:\]\s*+\Z|"[^"\n]*+"\s*+[,\]])')
+_AGENTS_FOLDERS = {".codex", ".gemini", "tool-outputs", "tool-results"}
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 
@@ -63,6 +66,10 @@ RECORD_FORMATS = (
     RecordFormat("memwarden", memwarden.recognises, memwarden.read, uniform=True),
     RecordFormat("claude", claude.recognises, claude.read, uniform=True),
     RecordFormat("chatgpt", chatgpt.recognises, chatgpt.read, uniform=True),
+    RecordFormat("telegram", chat_logs.recognises_telegram, chat_logs.read_telegram),
+    RecordFormat("slack", chat_logs.recognises_slack, chat_logs.read_slack),
+    RecordFormat("codex", coding_agents.recognises_codex, coding_agents.read_codex),
+    RecordFormat("gemini-cli", coding_agents.recognises_gemini, coding_agents.read_gemini),
     RecordFormat("claude-code", claude_code.recognises, claude_code.read),
     RecordFormat("gemini", gemini.recognises, gemini.read),
     RecordFormat("mcp-memory", mcp.recognises, mcp.read),
@@ -73,6 +80,7 @@ TEXT_FORMATS = (
     TextFormat("notion", notion.recognises, notion.read),
     TextFormat("claude-code", claude_code.recognises_notes, claude_code.read_notes),
     TextFormat("mem0", mem0.recognises_markdown, mem0.read_markdown),
+    TextFormat("whatsapp", chat_logs.recognises_whatsapp, chat_logs.read_whatsapp),
     TextFormat("csv", spreadsheet.recognises, spreadsheet.read),
     TextFormat("markdown", markdown.recognises, markdown.read),
     TextFormat("text", plain_text.recognises, plain_text.read),
@@ -88,6 +96,9 @@ def open_format(file: File) -> tuple[str, Parts]:
         return "text", ()
     if _JSON_START.match(file.head):
         return _open_records(file)
+    # The other texts in an agent's folder are its own: skills, plans and the output of tools.
+    if _AGENTS_FOLDERS & {*file.path.parts} and file.path.name not in ("AGENTS.md", "GEMINI.md"):
+        raise UnknownFormat("a file that a coding agent wrote")
     for candidate in TEXT_FORMATS:
         if candidate.recognises(file):
             return candidate.name, candidate.read(file)
@@ -137,10 +148,15 @@ def _read_records(
         if isinstance(record, Broken):
             yield record
         elif known.recognises(fields_of(record)):
+            before = file.items + file.passed_over.total()
             try:
                 yield from known.read(fields_of(record), file)
             except Unreadable as error:
                 yield Broken(_name_of(record, stream.position), str(error))
+            else:
+                file.pass_over(
+                    "records without text", file.items + file.passed_over.total() == before
+                )
         elif known.uniform:
             yield _stray(record, stream.position)
         else:

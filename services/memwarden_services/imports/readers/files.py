@@ -3,16 +3,21 @@
 import hashlib
 import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import IO
 
+from memwarden.model.imports import ColumnRole, ReadOptions
 from memwarden.runtime.text import encoding_of
 from memwarden_services.imports.readers import limits
+from memwarden_services.imports.readers.dates import readings_of
 from memwarden_services.imports.readers.results import Item
+from memwarden_services.imports.readers.saved_memories import SavedMemories
+from memwarden_services.imports.readers.values import label_of
 
 _HEAD_BYTES = 64 * 1024
 
@@ -21,7 +26,7 @@ _SIGNATURES = {
     b"\x1f\x8b": "a gzip archive (unpack it, or use zip)",
     b"7z\xbc\xaf": "a 7z archive (unpack it, or use zip)",
     b"Rar!\x1a": "a RAR archive (unpack it, or use zip)",
-    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file (save it as .docx or CSV)",
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file (save it as .docx or .xlsx)",
     b"{\\rtf": "an RTF document (save it as .docx or text)",
     b"SQLite format 3\0": "an SQLite database",
     b"\x89PNG": "an image",
@@ -77,16 +82,46 @@ class Seen:
 
 
 @dataclass
+class Context:
+    """What the files of one input share: the person's choices, and what the readers have met."""
+
+    hint: str | None
+    options: ReadOptions
+    zone: tzinfo | None
+    ahead: "Callable[[], Context] | None"
+    """The context as it will be at the end. Asking for it costs one more pass over the input."""
+    seen: Seen = field(default_factory=Seen)
+    day_first: dict[PurePosixPath, set[bool]] = field(default_factory=lambda: defaultdict(set))
+    members: dict[str, str] = field(default_factory=dict)
+    saved: SavedMemories = field(default_factory=SavedMemories)
+
+    def at_the_end(self) -> "Context":
+        return self.ahead() if self.ahead else self
+
+
+@dataclass
 class File:
     """An open file. Its name may break a tie between formats, but its content decides."""
 
     path: PurePosixPath
     stream: IO[bytes]
-    seen: Seen
-    hint: str | None = None
+    context: Context
     neighbours: frozenset[PurePosixPath] = frozenset()
     """All files of the folder or archive that holds it; empty for a file given by itself."""
     passed_over: Counter[str] = field(default_factory=Counter)
+    broken: list[Broken] = field(default_factory=list)
+    items: int = 0
+    columns: dict[str, ColumnRole] = field(default_factory=dict)
+    session: tuple[str | None, bool] = (None, True)
+    """In a log of one: its id, and whether its prompts are a person's."""
+
+    @property
+    def hint(self) -> str | None:
+        return self.context.hint
+
+    @property
+    def options(self) -> ReadOptions:
+        return self.context.options
 
     @property
     def suffix(self) -> str:
@@ -102,7 +137,7 @@ class File:
 
     @cached_property
     def encoding(self) -> str:
-        return encoding_of(self.stream)
+        return self.options.encoding or encoding_of(self.stream)
 
     @cached_property
     def head(self) -> str:
@@ -123,6 +158,36 @@ class File:
     def pass_over(self, reason: str, count: int = 1) -> None:
         if count:
             self.passed_over[reason] += count
+
+    def note(self, broken: Broken) -> None:
+        if len(self.broken) < limits.FAILURES_PER_FILE:
+            self.broken.append(broken)
+        else:
+            self.pass_over("further broken records")
+
+    def speaker(self, name: str) -> str | None:
+        """A name as it is stored, which for the owner is none."""
+        label = label_of(name)
+        own = ("me", "you", "myself", *self.options.me)
+        return label if label and label.casefold() not in map(str.casefold, own) else None
+
+    def moment(self, value: object) -> datetime | None:
+        """The time that a value states. A date such as 25/03/2024 settles a file's 01/02/2024."""
+        readings = readings_of(value, self.context.zone)
+        if len(readings) == 1:
+            ((order, moment),) = readings.items()
+            if order is not None:
+                self.context.day_first[self.path].add(order)
+            return moment
+        if readings:
+            stated = {self.options.day_first} - {None}
+            orders = stated or self.context.day_first[self.path]
+            if len(orders := orders or self.context.at_the_end().day_first[self.path]) == 1:
+                return readings[next(iter(orders))]
+            self.pass_over("dates that are ambiguous (say whether the day comes first)")
+        elif value:
+            self.pass_over("dates that cannot be read (write them as 2024-12-31)")
+        return None
 
 
 def binary_kind(start: bytes, head: str) -> str | None:

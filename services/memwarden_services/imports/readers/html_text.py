@@ -5,7 +5,8 @@ from html.parser import HTMLParser
 
 from memwarden_services.imports.readers import limits
 from memwarden_services.imports.readers.files import Unreadable
-from memwarden_services.imports.readers.prose import Block, Kind, table_blocks
+from memwarden_services.imports.readers.prose import table_blocks
+from memwarden_services.imports.readers.results import Block, Kind
 
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BREAKS = _HEADINGS | {"p", "div", "li", "br", "summary", "figure", "table", "hr"}
@@ -103,7 +104,8 @@ class _Parser(HTMLParser):
             self._words.append(" ")
         elif text := self._text():
             kind = "heading" if tag in _HEADINGS else self._lists[-1] if self._lists else "prose"
-            self._blocks.append(Block(self._box + text, kind, depth=len(self._lists)))
+            level = int(tag[1]) if tag in _HEADINGS else 0
+            self._blocks.append(Block(self._box + text, kind, depth=len(self._lists), level=level))
             self._box = ""
 
     def _end_table(self, rows: list[list[str]]) -> None:

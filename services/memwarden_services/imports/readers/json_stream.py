@@ -10,16 +10,18 @@ from collections.abc import Callable, Iterator
 
 from memwarden_services.imports.readers import limits
 from memwarden_services.imports.readers.files import Broken, File, Unreadable
-from memwarden_services.imports.readers.values import fields_of, label_of
+from memwarden_services.imports.readers.values import Fields, fields_of, label_of
 
 _ENVELOPE_KEYS = ("results", "memories", "conversations")
 _STRING = r'"(?:[^"\\]|\\.)*+"'
-_ENVELOPE = re.compile(
-    rf"\{{\s*+(?:{_STRING}\s*+:\s*+(?:{_STRING}|[\w.+-]++)\s*+,\s*+)*+"
-    rf'"(?:{"|".join(_ENVELOPE_KEYS)})"\s*+:\s*+\['
+_SCALARS = rf"(?:{_STRING}\s*+:\s*+(?:{_STRING}|[\w.+-]++)\s*+,\s*+)*+"
+_ENVELOPE = re.compile(rf'\{{\s*+{_SCALARS}"(?:{"|".join(_ENVELOPE_KEYS)})"\s*+:\s*+\[')
+# Telegram's export is one object, however large: of an account, or of a chat with its messages.
+_TELEGRAM = re.compile(
+    rf'\{{\s*+(?:{_SCALARS}"(?:personal_information|chats)"\s*+:\s*+\{{'
+    rf'|(?="(?:name|type)"){_SCALARS}"messages"\s*+:\s*+\[)'
 )
 _REMARK = re.compile(r"(?:```|//|#).*")
-_MORE_PAGES = re.compile(r'"next"\s*:\s*"[^"]')
 _TITLE = re.compile(rf'"(?:title|name)"\s*:\s*({_STRING})')
 _TOKEN = re.compile(r"[^\s\ufeff\x1a]")
 _NEXT_LINE = re.compile(r'\n(?=\{|[ \t]{1,8}\{")')
@@ -89,7 +91,7 @@ class _Window:
         if len(self._text) - self._at >= limits.RECORD_CHARS:
             raise _Damage(f"is larger than the limit of {limits.RECORD_CHARS // limits.MB} MB")
         if not self._grow():
-            raise _Damage("is cut off: the JSON ends in the middle of it")
+            raise _Damage("is cut off, or its JSON has a fault at the very end")
 
     def _spend(self, chars: int) -> None:
         self._patience -= chars
@@ -103,6 +105,11 @@ class _Window:
             self._text, self._at = self._text[self._at :] + more, 0
             self._patience += 8 * len(more)
         return bool(more)
+
+
+def _inside(outer: Fields, value: object) -> object:
+    """One message of a chat that is streamed, as if it were the whole chat."""
+    return outer | {"messages": [value]} if "messages" in outer else value
 
 
 class RecordStream:
@@ -120,27 +127,53 @@ class RecordStream:
         while first := window.peek():
             if first == "[":
                 window.advance()
-                yield from self._elements()
+                yield from self._elements({})
             elif first == ",":
                 window.advance()
             elif remark := _REMARK.match(window.ahead()):
                 window.advance(remark.end())
-            elif envelope := _ENVELOPE.match(window.ahead()):
-                window.advance(envelope.end())
-                self._file.pass_over(
-                    "further pages that the dump names but does not hold",
-                    len(_MORE_PAGES.findall(envelope[0])),
-                )
-                yield from self._elements()
-                self._close_envelope()
             else:
                 try:
-                    yield from self._unwrapped(window.value())
+                    yield from self._value({})
                 except _Damage as damage:
                     yield self._broken(damage)
                     window.skip_past(_NEXT_LINE)
 
-    def _elements(self) -> Iterator[object]:
+    def _value(self, outer: Fields) -> Iterator[object]:
+        ahead = self._window.ahead()
+        if "messages" not in outer and (_ENVELOPE.match(ahead) or _TELEGRAM.match(ahead)):
+            return self._envelope(outer, is_telegram=not _ENVELOPE.match(ahead))
+        return self._unwrapped(_inside(outer, self._window.value()))
+
+    def _envelope(self, outer: Fields, *, is_telegram: bool) -> Iterator[object]:
+        """An object whose lists are too long to hold. Its other fields go with each message."""
+        window, fields = self._window, dict(outer)
+        window.advance()
+        while (mark := window.peek()) not in ("}", ""):
+            if mark == ",":
+                window.advance()
+                continue
+            key = window.value()
+            if window.peek() != ":" or not isinstance(key, str):
+                raise _Damage("is not valid JSON")
+            window.advance()
+            opening = window.peek()
+            if opening == "[" and key in (("list", "messages") if is_telegram else _ENVELOPE_KEYS):
+                window.advance()
+                yield from self._elements(fields | {key: None} if is_telegram else {})
+            elif opening == "{" and is_telegram and key in ("chats", "left_chats"):
+                yield from self._envelope(fields, is_telegram=True)
+            elif isinstance(value := window.value(), list):
+                self._file.pass_over("records of an unknown kind", len(value))
+            elif key == "next":
+                self._file.pass_over(
+                    "further pages that the dump names but does not hold", bool(value)
+                )
+            elif key in ("personal_information", "name", "type", "id"):
+                fields[key] = value
+        window.advance(len(mark))
+
+    def _elements(self, outer: Fields) -> Iterator[object]:
         window = self._window
         while (first := window.peek()) != "]":
             if not first:
@@ -150,36 +183,23 @@ class RecordStream:
                 window.advance()
                 continue
             try:
-                yield from self._unwrapped(window.value())
+                yield from self._value(outer)
             except _Damage as damage:
                 yield self._broken(damage)
-                if (record := self._next_known()) is None:
+                if (record := self._next_known(outer)) is None:
                     return
                 yield from self._unwrapped(record)
         window.advance()
 
-    def _next_known(self) -> object:
+    def _next_known(self, outer: Fields) -> object:
         while self._window.skip_past(_NEXT_ELEMENT):
             try:
                 candidate = self._window.value()
             except _Damage:
                 continue
-            if self._is_known(candidate):
-                return candidate
+            if "date" in fields_of(candidate) if "messages" in outer else self._is_known(candidate):
+                return _inside(outer, candidate)
         return None
-
-    def _close_envelope(self) -> None:
-        window = self._window
-        try:
-            while (mark := window.peek()) in (",", ":"):
-                window.advance()
-                value = window.value()
-                if mark == ":" and isinstance(value, list):
-                    self._file.pass_over("records of an unknown kind", len(value))
-        except _Damage:
-            window.skip_past(_NEXT_LINE)
-        if window.peek() == "}":
-            window.advance()
 
     def _unwrapped(self, value: object) -> Iterator[object]:
         lists = (fields_of(value).get(key) for key in _ENVELOPE_KEYS)

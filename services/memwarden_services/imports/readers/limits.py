@@ -20,3 +20,5 @@ CONVERSATION_ITEMS = 200
 CONVERSATION_CHARS = 200_000
 LABEL_CHARS = 200
 TAGS = 20
+COLUMNS = 100
+"""So many are listed in a preview, and all are read."""

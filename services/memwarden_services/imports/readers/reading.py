@@ -1,50 +1,77 @@
 """Walk a file, folder or archive, and turn whatever goes wrong into a named failure."""
 
+import codecs
 import mimetypes
 import re
 import shutil
 import tempfile
 import zipfile
 import zlib
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import partial
+from datetime import tzinfo
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 
 from memwarden.model.base import MAX_CLAIM_CHARS
+from memwarden.model.imports import ReadOptions
 from memwarden_services.imports.readers import containers, dispatch, limits
 from memwarden_services.imports.readers.containers import Allowance, Entry, Listing
-from memwarden_services.imports.readers.files import File, Seen, Thread, UnknownFormat, Unreadable
-from memwarden_services.imports.readers.formats import docx
+from memwarden_services.imports.readers.files import (
+    Context,
+    File,
+    Thread,
+    UnknownFormat,
+    Unreadable,
+)
+from memwarden_services.imports.readers.formats import docx, spreadsheet
 from memwarden_services.imports.readers.results import (
     Conversation,
     Failure,
     Item,
+    Layout,
     PassedOver,
     Result,
 )
 from memwarden_services.imports.readers.values import clean, label_of
 
 _READABLE = (
-    "memwarden reads exports of ChatGPT, Claude, Claude Code, Gemini, Notion, mem0 and the MCP "
-    "memory server, and .docx, Markdown, text and CSV files"
+    "memwarden reads exports of ChatGPT, Claude, Gemini, Notion, WhatsApp, Telegram, Slack, mem0 "
+    "and the MCP memory server, the sessions of Claude Code, Codex and Gemini CLI, and .docx, "
+    ".xlsx, Markdown, text and CSV files"
 )
+# Slack's members are needed before its messages, and a list of prompts repeats the sessions.
+_READ_ORDER = {"users.json": -1, "org_users.json": -1, "history.jsonl": 1, "logs.json": 1}
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _OFFICE_MARKERS = {"[Content_Types].xml", "mimetype"}
 _CHATGPT_UPLOAD = re.compile(r"file(-[A-Za-z0-9]{22,}|_[0-9a-f]{32})")
 
 
-def read_path(path: Path, *, name: str | None = None, hint: str | None = None) -> Iterator[Result]:
+def read_path(
+    path: Path,
+    *,
+    name: str | None = None,
+    hint: str | None = None,
+    options: ReadOptions | None = None,
+    zone: tzinfo | None = None,
+) -> Iterator[Result]:
     """Read a file, folder or archive lazily. Bad input yields a `Failure` and never raises.
 
     `name` is what the user calls an uploaded file. `hint` is the name of a format, and counts
-    only where the content fits more than one.
+    only where the content fits more than one. `zone` is that of the times which name none.
     """
     root = PurePosixPath(PurePosixPath((name or path.name).replace("\\", "/")).name or "import")
+    begin = partial(Context, hint, options or ReadOptions(), zone)
+
+    @cache
+    def ahead() -> Context:
+        deque(_Reading(context := begin(None)).of(path.resolve(), root), maxlen=0)
+        return context
+
     try:
-        yield from _Reading(hint).of(path.resolve(strict=True), root)
+        yield from _Reading(begin(ahead)).of(path.resolve(strict=True), root)
     except (OSError, ValueError, RuntimeError, Unreadable) as error:
         yield Failure(origin=_origin(root), cause=_cause(error))
 
@@ -66,9 +93,9 @@ class _Place:
 class _Batch:
     """The conversation that is being filled."""
 
-    def __init__(self, format_name: str, origin: str, progress: Callable[[], float]) -> None:
+    def __init__(self, format_name: str, file: File, progress: Callable[[], float]) -> None:
         self._format = format_name
-        self._origin = origin
+        self._file = file
         self._progress = progress
         self._title: str | None = None
         self._key: str | None = None
@@ -83,6 +110,10 @@ class _Batch:
             self._title, self._key = thread.title, thread.key
             self._continued = False
         for item in (piece for whole in thread.items for piece in _pieces(whole)):
+            self._file.items += 1
+            self._file.pass_over(
+                "characters that the encoding does not have", item.content.count("\ufffd")
+            )
             self._items.append(item)
             self._chars += len(item.content)
             if (
@@ -96,7 +127,7 @@ class _Batch:
         if items:
             yield Conversation(
                 format=self._format,
-                origin=self._origin,
+                origin=_origin(self._file.path),
                 title=label_of(self._title),
                 items=items,
                 continued=self._continued,
@@ -106,9 +137,8 @@ class _Batch:
 
 
 class _Reading:
-    def __init__(self, hint: str | None) -> None:
-        self._hint = hint
-        self._seen = Seen()
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._known_files = 0
         self._unknown_files = 0
 
@@ -128,7 +158,9 @@ class _Reading:
     def _listing(self, listing: Listing, root: PurePosixPath, place: _Place) -> Iterator[Result]:
         neighbours = frozenset(entry.path for entry in listing.entries)
         total, done = sum(map(_work_in, listing.entries)), 0
-        for entry in sorted(listing.entries, key=lambda entry: entry.path):
+        for entry in sorted(
+            listing.entries, key=lambda e: (_READ_ORDER.get(e.path.name, 0), e.path)
+        ):
             start, done = place.at(done, total), done + _work_in(entry)
             share = replace(place, start=start, end=place.at(done, total), neighbours=neighbours)
             if _CHATGPT_UPLOAD.match(entry.path.name):
@@ -145,16 +177,14 @@ class _Reading:
     def _entry(self, entry: Entry, place: _Place) -> Iterator[Result]:
         try:
             with entry.open() as stream:
-                file = File(entry.path, stream, self._seen, self._hint, place.neighbours)
+                file = File(entry.path, stream, self._context, place.neighbours)
                 if file.start.startswith(_ZIP_SIGNATURES):
                     yield from self._archive(file, entry.size, place)
                 else:
                     name, parts = dispatch.open_format(file)
                     self._known_files += dispatch.EMPTY not in file.passed_over
-                    batch = _Batch(
-                        name, _origin(file.path), lambda: place.at(stream.tell(), entry.size)
-                    )
-                    yield from _conversations(parts, batch, file)
+                    batch = _Batch(name, file, lambda: place.at(stream.tell(), entry.size))
+                    yield from _conversations(parts, batch, file, file.encoding)
         except UnknownFormat:
             raise
         except Exception as error:  # noqa: BLE001 - parsers raise all kinds on damaged input
@@ -174,12 +204,18 @@ class _Reading:
                 self._known_files += 1
                 body = archive.getinfo(docx.BODY)
                 xml = stack.enter_context(containers.open_entry(archive, body))
-                batch = _Batch(
-                    "docx", _origin(file.path), lambda: place.at(xml.tell(), body.file_size)
-                )
+                batch = _Batch("docx", file, lambda: place.at(xml.tell(), body.file_size))
                 yield from _conversations(docx.read(xml, file), batch, file)
+            elif spreadsheet.WORKBOOK in archive.namelist():
+                self._known_files += 1
+                for info in archive.infolist():
+                    containers.open_entry(archive, info).close()
+                batch = _Batch("xlsx", file, lambda: place.at(stream.tell(), size))
+                yield from _conversations(
+                    spreadsheet.read_workbook(archive, stream, file), batch, file
+                )
             elif _OFFICE_MARKERS.intersection(archive.namelist()):
-                raise UnknownFormat("an office file other than .docx (save it as .docx or CSV)")
+                raise UnknownFormat("an office file of another kind (save it as .docx or .xlsx)")
             elif place.depth >= limits.ARCHIVE_DEPTH:
                 raise Unreadable(f"archives are nested past the limit of {limits.ARCHIVE_DEPTH}")
             else:
@@ -188,21 +224,26 @@ class _Reading:
                 yield from self._listing(listing, file.path, inside)
 
 
-def _conversations(parts: dispatch.Parts, batch: _Batch, file: File) -> Iterator[Result]:
+def _conversations(
+    parts: dispatch.Parts, batch: _Batch, file: File, encoding: str = "utf-8"
+) -> Iterator[Result]:
     origin = _origin(file.path)
-    failures = 0
     try:
         for part in parts:
             if isinstance(part, Thread):
                 yield from batch.add(part)
-            elif (failures := failures + 1) > limits.FAILURES_PER_FILE:
-                file.pass_over("further broken records")
             else:
-                yield Failure(origin=origin, conversation=part.name, cause=part.cause)
+                file.note(part)
     except Exception as error:  # noqa: BLE001 - what was read before the damage is kept
         yield Failure(origin=origin, cause=_cause(error))
+    else:
+        file.pass_over("files without text", not (file.items or file.broken or file.passed_over))
     yield from batch.flush()
+    yield from (Failure(origin=origin, conversation=b.name, cause=b.cause) for b in file.broken)
     yield from _counts(file.path, file.passed_over)
+    is_usual = codecs.lookup(encoding).name.startswith("utf-8")
+    if file.columns or not is_usual:
+        yield Layout(encoding=None if is_usual else encoding, columns=file.columns)
 
 
 def _counts(path: PurePosixPath, counts: Counter[str]) -> Iterator[PassedOver]:

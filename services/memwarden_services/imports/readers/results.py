@@ -1,11 +1,12 @@
 """What reading yields."""
 
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
 from memwarden.model.base import VERBATIM, Moment, Record
 from memwarden.model.claims import Turn
 from memwarden.model.export import ExportedClaim
-from memwarden.model.imports import Category
+from memwarden.model.imports import Category, Caution, ColumnRole
 
 
 class Item(Turn):
@@ -19,8 +20,37 @@ class Item(Turn):
     expires_at: Moment | None = None
     category: Category | None = None
     """Set only where the format tells."""
+    caution: Caution | None = None
+    """Likewise."""
+    about: str | None = None
+    """Likewise: whom or what it is about."""
+    details: str | None = None
+    """The cells of its row that are no part of its text."""
     exported: Annotated[ExportedClaim | None, VERBATIM] = None
     """From memwarden's own export: it is restored, not extracted."""
+
+
+Kind = Literal["prose", "heading", "row", "entry", "step"]
+"""An entry is part of a list, and a step of a numbered one."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """A paragraph, heading, bullet or row of a document, on its way to being an item."""
+
+    text: str
+    kind: Kind = "prose"
+    tags: tuple[str, ...] = ()
+    depth: int = 0
+    """How many lists it lies in."""
+    level: int = 0
+    """Of a heading, from 1."""
+    apart: bool = False
+    """A blank line comes before it."""
+    about: str | None = None
+    caution: Caution | None = None
+    turn: Item | None = None
+    """In a chat: who speaks, and when."""
 
 
 class Conversation(Record):
@@ -53,4 +83,12 @@ class PassedOver(Record):
     count: int
 
 
-Result = Conversation | Failure | PassedOver
+class Layout(Record):
+    """How a file was taken, where that was a guess."""
+
+    encoding: str | None
+    """Null for UTF-8."""
+    columns: dict[str, ColumnRole]
+
+
+Result = Conversation | Failure | PassedOver | Layout

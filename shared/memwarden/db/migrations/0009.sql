@@ -1,6 +1,12 @@
 -- From format 8 to format 9. Each change here also stands in ../schema.sql.
 
-ALTER TABLE import_inputs ADD COLUMN user TEXT;
+ALTER TABLE import_inputs ADD COLUMN options JSON TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE import_inputs ADD COLUMN columns JSON TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE import_inputs ADD COLUMN encodings JSON TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE import_inputs ADD COLUMN source_name TEXT;
+ALTER TABLE import_inputs ADD COLUMN removed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE import_parts ADD COLUMN caution TEXT;
+ALTER TABLE import_parts ADD COLUMN details TEXT;
 ALTER TABLE import_failures ADD COLUMN users JSON TEXT NOT NULL DEFAULT '{}';
 
 -- The log names a token's maker only by name, which tells which it was if no other has that name.
@@ -101,3 +107,4 @@ DROP TABLE misfits;
 ALTER TABLE turns ADD COLUMN setting TEXT NOT NULL DEFAULT 'unknown';
 ALTER TABLE turns ADD COLUMN quote JSON TEXT;
 CREATE INDEX memories_everywhere ON memories (number) WHERE json_extract(metadata, '$.everywhere');
+ALTER TABLE turns ADD COLUMN about TEXT;

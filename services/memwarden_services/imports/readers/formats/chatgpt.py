@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
+from memwarden.model.imports import Caution
 from memwarden_services.imports.readers.branches import visible_branch
 from memwarden_services.imports.readers.files import File, Thread, Unreadable
 from memwarden_services.imports.readers.results import Item
@@ -12,13 +13,16 @@ from memwarden_services.imports.readers.values import (
     fields_of,
     label_of,
     list_of,
-    moment_of,
     reference,
     text_of,
 )
 
 _SNAPSHOT_LINE = re.compile(r"(?:\d+\.\s+)?(?:\[(\d{4}-\d\d-\d\d)\]\.?\s*)?(.*)")
-_FORGET = re.compile(r"(?:please )?forget\b", re.IGNORECASE)
+_FORGET = re.compile(
+    r"(?:please )?(?:forget|delete|remove)\b|.{0,12}\b(?:wants|asked|requested)\b.*\bforg[eo]t",
+    re.IGNORECASE,
+)
+_DELETED = "saved memories that were deleted or replaced"
 # Citations are set between characters of the private use area, or in lenticular brackets.
 _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|【[^【】†]*†[^【】]*】")
 
@@ -36,14 +40,18 @@ def read(record: Fields, file: File) -> Iterator[Thread]:
         file.pass_over("conversations marked as not to be remembered")
         return
     key = label_of(record.get("conversation_id") or record.get("id"))
-    began = moment_of(record.get("create_time"))
-    title, blank = label_of(record.get("title")), True
+    began = file.moment(record.get("create_time"))
+    items: list[Item] = []
     for message in _visible(record, file):
-        if items := list(_items(message, key, began, file)):
-            blank = False
-            yield Thread(title, items, key)
-    if blank:
+        said_at = file.moment(message.get("create_time")) or began
+        ref = reference("chatgpt", message.get("id"), key)
+        if message.get("recipient") == "bio" and (text := _text(message, file)):
+            _save(Item(content=text, said_at=said_at, ref=ref), items, file)
+        else:
+            items += _items(message, said_at, ref, file)
+    if not items:
         file.pass_over("blank conversations")
+    yield Thread(label_of(record.get("title")), items, key)
 
 
 def _visible(record: Fields, file: File) -> list[Fields]:
@@ -58,7 +66,7 @@ def _visible(record: Fields, file: File) -> list[Fields]:
     if malformed and not messages:
         raise Unreadable("none of its messages is an object")
     file.pass_over("malformed messages", malformed)
-    times = {key: moment_of(messages.get(key, {}).get("create_time")) for key in nodes}
+    times = {key: file.moment(messages.get(key, {}).get("create_time")) for key in nodes}
     branch = visible_branch(_parents(nodes), times, text_of(record.get("current_node")))
     visible = [messages[key] for key in branch if key in messages]
     file.pass_over("messages on discarded branches", len(messages) - len(visible))
@@ -76,26 +84,41 @@ def _parents(nodes: dict[str, Fields]) -> dict[str, str]:
     return {key: text_of(node.get("parent")) or adopted.get(key, "") for key, node in nodes.items()}
 
 
-def _items(message: Fields, key: str | None, began: datetime | None, file: File) -> Iterator[Item]:
+def _items(
+    message: Fields, said_at: datetime | None, ref: str | None, file: File
+) -> Iterator[Item]:
     content = fields_of(message.get("content"))
     kind = content.get("content_type", "text")
     role = fields_of(message.get("author")).get("role")
-    said_at = moment_of(message.get("create_time")) or began
-    ref = reference("chatgpt", message.get("id"), key)
     if kind == "user_editable_context":
         yield from _new(_custom_instructions(message, said_at), file)
     elif kind == "model_editable_context":
-        yield from _new(_snapshot(text_of(content.get("model_set_context"))), file)
-    elif role == "assistant" and message.get("recipient") == "bio":
-        if _FORGET.match(text := _text(content, file)):
-            file.pass_over("requests to forget a saved memory")
-        elif text:
-            saved = Item(content=text, said_at=said_at, ref=ref, atomic=True, by_assistant=True)
-            yield from _new(iter([saved]), file)
+        yield from _new(_snapshot(text_of(content.get("model_set_context")), said_at, file), file)
     elif reason := _reason_to_pass_over(message, role, kind):
         file.pass_over(reason)
-    elif text := _text(content, file):
+    elif text := _text(message, file):
         yield Item(content=text, role=role, said_at=said_at, ref=ref)
+    else:
+        file.pass_over("messages without text")
+
+
+def _save(memory: Item, items: list[Item], file: File) -> None:
+    """Add what ChatGPT saved, unless it is gone. Then the prompt that led to it is in doubt too."""
+    if _FORGET.match(memory.content):
+        file.context.saved.note_request(memory.content, memory.said_at)
+        file.pass_over("requests to forget a saved memory")
+    elif (saved := file.context.at_the_end().saved).is_deleted(memory.content, memory.said_at):
+        file.pass_over(_DELETED)
+    else:
+        # Deleting one in the settings leaves no trace, except in a later list.
+        caution = None if saved.is_listed(memory.content) else Caution.MAYBE_DELETED
+        marks = {"atomic": True, "by_assistant": True, "caution": caution}
+        items += _new(iter([memory.model_copy(update=marks)]), file)
+        return
+    for at in range(len(items) - 1, max(len(items) - 10, -1), -1):
+        if items[at].role == "user" and not items[at].by_assistant:
+            items[at] = items[at].model_copy(update={"caution": Caution.MAYBE_DELETED})
+            break
 
 
 def _reason_to_pass_over(message: Fields, role: object, kind: object) -> str | None:
@@ -111,8 +134,8 @@ def _reason_to_pass_over(message: Fields, role: object, kind: object) -> str | N
     return None
 
 
-def _text(content: Fields, file: File) -> str:
-    texts = []
+def _text(message: Fields, file: File) -> str:
+    content, texts = fields_of(message.get("content")), []
     for part in list_of(content.get("parts")) or [text_of(content.get("text"))]:
         if isinstance(part, str):
             texts.append(part)
@@ -136,16 +159,20 @@ def _custom_instructions(message: Fields, said_at: datetime | None) -> Iterator[
             yield Item(content=text, said_at=said_at, tags=["custom-instructions"])
 
 
-def _snapshot(text: str) -> Iterator[Item]:
-    for line in text.splitlines():
-        if (match := _SNAPSHOT_LINE.match(line.strip())) and match[2]:
-            said_at = moment_of(match[1])
-            yield Item(content=match[2], said_at=said_at, atomic=True, by_assistant=True)
+def _snapshot(text: str, when: datetime | None, file: File) -> Iterator[Item]:
+    lines = (_SNAPSHOT_LINE.match(line.strip()) for line in text.splitlines())
+    listed = {match[2]: match[1] for match in lines if match and match[2]}
+    file.context.saved.note_list(list(listed), when)
+    for memory, day in listed.items():
+        if file.context.at_the_end().saved.is_deleted(memory, when):
+            file.pass_over(_DELETED, file.context.seen.add(f"chatgpt deleted {memory}"))
+        else:
+            yield Item(content=memory, said_at=file.moment(day), atomic=True, by_assistant=True)
 
 
 def _new(items: Iterator[Item], file: File) -> Iterator[Item]:
     for item in items:
-        if file.seen.add(f"chatgpt context {item.content}"):
+        if file.context.seen.add(f"chatgpt context {item.content}"):
             yield item
         else:
             file.pass_over("repeats of custom instructions and saved memories")

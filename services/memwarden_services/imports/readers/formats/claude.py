@@ -16,7 +16,6 @@ from memwarden_services.imports.readers.values import (
     fields_of,
     label_of,
     list_of,
-    moment_of,
     reference,
     text_of,
 )
@@ -68,7 +67,7 @@ def _conversation(record: Fields, file: File) -> Iterator[Thread]:
     key = label_of(record.get("uuid"))
     items: list[Item] = []
     for message in _visible(record, file):
-        said_at = moment_of(message.get("created_at")) or moment_of(record.get("created_at"))
+        said_at = file.moment(message.get("created_at")) or file.moment(record.get("created_at"))
         if not (role := _ROLES.get(text_of(message.get("sender")))):
             file.pass_over("messages of an unknown kind")
             continue
@@ -79,6 +78,8 @@ def _conversation(record: Fields, file: File) -> Iterator[Thread]:
         if text:
             ref = reference("claude", message.get("uuid"), key)
             items.append(Item(content=text, role=role, said_at=said_at, ref=ref))
+        else:
+            file.pass_over("messages without text")
         for attached in map(fields_of, list_of(message.get("attachments"))):
             name, content = attached.get("file_name"), attached.get("extracted_content")
             items.extend(_document(name, content, said_at, file))
@@ -100,7 +101,7 @@ def _visible(record: Fields, file: File) -> list[Fields]:
         raise Unreadable("none of its messages is an object")
     file.pass_over("malformed messages", len(listed) - len(messages))
     parents = {key: text_of(one.get("parent_message_uuid")) for key, one in messages.items()}
-    times = {key: moment_of(one.get("created_at")) for key, one in messages.items()}
+    times = {key: file.moment(one.get("created_at")) for key, one in messages.items()}
     branch = visible_branch(parents, times, text_of(record.get("current_leaf_message_uuid")))
     file.pass_over("messages on discarded branches", len(messages) - len(branch))
     return [messages[key] for key in branch]
@@ -119,7 +120,7 @@ def _project(record: Fields, file: File) -> Iterator[Thread]:
         file.pass_over("example projects that come with Claude")
         return
     name, key = label_of(record.get("name")), label_of(record.get("uuid"))
-    said_at = moment_of(record.get("updated_at")) or moment_of(record.get("created_at"))
+    said_at = file.moment(record.get("updated_at")) or file.moment(record.get("created_at"))
     like = Item(content="", said_at=said_at, category=Category.PROJECTS)
     if description := text_of(record.get("description")):
         text = f"{name}: {description}" if name else description
@@ -127,7 +128,7 @@ def _project(record: Fields, file: File) -> Iterator[Thread]:
         yield Thread(name, [like.model_copy(update=described)], key)
     yield Thread(name, markdown.items_in(text_of(record.get("prompt_template")), file, like), key)
     for doc in map(fields_of, list_of(record.get("docs"))):
-        written = moment_of(doc.get("created_at"))
+        written = file.moment(doc.get("created_at"))
         yield Thread(name, _document(doc.get("filename"), doc.get("content"), written, file), key)
 
 
@@ -139,6 +140,6 @@ def _memory(record: Fields, file: File) -> Iterator[Thread]:
     for key, text in fields_of(record.get("project_memories")).items():
         yield Thread("Project memory", markdown.items_in(text_of(text), file, of_project), key)
     for saved in map(fields_of, list_of(record.get("memory_files"))):
-        dated = like.model_copy(update={"said_at": moment_of(saved.get("updated_at"))})
+        dated = like.model_copy(update={"said_at": file.moment(saved.get("updated_at"))})
         items = markdown.items_in(text_of(saved.get("content")), file, dated)
         yield Thread(label_of(saved.get("path")), items)

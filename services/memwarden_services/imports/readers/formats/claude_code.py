@@ -11,7 +11,6 @@ from memwarden_services.imports.readers.results import Item
 from memwarden_services.imports.readers.values import (
     Fields,
     label_of,
-    moment_of,
     reference,
 )
 
@@ -43,19 +42,19 @@ def read(record: Fields, file: File) -> Iterator[Thread]:
         file.pass_over("messages between agents")
     elif transcripts.is_automatic(record):
         file.pass_over(_MACHINE_TEXT)
-    elif ref and not file.seen.add(ref):
+    elif ref and not file.context.seen.add(ref):
         file.pass_over("repeated records")
     else:
         texts = claude.texts_in([content] if isinstance(content, str) else content, file)
         if role == "user":
-            texts = (_typed(text, file) for text in texts)
+            texts = (typed(text, file) for text in texts)
         if text := "\n\n".join(filter(None, texts)):
-            said_at = moment_of(record.get("timestamp"))
+            said_at = file.moment(record.get("timestamp"))
             item = Item(content=text, role=role, said_at=said_at, ref=ref, setting=Setting.CODING)
             yield Thread(f"Session {session[:8]}" if session else None, [item], session)
 
 
-def _typed(text: str, file: File) -> str:
+def typed(text: str, file: File) -> str:
     """The text without the commands, reminders and output that the program put into it."""
     kept, at = [], 0
     while tag := _TAG.match(text, at) or _INSERTED_TAG.search(text, at):
@@ -64,11 +63,11 @@ def _typed(text: str, file: File) -> str:
         found = text.find(closing, tag.end())
         at = len(text) if found < 0 else found + len(closing)
         file.pass_over(_MACHINE_TEXT)
-    typed = "".join([*kept, text[at:]]).strip()
-    if typed.startswith(transcripts.NOTICES):
+    rest = "".join([*kept, text[at:]]).strip()
+    if rest.startswith(transcripts.NOTICES):
         file.pass_over(_MACHINE_TEXT)
         return ""
-    return typed
+    return rest
 
 
 def recognises_notes(file: File) -> bool:

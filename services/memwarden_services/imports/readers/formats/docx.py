@@ -9,13 +9,8 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from memwarden_services.imports.readers import limits
 from memwarden_services.imports.readers.files import File, Thread, Unreadable
-from memwarden_services.imports.readers.prose import (
-    Block,
-    Kind,
-    items_from,
-    table_blocks,
-    unwrapped,
-)
+from memwarden_services.imports.readers.prose import items_from, table_blocks, unwrapped
+from memwarden_services.imports.readers.results import Block, Kind
 
 BODY = "word/document.xml"
 
@@ -66,12 +61,21 @@ def _blocks(element: Element) -> Iterator[Block]:
     elif (kind := _kind(element)) == "prose":
         yield from map(Block, unwrapped(_text(element).split("\n")))
     else:
-        yield Block(_text(element).strip(), kind, depth=int(kind != "heading"))
+        # Word tells a level in the name of the style, or for a list beside it, from 0.
+        rank = int("".join(filter(str.isdecimal, _property(element, "pStyle")))[-1:] or 1)
+        indent = _property(element, "numPr/{*}ilvl")[:1]
+        depth = int(indent) + 1 if indent.isdecimal() else rank
+        depth, level = (0, rank or 1) if kind == "heading" else (depth, 0)
+        yield Block(_text(element).strip(), kind, depth=depth, level=level)
+
+
+def _property(paragraph: Element, name: str) -> str:
+    found = paragraph.find(f"{{*}}pPr/{{*}}{name}")
+    return "" if found is None else "".join(found.attrib.values()).lower()
 
 
 def _kind(paragraph: Element) -> Kind:
-    style = paragraph.find("{*}pPr/{*}pStyle")
-    name = "" if style is None else "".join(style.attrib.values()).lower()
+    name = _property(paragraph, "pStyle")
     if name.startswith(("heading", "title", "subtitle")):
         return "heading"
     if name.startswith("listnumber"):

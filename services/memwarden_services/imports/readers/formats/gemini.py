@@ -7,7 +7,7 @@ from datetime import datetime, timedelta, timezone
 from memwarden_services.imports.readers import html_text, limits
 from memwarden_services.imports.readers.files import File, Thread, Unreadable
 from memwarden_services.imports.readers.results import Item
-from memwarden_services.imports.readers.values import Fields, fields_of, list_of, moment_of, text_of
+from memwarden_services.imports.readers.values import Fields, fields_of, list_of, text_of
 
 _PRODUCT = re.compile(r"Gemini|\bBard\b")
 _ENGLISH_PREFIX = re.compile(r"(?:Prompted|Asked)\s")
@@ -16,8 +16,8 @@ _ROW = re.compile(r'<div class="outer-cell')
 _CELL = re.compile(r'<div class="content-cell[^>]*>')
 _CLOCK = re.compile(r"\b20\d\d\b.{0,20}\d:\d\d:\d\d")
 _OFFSET = re.compile(r"(?:UTC|GMT)([+-])(0?\d|1[0-4])(?::([0-5]\d))?")
-# Only abbreviations with one meaning. With any other, the clock time is kept as if it were UTC.
-_ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+# Only abbreviations with one meaning. With any other, the time is in the workspace's zone.
+_ZONE_HOURS = {"UTC": 0, "GMT": 0, "EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONE_HOURS |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 
 
@@ -29,7 +29,7 @@ def recognises(record: Fields) -> bool:
 def read(record: Fields, file: File) -> Iterator[Thread]:
     answers = (text_of(fields_of(one).get("html")) for one in list_of(record.get("safeHtmlItem")))
     answer = "\n".join(block.text for block in html_text.blocks_of(answers))
-    return _exchange(text_of(record["title"]), answer, moment_of(record.get("time")), file)
+    return _exchange(text_of(record["title"]), answer, file.moment(record.get("time")), file)
 
 
 def recognises_html(file: File) -> bool:
@@ -52,7 +52,7 @@ def read_html(file: File) -> Iterator[Thread]:
         lines = [block.text for block in html_text.blocks_of(cells[:1])]
         dated = (n for n, line in enumerate(lines) if len(line) < 60 and _CLOCK.search(line))
         at = next(dated, 1)
-        said_at = _moment("".join(lines[at : at + 1]))
+        said_at = _moment("".join(lines[at : at + 1]), file)
         yield from _exchange("\n".join(lines[:at]), "\n".join(lines[at + 1 :]), said_at, file)
     if not found:
         raise Unreadable("unknown format: this page holds no Gemini activity")
@@ -68,10 +68,10 @@ def _rows(file: File) -> Iterator[str]:
     yield from filter(_CELL.search, chunks[-1:])
 
 
-def _moment(text: str) -> datetime | None:
+def _moment(text: str, file: File) -> datetime | None:
     clock, _, zone = text.rpartition(" ")
-    if not (moment := moment_of(clock)):
-        return None
+    if not (moment := file.moment(clock)) or not (zone in _ZONE_HOURS or _OFFSET.fullmatch(zone)):
+        return moment
     offset = timedelta(hours=_ZONE_HOURS.get(zone, 0))
     if match := _OFFSET.fullmatch(zone):
         offset = int(match[1] + "1") * timedelta(hours=int(match[2]), minutes=int(match[3] or 0))
@@ -99,5 +99,7 @@ def _prompt_in(title: str, answered: bool, file: File) -> str | None:
         return title if answered else None
     key = f"gemini prefix {prefix[0].strip()}"
     if answered:
-        file.seen.add(key)
-    return title[prefix.end() :] if key in file.seen or "prompt" in prefix[0].lower() else None
+        file.context.seen.add(key)
+    return (
+        title[prefix.end() :] if key in file.context.seen or "prompt" in prefix[0].lower() else None
+    )

@@ -9,7 +9,6 @@ from memwarden_services.imports.readers.results import Item
 from memwarden_services.imports.readers.values import (
     Fields,
     label_of,
-    moment_of,
     reference,
     tags_of,
     text_of,
@@ -39,12 +38,12 @@ def read(record: Fields, file: File) -> Iterator[Thread]:
         content=text,
         speaker=label_of(record.get("user_id")),
         user=label_of(record.get("user_id")),
-        said_at=moment_of(record.get("updated_at")) or moment_of(record.get("created_at")),
+        said_at=file.moment(record.get("updated_at")) or file.moment(record.get("created_at")),
         ref=reference("mem0", record.get("id")),
         atomic=True,
         by_assistant=True,
         tags=tags_of(record.get("categories")),
-        expires_at=moment_of(record.get("expiration_date")),
+        expires_at=file.moment(record.get("expiration_date")),
     )
     yield Thread("Memories", [item])
 

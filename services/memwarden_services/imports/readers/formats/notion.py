@@ -8,10 +8,10 @@ from pathlib import PurePosixPath
 
 from memwarden.model.imports import Category
 from memwarden_services.imports.readers import html_text, limits
-from memwarden_services.imports.readers.files import Broken, File, Thread
+from memwarden_services.imports.readers.files import File, Thread
 from memwarden_services.imports.readers.formats import markdown, spreadsheet
-from memwarden_services.imports.readers.prose import Block, items_from, row_statement
-from memwarden_services.imports.readers.results import Item
+from memwarden_services.imports.readers.prose import items_from, row_statement
+from memwarden_services.imports.readers.results import Block, Item
 
 _ID = re.compile(r" ?[0-9a-f]{32}(?:_all)?$")
 _ARTICLE = re.compile(r'<article id="[0-9a-f-]{36}" class="page')
@@ -29,7 +29,7 @@ def recognises(file: File) -> bool:
     return named and file.suffix in (".md", ".csv")
 
 
-def read(file: File) -> Iterator[Thread | Broken]:
+def read(file: File) -> Iterator[Thread]:
     title = _title(file.path.stem)
     if _is_html(file):
         blocks = html_text.blocks_of(iter(partial(file.text.read, limits.MB), ""))
@@ -62,16 +62,14 @@ def _page(title: str, file: File) -> Iterator[Thread]:
     yield Thread(title, items_from(markdown.blocks_of(chain(head, lines), file), file))
 
 
-def _database(title: str, file: File) -> Iterator[Thread | Broken]:
+def _database(title: str, file: File) -> Iterator[Thread]:
     if file.path.with_name(f"{file.path.stem}_all.csv") in file.neighbours:
         file.pass_over("views of a database that is there in full")
         return
     pages = _page_titles(file.neighbours)
-    for found in spreadsheet.rows_of(file):
-        if isinstance(found, Broken):
-            yield found
-            continue
-        header, row = found
+    rows = spreadsheet.rows_of(file)
+    header = next(rows, [])
+    for row in rows:
         if _title_key(row[0]) in pages:
             file.pass_over("database rows that are read from their own page")
         else:

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from memwarden_services.imports.readers import limits
 from memwarden_services.imports.readers.files import File, Thread
-from memwarden_services.imports.readers.prose import Block, Kind, day_in, items_from, unwrapped
-from memwarden_services.imports.readers.results import Item
+from memwarden_services.imports.readers.prose import day_in, items_from, unwrapped
+from memwarden_services.imports.readers.results import Block, Item, Kind
+from memwarden_services.imports.readers.values import tidy
 
-_BULLET = re.compile(r"\s*(?:[-*+•◦▪–]|(?P<number>\d{1,3})[.)])\s+")
+_BULLET = re.compile(r"(?P<indent>\s*)(?:[-*+•◦▪–]|(?P<number>\d{1,3})[.)])\s+")
 _MARKUP = re.compile(r"\s*<[?!a-zA-Z][^>]*>\s*<")
 _SYMBOLS = re.compile(r"[{}\[\]<>=_\\|()$;/\d]")
+_DEEPEST = 20
 
 
 def recognises(file: File) -> bool:
@@ -29,25 +32,32 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Thread]:
-    like = Item(content="", said_at=day_in(file.path.stem))
+    like = Item(content="", said_at=day_in(file.path.stem, file))
     blocks = (
-        Block(text, kind, depth=int(kind != "prose"))
-        for kind, lines in _paragraphs(file.lines())
+        replace(block, text=text)
+        for block, lines in _paragraphs(map(tidy, file.lines()))
         for text in unwrapped(lines)
     )
     yield Thread(file.path.stem, items_from(blocks, file, like))
 
 
-def _paragraphs(lines: Iterable[str]) -> Iterator[tuple[Kind, list[str]]]:
-    kind: Kind = "prose"
-    held: list[str] = []
-    size = 0
+def _paragraphs(lines: Iterable[str]) -> Iterator[tuple[Block, list[str]]]:
+    """The lines of each paragraph or bullet, and a block that has all but their text."""
+    block, held, size, indents = Block(""), list[str](), 0, list[int]()
     for line in lines:
         bullet = _BULLET.match(line)
         if bullet or not line.strip() or size > limits.LINE_CHARS:
-            yield kind, held
+            yield block, held
+            block, apart = Block(""), not "".join(held).strip()
             held, size = [], 0
-            kind = "prose" if not bullet else "step" if bullet["number"] else "entry"
+        if bullet:
+            indent = len(bullet["indent"].expandtabs(4))
+            indents = [*(outer for outer in indents[:_DEEPEST] if outer < indent), indent]
+            kind: Kind = "step" if bullet["number"] else "entry"
+            block = Block("", kind, depth=len(indents), apart=apart)
+        elif line.strip() and not line[0].isspace() and block.depth and line[0].isupper():
+            yield block, held
+            block, held = Block(""), []
         held.append(line[bullet.end() :] if bullet else line)
         size += len(line)
-    yield kind, held
+    yield block, held
