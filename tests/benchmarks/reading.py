@@ -1,6 +1,6 @@
-"""Time and memory for reading a large ChatGPT export.
+"""Time and memory for reading large exports.
 
-Run: python -m tests.benchmarks.reading [MEGABYTES ...]
+Run: python -m tests.benchmarks.reading [FORMAT ...] [MEGABYTES ...]
 """
 
 import json
@@ -13,6 +13,7 @@ import time
 import uuid
 import zipfile
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from pathlib import Path
 
 from memwarden_services.imports.readers import Conversation, Failure, read_path
@@ -39,17 +40,54 @@ def conversation(dice):
     return {"id": parent, "title": "A chat", "mapping": mapping, "current_node": parent}
 
 
-def write_export(path, megabytes):
+def sentence(dice):
+    return f"I saw {' '.join(dice.choices(WORDS, k=60))}."
+
+
+def chatgpt(dice):
+    chat = conversation(dice)
+    return json.dumps(chat), len(chat["mapping"])
+
+
+def telegram(dice):
+    sent = {"id": dice.getrandbits(30), "type": "message", "date": "2024-03-25T10:01:00"}
+    return json.dumps(sent | {"from": "Ana", "from_id": "user1", "text": sentence(dice)}), 1
+
+
+FORMATS = {
+    "chatgpt": ("conversations.json", "[", ",", "]", chatgpt),
+    "telegram": (
+        "result.json",
+        '{"name":"A","type":"personal_chat","messages":[',
+        ",",
+        "]}",
+        telegram,
+    ),
+    "whatsapp": (
+        "_chat.txt",
+        "",
+        "\n",
+        "",
+        lambda d: (f"25/03/2024, 10:01 - Ana: {sentence(d)}", 1),
+    ),
+    "csv": ("a.csv", "person,fact,date\n", "\n", "", lambda d: (f"Ana,{sentence(d)},3/25/24", 1)),
+    "markdown": ("a.md", "", "\n\n", "", lambda d: (f"## Trip\n- {sentence(d)}", 1)),
+}
+"""The file's name, its start, separator and end, and what makes a record and counts its items."""
+
+
+def write_export(path, megabytes, kind="chatgpt"):
+    name, start, separator, end, record = FORMATS[kind]
     dice, size, messages = random.Random(1), 0, 0
     with (
         zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        archive.open("conversations.json", "w", force_zip64=True) as entry,
+        archive.open(name, "w", force_zip64=True) as entry,
     ):
         while size < megabytes * MB:
-            chat = conversation(dice)
-            messages += len(chat["mapping"])
-            size += entry.write((b"," if size else b"[") + json.dumps(chat).encode())
-        entry.write(b"]")
+            text, count = record(dice)
+            messages += count
+            size += entry.write(((separator if size else start) + text).encode())
+        entry.write(end.encode())
     return messages
 
 
@@ -73,14 +111,16 @@ def in_new_process(function, *arguments):
 
 
 def main():
-    print("JSON, MB | messages | CPU, s | added memory, MB")
-    for megabytes in map(int, sys.argv[1:] or (50, 500)):
+    kinds = [each for each in sys.argv[1:] if each in FORMATS] or FORMATS
+    sizes = [int(each) for each in sys.argv[1:] if each not in FORMATS] or (50, 500)
+    print("format | MB | items | CPU, s | added memory, MB")
+    for kind, megabytes in product(kinds, sizes):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "export.zip"
-            written = in_new_process(write_export, path, megabytes)
+            written = in_new_process(write_export, path, megabytes, kind)
             items, seconds, added = in_new_process(measure, path)
         assert items == written
-        print(f"{megabytes} | {items:,} | {seconds:.1f} | {added:.0f}")
+        print(f"{kind} | {megabytes} | {items:,} | {seconds:.1f} | {added:.0f}", flush=True)
 
 
 if __name__ == "__main__":

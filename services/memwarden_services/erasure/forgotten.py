@@ -18,8 +18,6 @@ _FORMAT_8 = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 
 Likewise, a change to `sentence_spans` leaves behind the hashes of sentences that it cuts otherwise.
 """
-_ADDED = re.compile(r" \([^()]*\)$")
-"""A task's heading, or a row's other cells."""
 
 
 def add(tx: Transaction, workspace: str, digest: str) -> None:
@@ -41,7 +39,8 @@ def add_sources(tx: Transaction, workspace: str, erased: list[Versions]) -> None
             for text in claim["wordings"]:
                 add(tx, workspace, extractions.forgotten_digest(tx, source, text))
         if claim["import_id"]:
-            for sentence in _sentences_of(claim, turn["content"]):
+            bare = _bare(turn["content"], turn["about"]) if turn["atomic"] else []
+            for sentence in {*_sentences_of(claim, turn["content"]), *bare}:
                 add(tx, workspace, _digest(tx, workspace, "sentence", sentence))
 
 
@@ -77,13 +76,19 @@ def without_sentences(db: Snapshot, workspace: str, passage: Passage) -> Passage
     if is_named or submissions.is_forgotten(db, submissions.fingerprint(db, workspace, passage)):
         return passage
     text = passage.content
-    bare = _ADDED.sub("", text.removeprefix(f"{passage.about}: "))
-    if passage.atomic and _holds(db, workspace, "sentence", bare):
+    bare = _bare(text, passage.about) if passage.atomic else []
+    if any(_holds(db, workspace, "sentence", each) for each in bare):
         return passage.model_copy(update={"content": ""})
     unmarked = _FORMAT_8.finditer(text.replace("\n- ", "\n  "))  # It kept no bullets.
     sentences = {*sentence_spans(text), *(each.span() for each in unmarked)}
     erased = [span for span in sentences if _holds(db, workspace, "sentence", text[slice(*span)])]
     return passage.model_copy(update={"content": masking.blank(text, erased, filler=" ")})
+
+
+def _bare(text: str, about: str | None) -> list[str]:
+    """A row or a task without what a reader adds: its subject, its other cells, its heading."""
+    words = re.sub(r" \([^()]*\)$", "", text.removeprefix(f"{about}: "))
+    return [words] if words != about and len(masking.vocabulary([words])) > 1 else []
 
 
 def _sentences_of(claim: Versions, content: str) -> list[str]:

@@ -179,3 +179,15 @@ async def test_a_restored_export_loses_its_history_too_and_does_not_restore_it_t
 
     for word in ("quillfern", "tansy", "sorrel"):
         assert await holding(desk, word) == [], word
+
+
+async def test_a_row_goes_with_its_other_cells_and_stays_out_however_it_is_read(desk):
+    sheet = f"person,fact,place\nOttoline,{SECRET},brackenmoor\nBen,{VAN},here"
+    found = await desk.preview_file(sheet, "a.csv")
+
+    await erase(desk, "proposal", (await desk.item_list(found))[0].id)
+    again = await desk.preview_file(sheet, "a.csv", me=["Ottoline"], columns={"place": "text"})
+
+    assert list(await desk.items(again)) == [f"Ben: {VAN} (place: here)"]
+    for word in ("quillfern", "brackenmoor"):
+        assert await holding(desk, word) == []

@@ -164,7 +164,7 @@ def test_tags_and_emphasis_never_change_a_value(read, typed, value):
         ("## Allergies\n- peanuts", "## Allergies\n- peanuts"),
         ("## Allergies\n- peanuts\n\n- Ben\n  - lives in Leeds", "## Ben\n- lives in Leeds"),
         ("## Allergies\n- Ben\n  - peanuts", "## Ben (Allergies)\n- peanuts"),
-        ("# Ben\n## Allergies\n- peanuts", "## Allergies (Ben)\n- peanuts"),
+        ("# Ben\n## Allergies\n- peanuts", "## Ben (Allergies)\n- peanuts"),
         ("# Ben\n## Notes\n- vegan", "## Ben\n- vegan"),
         ("## Ben\n- vegan\n## Notes\n- bees", "bees"),
         ("- ben\n\t- kids\n\t\t- two\n\t- vegan", "## ben\n- vegan"),

@@ -97,7 +97,7 @@ export function HowRead({ of }: { of: Import }) {
       </div>
       {changes && (
         <div class="stack">
-          <p class="muted">This preview is replaced, with your ticks and edits in it.</p>
+          <p class="muted">Your ticks and edits in this preview will be lost.</p>
           {files ? (
             <div class="actions">
               <Button tone="primary" onClick={() => upload(files, target)}>

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from itertools import chain, islice, zip_longest
 
-from memwarden.language.voice import FIRST_PERSON
 from memwarden.language.words import word_set
 from memwarden.model.claims import Setting, TurnRole
 from memwarden.model.imports import Category, Caution, ColumnRole
@@ -159,7 +158,7 @@ class _Sheet:
                 column.role = self._role_of(column)
         if not self._prose and not self._having("about"):
             self._choose_subject()
-        self._by_role = {column.role: self._having(column.role) for column in self.columns}
+        self._by_role = {role: self._having(role) for role in {each.role for each in self.columns}}
 
     def _having(self, role: ColumnRole) -> list[_Column]:
         return [column for column in self.columns if column.role == role]
@@ -265,9 +264,8 @@ class _Sheet:
         text = row_statement(names, cells, keep_order=True) if len(cells) > 1 else cells[0]
         text = _FORMULA_GUARD.sub("", text)
         # "your sister" is how an export of ours names whom "My sister…" is about.
-        if subject in (None, speaker) or (
-            FIRST_PERSON.match(text) and re.search("^your |'s ", about)
-        ):
+        is_role = about.startswith("your ") or (speaker and about.startswith(f"{speaker}'s "))
+        if subject in (None, speaker) or is_role:
             return {"content": text}
         if not re.search(rf"(?<!\w){re.escape(about)}(?!\w)", text, re.IGNORECASE):
             text = f"{about}: {text}" if self._is_atomic else f"## {about}\n{text}"

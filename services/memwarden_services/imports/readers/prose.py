@@ -16,7 +16,12 @@ from memwarden.model.imports import Category
 from memwarden_services.imports.readers.dates import MOMENT
 from memwarden_services.imports.readers.files import File
 from memwarden_services.imports.readers.results import Block, Item
-from memwarden_services.imports.readers.speakers import TIME, is_labelled, with_speakers
+from memwarden_services.imports.readers.speakers import (
+    TIME,
+    is_labelled,
+    may_be_person,
+    with_speakers,
+)
 from memwarden_services.imports.readers.values import tags_of
 
 PEOPLE_COLUMNS = word_set("name full_name first_name last_name person people who contact member")
@@ -148,11 +153,12 @@ def _under_its_lead(block: Block, section: _Section) -> str:
         return block.text
     inner, *outer = section.titles
     outer = [each for each in outer if _is_name(each) and each not in inner]
-    if section.lead_in and not _is_name(inner):
-        is_own = FIRST_PERSON.search(inner) or not outer
-        lead = section.lead_in if is_own else f"## {outer[0]} ({inner})"
+    if not outer or FIRST_PERSON.search(inner):
+        lead = section.lead_in if section.lead_in and not _is_name(inner) else f"## {inner}"
+    elif _is_name(inner) and may_be_person(inner):
+        lead = f"## {inner} ({outer[0]})"
     else:
-        lead = f"## {inner} ({outer[0]})" if outer and _is_name(inner) else f"## {inner}"
+        lead = f"## {outer[0]} ({inner})"
     return f"{lead}\n{'- ' if block.kind == 'entry' else ''}{block.text}"
 
 

@@ -85,7 +85,7 @@ def with_speakers(blocks: Iterator[Block], file: File) -> Iterator[Block]:
             ):
                 file.pass_over("notices of the chat program")
             elif turn is None:
-                doubted = label and SPEAKS_OF_SELF.match(label.rest) and _is_name(label.name)
+                doubted = label and SPEAKS_OF_SELF.match(label.rest) and may_be_person(label.name)
                 yield replace(block, caution=Caution.WHOSE) if doubted else block
             elif block.text:
                 yield replace(block, text=block.text.removesuffix("(edited)"), turn=turn)
@@ -154,7 +154,9 @@ def _people(window: _Window, file: File) -> set[str]:
     for _, section in groupby(window, lambda pair: bool(pair[0].level)):
         labels = [label for _, label in section]
         said = [(each.name, each.rest) for each in labels if each and each.form == "colon"]
-        said = [(name, text) for name, text in said if _is_name(name) or role_of(name) == "user"]
+        said = [
+            (name, text) for name, text in said if may_be_person(name) or role_of(name) == "user"
+        ]
         is_exchange = len(labels) == len(dict(said)) == 2 and FIRST_PERSON.search(said[1][1])
         if is_exchange or _take_turns(said):
             found |= {name for name, _ in said}
@@ -168,6 +170,6 @@ def _take_turns(said: list[tuple[str, str]]) -> bool:
     return len(turns) > len(set(turns)) and len(talking) > 1
 
 
-def _is_name(label: str) -> bool:
+def may_be_person(label: str) -> bool:
     """Not a word such as "Note" or "Diet", by the rule that the extractor has for pasted chats."""
     return any(others_speaking(f"{label}: \nMe: "))

@@ -78,7 +78,7 @@ def _stamped(file: File) -> Iterator[tuple[str, str]]:
 
 def recognises_telegram(record: Fields) -> bool:
     is_chat = "messages" in record and re.search(
-        "chat|group|channel|messages", str(record.get("type"))
+        "_(chat|group|supergroup|channel|messages)$", str(record.get("type"))
     )
     return bool(is_chat) or "list" in fields_of(record.get("chats"))
 

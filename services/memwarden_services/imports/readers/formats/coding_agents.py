@@ -14,6 +14,7 @@ _ROLES: dict[str, TurnRole] = {
     **dict.fromkeys(("gemini", "model", "agent_message", "AgentMessage"), "assistant"),
 }
 _CODEX_LINES = ("session_meta", "event_msg", "response_item", "turn_context", "compacted")
+_GEMINI = ("user", "gemini", "info", "warning", "error")
 _AFTER_EDITOR_CONTEXT = "## My request for Codex:"
 _ADDED_BY_GEMINI = re.compile(
     r"--- Content from referenced files ---|\AThis is the Gemini CLI\.|\ASystem: Please continue"
@@ -52,12 +53,7 @@ def recognises_gemini(record: Fields) -> bool:
     is_logged = {"sessionId", "messageId"} <= record.keys() and isinstance(
         record.get("message"), str
     )
-    is_message = {
-        "id",
-        "timestamp",
-        "type",
-        "content",
-    } <= record.keys() and "sessionId" not in record
+    is_message = {"id", "timestamp", "content"} <= record.keys() and record.get("type") in _GEMINI
     return is_logged or is_message or any(keys <= record.keys() for keys in shapes)
 
 
