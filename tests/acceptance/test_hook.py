@@ -161,10 +161,16 @@ def test_each_turn_goes_in_once_after_the_reply_before_it(project):
     for event in ("Stop", "PreCompact", "SessionEnd"):
         assert project.send(event) == {}
     project.prompt("Go on")
+    project.record("user", "Go on")
+    project.record("assistant", "With tags?")
+    project.record("user", "Yes")
+    project.prompt("Yes")
+    project.send("Stop")
     assert [turns for turns in project.submitted() if turns] == [
         ["Add a changelog"],
         ["Shall I squash commits?", "Yes, from now on"],
         ["Go on"],
+        ["With tags?", "Yes"],
     ]
 
 

@@ -13,7 +13,8 @@ from memwarden_services.recall.embeddings import Meaning, meaning_of
 _DEPTH = 20
 _MOST_TERMS = 32
 _WORDS_WEIGHT = 0.4
-_ENOUGH = 0.5
+_ENOUGH, _MORE_FOR_EACH_TERM, _LONG = 0.46, 0.015, 14
+"""A longer prompt shares more with a project's memories by chance, so it needs more."""
 _ENOUGH_WORDS = 0.3
 """Where meaning cannot be compared."""
 
@@ -59,4 +60,5 @@ class Topic:
         shared = len(own & self._terms) / max(min(len(own), len(self._terms)), 3)
         if cosine is None or self._meaning is None:
             return shared / _ENOUGH_WORDS
-        return (self._meaning.closeness(cosine) + _WORDS_WEIGHT * shared) / _ENOUGH
+        enough = _ENOUGH + _MORE_FOR_EACH_TERM * min(len(self._terms), _LONG)
+        return (self._meaning.closeness(cosine) + _WORDS_WEIGHT * shared) / enough

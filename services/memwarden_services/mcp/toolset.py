@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 
 from memwarden import AsyncClient
 from memwarden.errors import Forbidden
-from memwarden.model.access import WorkspaceName
+from memwarden.model.access import DEFAULT_WORKSPACE, WorkspaceName
 from memwarden.rules.prompts import card_link
 from memwarden.runtime.folder import DataFolder
 from memwarden.runtime.pauses import Pauses
@@ -69,7 +69,9 @@ Reached = Annotated[list[Reach], Resolve(_reached)]
 
 async def _unpaused(ctx: Context[Access, Any], reached: Reached) -> bool:
     if data := ctx.request_context.lifespan_context.data:
-        Pauses(data).refuse(reached[0].api.workspace)
+        # A submodule is paused with its parent.
+        own, *others = (each.api.workspace for each in reached)
+        Pauses(data).refuse(own, *(name for name in others if name != DEFAULT_WORKSPACE))
     return True
 
 

@@ -26,8 +26,8 @@ class Pauses:
         spans = (self._spans.get(name, (0, 0)) for name in (EVERYWHERE, *workspaces))
         return any(since <= at < until for since, until in spans)
 
-    def refuse(self, workspace: str) -> None:
-        if self.cover([workspace]):
+    def refuse(self, *workspaces: str) -> None:
+        if self.cover(workspaces):
             raise Conflict("Nothing was stored: the person has paused memwarden.")
 
     def begin(self, workspaces: Iterable[str], until: datetime | None) -> None:

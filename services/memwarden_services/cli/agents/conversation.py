@@ -59,7 +59,7 @@ class Conversation:
         withheld = bool(typed.text) and (not is_kept(typed) or is_off_record(typed.text))
         if typed.text:
             self.prompts = [*self.prompts[-_MOST_MARKS:], (_mark(typed.text), withheld)]
-        exchanges, reply = self._unseen(event, is_kept)
+        exchanges, reply = self._unseen(event, is_kept, is_typed=bool(typed.text))
         reply = event.reply if event.moment == "reply" and event.reply else reply
         reply = "" if self.withheld or not attended else reply
         if typed.text:
@@ -74,7 +74,9 @@ class Conversation:
         ref = f"{event.host}:{event.session}"
         return [] if was_paused(None) else [each | {"ref": ref} for each in exchanges]
 
-    def _unseen(self, event: Event, is_kept: Callable[[Said], bool]) -> tuple[list[Json], str]:
+    def _unseen(
+        self, event: Event, is_kept: Callable[[Said], bool], *, is_typed: bool
+    ) -> tuple[list[Json], str]:
         """The transcript's prompts that came to no hook, and the reply that it ends with."""
         exchanges, reply = [], ""
         for said in self._transcript(event):
@@ -83,7 +85,11 @@ class Conversation:
             elif said.role == "user":
                 mark = _mark(said.text)
                 if seen := next((each for each in self.prompts if each[0] == mark), None):
+                    is_present = is_typed and seen is self.prompts[-1]
                     self.prompts.remove(seen)
+                    # The prompt of this very event, which the reply is still to go with.
+                    if is_present:
+                        continue
                 elif is_kept(said):
                     exchanges.append(_exchange(reply, said))
                 withheld = seen[1] if seen else not is_kept(said) or is_off_record(said.text)

@@ -18,7 +18,7 @@ from memwarden_services.cli.agents import conversation, unsent
 from memwarden_services.cli.agents.conversation import Conversation
 from memwarden_services.cli.agents.link import Link
 from memwarden_services.cli.agents.payloads import Event, Json, own_words
-from memwarden_services.cli.projects import Reach, project_folder, projects_at, reach_of
+from memwarden_services.cli.projects import SHARED, Reach, project_folder, projects_at, reach_of
 from memwarden_services.launcher.instance import Instance
 
 _QUERY_CHARS = 2_000
@@ -30,7 +30,9 @@ class Hook:
         self._event, self._named, self._link = event, named, Link.from_environment()
         self._projects = [] if named else projects_at(project_folder(event.folder))
         self._pauses = Pauses(self._link.data)
-        self._likely = self._reach(ask=False).own
+        own, shared = self._reach(ask=False)
+        self._likely = own + [name for name in shared if name != SHARED]
+        """The workspaces whose pause holds here."""
 
     def answer(self) -> Json:
         event, link = self._event, self._link

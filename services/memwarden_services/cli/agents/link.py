@@ -28,8 +28,6 @@ class Link(NamedTuple):
         data = DataFolder(_data_dir())
         url, given = (os.environ.get(f"MEMWARDEN_{name}") or None for name in ("URL", "TOKEN"))
         if url and not ((state := Instance(data.root).state()) and url.rstrip("/") == state.url):
-            if not given:
-                raise Unauthorized("With MEMWARDEN_URL, set MEMWARDEN_TOKEN to an app token.")
             return cls(data, url, given)
         is_owners = data.reviewer_token.exists() and given == data.owner_secret()
         return cls(data, None, None if is_owners else given)
@@ -44,6 +42,8 @@ class Link(NamedTuple):
 
     def call(self, path: str, body: object = None, *, for_person: bool = False) -> Any:
         """A POST if there is a body. Only what is read `for_person` goes with the owner's token."""
+        if self.remote and not self.given:
+            raise Unauthorized("With MEMWARDEN_URL, set MEMWARDEN_TOKEN to an app token.")
         state = None if self.remote else Instance(self.data.root).state()
         if not (url := self.remote or (state and state.ready and state.url)):
             raise Unavailable("It is not running.")
