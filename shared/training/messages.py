@@ -36,7 +36,7 @@ from training.variation import FRAMES, joined, lone_claims, profiles, script_of,
 
 UNLABELLED = -100
 # Rows of these files were written to look like real messages, and are all in every epoch.
-LIFELIKE = ("coding", "chat", "private", "shapes")
+LIFELIKE = ("coding", "chat", "corrections", "private", "shapes")
 SHARE_OF_TIDY_ROWS = 0.35
 SHARE_OF_EMPTY_REAL_ROWS = 0.45
 SHARE_SPLICED = 0.35

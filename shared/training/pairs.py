@@ -11,9 +11,13 @@ from torch import Tensor
 from memwarden.language.backbone import Backbone, Weights
 from memwarden.language.embedder import OnnxEmbedder
 from memwarden.language.labels import PairLabel, Weight, position
+from memwarden.language.legibility import is_legible
+from memwarden.language.sentences import blank_machine_text, sentence_spans
+from memwarden.language.shapes import sections
 from memwarden.language.tokens import Vocabulary
 from memwarden.language.voice import OWNER, in_third_person
 from training.encoder import Encoder
+from training.real import Split, labelled, notes
 from training.rows import Pair, read_lives, read_messages, read_pairs
 
 CONFLICTS = (PairLabel.CONTRADICTION, PairLabel.UPDATE)
@@ -41,6 +45,7 @@ class Comparing:
             for pair in nearest_pairs(life, embedder, count=4)
         ]
         self.from_messages = message_pairs(embedder)
+        self.from_real = real_pairs(embedder)
 
     def new_encoder(self, backbone: Backbone, weights: Weights) -> Encoder:
         weight, bias = (
@@ -51,9 +56,10 @@ class Comparing:
 
     def epoch(self, chance: random.Random) -> list[Example]:
         """Every written pair once, in either order, and a fresh draw of the mined ones."""
+        pools = (self.from_lives, 0.25), (self.from_messages, 0.1), (self.from_real, 0.12)
         mined = [
             pair
-            for pool, share in ((self.from_lives, 0.3), (self.from_messages, 0.12))
+            for pool, share in pools
             for pair in chance.sample(pool, min(len(pool), int(share * len(self.written))))
         ]
         repeats = [
@@ -117,3 +123,31 @@ def message_pairs(embedder: OnnxEmbedder) -> list[Pair]:
             if mark.weight is Weight.PASSING and row.source.startswith(("talk", "advice"))
         }
     return pairs + nearest_pairs(sorted(episodes), embedder, count=2)
+
+
+def real_pairs(embedder: OnnxEmbedder) -> list[Pair]:
+    """The lines of one project's notes hold together, and so do a person's standing rules."""
+    rules = [
+        row.text[slice(*mark.span)] for row in labelled("coding", Split.TRAIN) for mark in row.marks
+    ]
+    documents = [note_lines(path.read_text(encoding="utf-8")) for path in notes(Split.TRAIN)]
+    readable = (
+        sorted({each for each in lines if 2 < len(each.split()) < 30 and is_legible(each)})
+        for lines in (rules, *documents)
+    )
+    pairs = (pair for lines in readable for pair in nearest_pairs(lines, embedder, count=4))
+    return [
+        pair for pair in pairs if pair.first not in pair.second and pair.second not in pair.first
+    ]
+
+
+def note_lines(markdown: str) -> list[str]:
+    """Each sentence alone, and each line under its heading, as an import gives them."""
+    text = blank_machine_text(markdown.replace("**", ""))[0]
+    titled = [
+        f"{title}: {text[slice(*line)].strip()}"
+        for section in sections(text)
+        if (title := section.title(text))
+        for line in section.lines
+    ]
+    return titled + [text[slice(*span)].strip("#-* ") for span in sentence_spans(text)]

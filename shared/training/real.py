@@ -26,6 +26,7 @@ TUNED_REPOSITORIES = (
     "destyler/destyler",
     "specstoryai/getspecstory",
 )
+TUNED_NOTES = (*TUNED_REPOSITORIES, "DakineMI/mcp-gateway", "hpm27/agente-bsc-rag")
 
 
 class Split(StrEnum):
@@ -37,6 +38,7 @@ class Split(StrEnum):
 @dataclass(frozen=True)
 class RealMessage:
     id: str
+    source: str
     text: str
     before: str | None
     split: Split
@@ -59,9 +61,23 @@ def read_corpus(folder: Path, corpus: str) -> list[RealMessage]:
         return Split.DEV if tuned else Split.TEST
 
     return [
-        RealMessage(row["id"], row["text"], row["before"], split(row), references.get(row["id"]))
+        RealMessage(
+            row["id"],
+            row["source"],
+            row["text"],
+            row["before"],
+            split(row),
+            references.get(row["id"]),
+        )
         for row in rows
     ]
+
+
+def notes(split: Split, folder: Path | None = None) -> list[Path]:
+    """Instruction files and decision records. Each is named `owner+repository+file`."""
+    paths = sorted(((folder or Path(os.environ["REAL_TEXT"])) / "notes").glob("*.md"))
+    tuned = [path for path in paths if "/".join(path.name.split("+")[:2]) in TUNED_NOTES]
+    return [path for path in paths if (path in tuned) != (split is Split.TEST)]
 
 
 def read_training_rows() -> list[Message]:

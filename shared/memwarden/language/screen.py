@@ -15,14 +15,18 @@ _PREVIOUS_CHARS = 70
 # People tell each other of their lives, and write notes in order to keep them. What they type to
 # an assistant is nearly all requests, so there a sentence has to be more convincing.
 MIN_WORTH = {
-    Setting.UNKNOWN: 0.0,
-    Setting.CODING: 0.0,
-    Setting.PEOPLE: -1.0,
+    Setting.UNKNOWN: 0.2,
+    Setting.CODING: 0.2,
+    Setting.PEOPLE: -1.75,
     Setting.NOTES: -2.0,
     Setting.ASKED: -2.0,
 }
-SECOND_LOOK = 2.0
+SECOND_LOOK = 3.0
 """How far below that the screen may score a message that the tagger still gets to read."""
+PLAINLY_WORTH, BENEFIT_OF_COMPANY = 3.0, 1.5
+"""Who tells one thing of themselves often tells more, so the bar is then lower."""
+SAY = 0.35
+"""The screen's share in the verdict on an English sentence. The tagger has the rest."""
 
 
 class Screen:

@@ -16,8 +16,8 @@ from memwarden.language.tagger import Tags
 from memwarden.model.claims import ClaimKind, Sensitivity
 
 # Far below even: a false flag costs a glance, and a missed one breaks the promise of review.
-MIN_SENSITIVE_ODDS = 0.006
-MIN_SCREENED_SHARE = 0.1
+MIN_SENSITIVE_ODDS = 0.012
+MIN_SCREENED_SHARE = 0.5
 
 _KINDS = {
     ClaimKind.FACT: "a fact",
