@@ -95,6 +95,9 @@ async def test_a_whole_review(api):
         await ai.call("resolve_contradiction", contradiction_id=record["id"], keep="existing")
         assert api.proposal(first[0])["status"] == "REJECTED"
 
+        cleared = await ai.call("not_a_conflict", ids=second, others=[old])
+        assert old not in [each["id"] for each in api.proposal(second[0])["conflicts"]]
+        await ai.call("undo", decision_id=cleared["id"])
         new = (await ai.call("supersede", ids=second, replaces=[old]))["claim_id"]
         assert "north gate" in person.questions[-1]
         await ai.call("update_memory", memory_id=new, metadata={"tags": ["post"]})

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from memwarden import Client
+from tests.support.commands import Script
 
 
 def said(role, content, **fields):
@@ -181,12 +182,12 @@ def test_a_private_episode_is_high_whatever_its_confidence(api):
     assert (proposal["status"], proposal["risk_level"]) == ("PENDING", "HIGH")
 
 
-def test_a_reviewer_makes_a_proposal_of_skipped_words(product, api):
+def test_a_reviewer_makes_a_proposal_of_skipped_words(api):
     ingest = api.ingest("Fix the footer, and mind the\npurple links")
     assert ingest["proposals"] == []
     path, words = f"/api/ingests/{ingest['id']}", "mind the purple links"
-    assert "purple links" in product.run("propose", ingest["id"], "-w", api.workspace).stdout
-    assert "Waits" in product.run("propose", ingest["id"], words, "-w", api.workspace).stdout
+    assert "purple links" in Script(api)("propose", ingest["id"]).out
+    assert "Waits" in Script(api)("propose", ingest["id"], words).out
     proposal = api.post(f"{path}/proposals", {"quote": words})["proposal"]
     assert [each["id"] for each in api.pending()] == [proposal["id"]]
     assert (proposal["claim_text"], len(proposal["sources"])) == (words, 1)

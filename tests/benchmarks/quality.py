@@ -1,6 +1,6 @@
 """How well text is understood, measured through the HTTP API of a running product.
 
-    python -m tests.benchmarks.quality --data PATH [--only PART ...] [--errors]
+    python -m tests.benchmarks.quality --data PATH [--only PART ...] [--dev] [--errors]
 
 PATH holds `real/`, `messages.jsonl`, `pairs.jsonl` and `locomo/conversations.json`.
 `docs/understanding.md` defines each measure.
@@ -8,7 +8,6 @@ PATH holds `real/`, `messages.jsonl`, `pairs.jsonl` and `locomo/conversations.js
 
 import argparse
 import json
-import random
 import re
 import tempfile
 from collections import defaultdict
@@ -23,7 +22,6 @@ OWN_DATA = Path(__file__).parent / "quality_data"
 NEGATION = re.compile(
     r"\b(?:not|no|never|cannot|without)\b|n['’]t\b|\b(?:do|does|ca|is|wo|did)nt\b"
 )
-CONFLICT_SAMPLE = 50
 
 TARGETS = {
     "Coding: proposals for each empty message": ("<=", 0.05),
@@ -50,12 +48,12 @@ TARGETS = {
     "Proposals for each claim": ("<=", 1.3),
     "Small talk: turns with a fact that yield": (">=", 0.85),
     "Small talk: other turns that yield": ("<=", 0.20),
-    "Conversation: claims with a conflict": ("<=", None),
 }
 
 
 class Tally:
-    def __init__(self):
+    def __init__(self, targets):
+        self.targets = targets
         self.hits = defaultdict(int)
         self.cases = defaultdict(int)
         self.errors = defaultdict(list)
@@ -66,12 +64,12 @@ class Tally:
 
     def count(self, measure, hit, case):
         self.add(measure, bool(hit), 1)
-        if bool(hit) != (TARGETS[measure][0] == ">="):
+        if bool(hit) != (self.targets[measure][0] == ">="):
             self.errors[measure].append(case)
 
     def table(self):
         yield "| Measure | Result | Cases | Target | Met |\n|---|---|---|---|---|"
-        for measure, (direction, target) in TARGETS.items():
+        for measure, (direction, target) in self.targets.items():
             if cases := self.cases[measure]:
                 share = self.hits[measure] / cases
                 shown = "{:.2f}" if target and target > 1 else "{:.1%}"
@@ -102,8 +100,8 @@ def holds(text, expected):
     return negated and all(word.lower() in text.lower() for word in words)
 
 
-def measure_messages(product, data, tally):
-    for row in rows(data / "messages.jsonl"):
+def measure_messages(product, options, tally):
+    for row in rows(options.data / "messages.jsonl"):
         proposals = product.api().ingest(row["text"])["proposals"]
         texts = [proposal["claim_text"] for proposal in proposals]
         case = f"{row['text']!r} -> {texts}"
@@ -122,13 +120,17 @@ def measure_messages(product, data, tally):
                 tally.count(measure, found["risk_level"] == "HIGH", found["claim_text"])
 
 
-def measure_real(product, data, tally):
+def measure_real(product, options, tally):
     """The test split, which was neither trained nor tuned on. Each message goes in alone."""
     for corpus in CORPORA:
         name = corpus.title()
-        for row in read_corpus(data / "real", corpus):
+        for row in read_corpus(options.data / "real", corpus):
             label = row.reference
-            if row.split is not Split.TEST or not label or label["unsure"]:
+            if (
+                row.split is not (Split.DEV if options.dev else Split.TEST)
+                or not label
+                or label["unsure"]
+            ):
                 continue
             if not label["keep"] and label["sample"] != "random":
                 continue
@@ -146,7 +148,7 @@ def measure_real(product, data, tally):
                     tally.count(f"{name}: {measure}", found["risk_level"] == "HIGH", case)
 
 
-def measure_private(product, _data, tally):
+def measure_private(product, _options, tally):
     """An episode that is skipped reaches no agent either, but does not count as waiting."""
     for row in read_messages():
         if row.source == "held_out_private":
@@ -164,8 +166,8 @@ def settle(api, text):
     return proposal, {now["id"], now["claim_id"], now["duplicate_of"]} - {None}
 
 
-def measure_pairs(product, data, tally):
-    for row in rows(data / "pairs.jsonl"):
+def measure_pairs(product, options, tally):
+    for row in rows(options.data / "pairs.jsonl"):
         api, case = product.api(), f"{row['first']} | {row['second']}"
         settle(api, row["first"])
         second = api.propose(row["second"])
@@ -176,8 +178,8 @@ def measure_pairs(product, data, tally):
             tally.count(alarm, second["conflicts"], case)
 
 
-def measure_crowded(product, data, tally):
-    api, pairs = product.api(), rows(data / "pairs.jsonl")
+def measure_crowded(product, options, tally):
+    api, pairs = product.api(), rows(options.data / "pairs.jsonl")
     known = [settle(api, row["first"])[1] for row in pairs]
     for row, ids in zip(pairs, known, strict=True):
         if row["label"] == "conflict":
@@ -186,7 +188,7 @@ def measure_crowded(product, data, tally):
             tally.count("Crowded: caught", caught, f"{row['first']} | {row['second']}")
 
 
-def measure_life(product, _data, tally):
+def measure_life(product, _options, tally):
     api = product.api()
     for text in own_lines("life.txt"):
         against = [conflict["text"] for conflict in settle(api, text)[0]["conflicts"]]
@@ -212,8 +214,8 @@ def as_message(turn, when):
     return {**who, "content": turn["text"], "said_at": said_at}
 
 
-def measure_small_talk(product, data, tally):
-    talks = conversations(data)
+def measure_small_talk(product, options, tally):
+    talks = conversations(options.data)
     for name, label, *refs in map(str.split, own_lines("small_talk.txt")):
         for session in talks.get(name, []):
             for index, message in enumerate(session):
@@ -229,19 +231,6 @@ def measure_small_talk(product, data, tally):
                     tally.count(f"Small talk: {kind} that yield", texts, case)
 
 
-def measure_conversation(product, data, tally):
-    """A conflict marks both of its sides, so both count."""
-    api, sessions = product.api(), next(iter(conversations(data).values()))
-    ingests = [api.ingest(messages=session)["id"] for session in sessions]
-    conflicts = set()
-    for proposal in (each for ingest in ingests for each in api.finished(ingest)["proposals"]):
-        text = proposal["claim_text"]
-        tally.count("Conversation: claims with a conflict", proposal["conflicts"], text)
-        conflicts |= {" | ".join(sorted([text, other["text"]])) for other in proposal["conflicts"]}
-    sample = random.Random(0).sample(sorted(conflicts), min(len(conflicts), CONFLICT_SAMPLE))
-    tally.errors["Conversation: claims with a conflict"] = sample
-
-
 PARTS = {
     "real": measure_real,
     "private": measure_private,
@@ -250,25 +239,25 @@ PARTS = {
     "crowded": measure_crowded,
     "life": measure_life,
     "small-talk": measure_small_talk,
-    "conversation": measure_conversation,
 }
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+def run(manual, parts, targets):
+    parser = argparse.ArgumentParser(description=manual.splitlines()[0])
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--dev", action="store_true", help="take the rows that may be tuned on")
     parser.add_argument("--errors", action="store_true", help="list the cases that went wrong")
     options = parser.parse_args()
 
-    tally = Tally()
+    tally = Tally(targets)
     with tempfile.TemporaryDirectory() as folder, running_product(folder) as product:
         for part in options.only:
-            PARTS[part](product, options.data, tally)
+            parts[part](product, options, tally)
     print(*tally.table(), sep="\n")
     for measure, cases in tally.errors.items() if options.errors else ():
         print(f"\n{measure}", *cases, sep="\n  ")
 
 
 if __name__ == "__main__":
-    main()
+    run(__doc__, PARTS, TARGETS)

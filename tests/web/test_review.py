@@ -42,6 +42,19 @@ async def test_a_conflict_is_shown_side_by_side_and_replaced(api, browser):
     assert api.texts() == ["I live in Lisbon now"]
 
 
+async def test_the_reviewer_picks_among_conflicts_and_keeps_older_detail(api, browser):
+    for text in ("I swim 2 km at the lido on Mondays", "I only ever swim on Tuesdays"):
+        api.believe(text)
+    api.propose("I swim on Sundays now, not Mondays")
+    await browser.open("review")
+    await card(browser).get_by_label("I swim 2 km at the lido on Mondays").click()
+    await browser.press("o")
+    await browser.shows("Replace, in these words")
+    await browser.press("w")
+    await browser.shows("Nothing is waiting")
+    assert api.texts() == ["I only ever swim on Tuesdays", "I swim 2 km at the lido on Sundays"]
+
+
 async def test_a_live_update_never_moves_the_card_and_markup_stays_text(api, browser):
     markup = "The <img src=x onerror=alert(1)> tag is <b>banned</b>"
     api.propose(markup, confidence=0.9)

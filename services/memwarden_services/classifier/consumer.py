@@ -17,7 +17,7 @@ from memwarden.language.classifier import LocalClassifier
 from memwarden.language.embedder import OnnxEmbedder
 from memwarden.language.protocols import ClaimClassifier, Embedder
 from memwarden.model.access import Policy
-from memwarden.model.claims import Relation, Statement, Traits, Unchecked
+from memwarden.model.claims import Statement, Traits, Unchecked
 from memwarden.model.proposal import SYSTEM_PERSPECTIVE
 from memwarden.model.submission import Lane
 from memwarden.rules import policy
@@ -101,6 +101,7 @@ def _judge(
     statement = Statement(
         id=proposal.id,
         text=proposal.claim_text,
+        number=around.number,
         speaker=proposal.speaker,
         entity_id=around.entity_id,
         kind=proposal.kind,
@@ -123,7 +124,7 @@ def _facts(proposal: ProposalMessage, verdict: Verdict) -> policy.Facts:
     return policy.Facts(
         confidence=proposal.confidence,
         sensitivity=policy.most_sensitive(proposal.sensitivity, verdict.traits.sensitivity),
-        conflicts=any(found.relation is not Relation.DUPLICATE for found in verdict.findings),
+        conflicts=any(found.relation.is_conflict for found in verdict.findings),
         instruction_shaped=verdict.traits.instruction_shaped,
         unchecked=verdict.traits.unchecked,
         system_perspective=proposal.perspective_id == SYSTEM_PERSPECTIVE,

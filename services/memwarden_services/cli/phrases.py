@@ -15,6 +15,7 @@ DONE = {
     Action.DEFER: "Deferred",
     Action.SUPERSEDE: "Approved",
     Action.CONTRADICT: "Put on record as a contradiction",
+    Action.COMPATIBLE: "Not a conflict",
     Action.DISMISS: "Dismissed",
     Action.SPLIT: "Split",
     Action.RESTORE: "Back in the queue",

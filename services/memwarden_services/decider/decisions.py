@@ -7,7 +7,7 @@ from memwarden.bus.messages import Decide, DecideCluster, Resolve, Undo
 from memwarden.db.rows import ClaimRow, ContradictionRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict, InvalidInput, NotFound
-from memwarden.ledger import claims, commits, conflicts, learning, rewording, undo
+from memwarden.ledger import citations, claims, commits, conflicts, learning, rewording, undo
 from memwarden.ledger.graph import entities, facts
 from memwarden.ledger.journal import Author, Entry, deciding
 from memwarden.model.base import MAX_CLAIM_CHARS
@@ -22,10 +22,10 @@ from memwarden.model.decision import (
 from memwarden.model.events import EventType
 from memwarden.model.ids import derived_id
 from memwarden.model.lifecycle import ClaimState
-from memwarden.model.memory import ReviewStatus
+from memwarden.model.memory import MemoryState, ReviewStatus
 from memwarden.model.proposal import Metadata, MetadataEdit, ProposalStatus
-from memwarden.rules import advice, clustering, metadata
-from memwarden.rules.words import hash_text
+from memwarden.rules import advice, clustering, corrections, metadata
+from memwarden.rules.words import hash_text, stems
 from memwarden_services.decider import previews
 from memwarden_services.decider.previews import CommitItem
 
@@ -251,12 +251,40 @@ def supersede(entry: Entry, claim: ClaimRow, options: DecisionOptions) -> None:
     if not options.claim_ids:
         # While there is a memory to replace, other waiting replacements get their own decision.
         rivals = [rival for rival in rivals if claims.is_memory(rival)] or rivals
-    approve(entry, claim, options)
+    only_retracts = not options.new_text and corrections.retracted(claim["text"]) is not None
+    (dismiss if only_retracts else approve)(entry, claim, options)
     for rival in rivals:
-        if claims.is_memory(rival):
-            commits.supersede(entry, rival, claim)
-        else:
+        if not claims.is_memory(rival):
             dismiss(entry, rival, options)
+        elif only_retracts:
+            commits.end(entry, rival, MemoryState.ARCHIVED)
+            entry.note("superseded_ids", rival["memory_id"])
+        else:
+            commits.supersede(entry, rival, claim)
+        if not only_retracts and _borrows(entry.tx, claim, rival):
+            citations.cite(entry.tx, claim, rival)
+            entry.note("merged_ids", rival["id"])
+
+
+def _borrows(db: Snapshot, claim: ClaimRow, rival: ClaimRow) -> bool:
+    """Whether it was committed with words of the rival's that its own source lacks."""
+    own = claims.supporters(db, claim["id"])[0]
+    said = stems(own["content"][own["span_start"] : own["span_end"]])
+    borrowed = stems(claims.get(db, claim["id"])["text"]) & stems(rival["text"]) - said
+    return bool(borrowed) and not citations.joins(db, claim, rival)
+
+
+def compatible(entry: Entry, claim: ClaimRow, options: DecisionOptions) -> None:
+    """The claim goes on waiting, and the pair is never raised again."""
+    refined = [] if options.claim_ids else citations.refined_by(entry.tx, claim)
+    entry.change("proposals", claim["id"])
+    for other in refined or _rivals(entry, claim, options, "clear"):
+        record = conflicts.contradiction_between(entry.tx, claim, other)
+        entry.change("contradictions", record["id"], status="resolved", kept="both")
+        if other["status"] == ProposalStatus.CONTRADICTED:
+            entry.queue(other["id"])
+        elif not claims.is_memory(other):
+            entry.change("proposals", other["id"])
 
 
 def contradict(entry: Entry, claim: ClaimRow, options: DecisionOptions) -> None:
@@ -310,6 +338,7 @@ ACTIONS: dict[Action, Callable[[Entry, ClaimRow, DecisionOptions], None]] = {
     Action.DEFER: defer,
     Action.SUPERSEDE: supersede,
     Action.CONTRADICT: contradict,
+    Action.COMPATIBLE: compatible,
     Action.SPLIT: split,
     Action.RESTORE: restore,
 }
@@ -334,6 +363,7 @@ def _rivals(
     if claim["id"] in named:
         raise InvalidInput(f"A proposal cannot {verb} itself.")
     for rival in named.values():
-        if not (rival["state"] == ClaimState.WAITING or claims.is_live_memory(tx, rival)):
+        undecided = rival["queued"] or rival["status"] == ProposalStatus.CONTRADICTED
+        if not (undecided or claims.is_live_memory(tx, rival)):
             raise Conflict(f"{claims.public_id(rival)} is neither a live memory nor waiting.")
     return list(named.values())

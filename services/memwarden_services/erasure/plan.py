@@ -153,14 +153,15 @@ def _exists(db: Snapshot, workspace: str, kind: Erasable, target_id: str) -> boo
 
 
 def _with_predecessors(db: Snapshot, proposal_id: str) -> list[str]:
-    """The memories that a committed draft restated are its earlier versions."""
+    """The claims whose words a memory took over are its earlier versions."""
     return db.column(
         """
         WITH RECURSIVE line (id, number, memory_id) AS (
             SELECT id, number, memory_id FROM claims WHERE id = :id
             UNION SELECT p.id, p.number, m.id FROM line JOIN citations AS x ON x.claim = line.number
-                JOIN memories AS m ON m.number = x.cited AND m.superseded_by = line.memory_id
-                JOIN proposals AS p ON p.number = m.number
+                JOIN proposals AS p ON p.number = x.cited
+                LEFT JOIN memories AS m ON m.number = x.cited
+                WHERE m.superseded_by = line.memory_id OR (m.id IS NULL AND x.replaces)
         )
         SELECT id FROM line
         """,

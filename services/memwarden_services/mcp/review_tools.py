@@ -11,6 +11,7 @@ from memwarden.model.access import Workspace
 from memwarden.model.base import ClaimText, Label, Moment, Page, Record
 from memwarden.model.decision import Action, MemoryDecision, Reason
 from memwarden.model.proposal import (
+    Citation,
     ConflictingClaim,
     MemoryProposal,
     Metadata,
@@ -35,6 +36,7 @@ toolset = Toolset()
 
 _Few = Annotated[list[Label], Field(min_length=1, max_length=200)]
 Ids = Annotated[_Few, Field(description="One proposal's id, or the `ids` of a cluster.")]
+One = Annotated[list[Label], Field(min_length=1, max_length=1)]
 Rivals = Annotated[
     _Few | None, Field(description="Memories or proposals; by default its conflicts.")
 ]
@@ -60,7 +62,9 @@ skip), then wait for my answer.
 3. Do what I chose, passing the cluster's `ids`, and say what happened:
    - approve: `promote`
    - edit: `promote` with my `text` or `metadata`
-   - supersede: `supersede`, which replaces the older memory
+   - supersede: `supersede`, which replaces the older memory. With several conflicts, ask me \
+which, and pass them as `replaces`. Offer the suggestion's `text`, which keeps older detail
+   - not a conflict: `not_a_conflict`, then ask me again
    - contradict: `contradict`, which records the conflict and commits nothing
    - split: `split`
    - dismiss: `dismiss`
@@ -93,6 +97,7 @@ class Card(Record):
     metadata: Metadata
     sources: list[Provenance]
     conflicts: list[ConflictingClaim]
+    cites: list[Citation]
     similar: list[SimilarMemory]
     atomicity_warning: str | None
     suggestion: Suggestion | None
@@ -185,6 +190,13 @@ async def _may_supersede(
     )
 
 
+async def _may_clear(ctx: Context, api: Api, cards: Cards, others: list[str] | None) -> Question:
+    """Without its conflict the claim may no longer be HIGH, and could be promoted unasked."""
+    card = cards[0]
+    named = [card.claim_text, *(c.text for c in card.conflicts if not others or c.id in others)]
+    return ask(ctx, api, "Can these all be true?", *map(quoted, named), card=card.id)
+
+
 async def _may_split(ctx: Context, api: Api, cards: Cards, parts: list[str]) -> Question:
     """The parts are not judged for a moment, and could be promoted before they are."""
     return ask(
@@ -229,6 +241,12 @@ async def contradict(api: Api, cards: Cards, ids: Ids, against: Rivals = None) -
     return await _decide(api, cards, Action.CONTRADICT, claim_ids=against)
 
 
+@toolset.writes("Not a conflict", asking=_may_clear)
+async def not_a_conflict(api: Api, cards: Cards, ids: One, others: Rivals = None) -> MemoryDecision:
+    """Record that a proposal and its conflicts hold together. It still waits."""
+    return await _decide(api, cards, Action.COMPATIBLE, claim_ids=others)
+
+
 @toolset.writes("Dismiss", destructive=True)
 async def dismiss(api: Api, cards: Cards, ids: Ids, reason: Reason | None = None) -> MemoryDecision:
     """Take noise, or what is obsolete or wrong, out of the queue. A tombstone remains."""
@@ -245,7 +263,7 @@ async def defer(api: Api, cards: Cards, ids: Ids, wake_at: Moment | None = None)
 async def split(
     api: Api,
     cards: Cards,
-    ids: Annotated[list[Label], Field(min_length=1, max_length=1)],
+    ids: One,
     parts: Parts,
 ) -> MemoryDecision:
     """Replace one proposal that holds several claims with a waiting proposal for each part."""

@@ -109,7 +109,7 @@ def _contradictions(db: Snapshot, memory: Memory) -> Iterator[Step]:
     for found in db.rows(
         """
         SELECT created_at, iif(proposal_id = :id, other_id, proposal_id) AS other_id
-        FROM contradictions WHERE proposal_id = :id OR other_id = :id
+        FROM contradictions WHERE (proposal_id = :id OR other_id = :id) AND status != 'unopened'
         """,
         id=memory.proposal_id,
     ):

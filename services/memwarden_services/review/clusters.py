@@ -6,13 +6,14 @@ from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Snapshot
 from memwarden.db.vectors import Vector
 from memwarden.ledger import cards, conflicts
-from memwarden.ledger.citations import draft_of
+from memwarden.ledger.citations import cited_by, draft_of
 from memwarden.ledger.graph import entities, facts
 from memwarden.model.access import Caller
 from memwarden.model.proposal import Cluster, Clusters
 from memwarden.rules import clustering, metadata
 
 MAX_CLUSTERED = 200
+_FOR_A_TOPIC = np.float32(0.1)
 
 
 class _Embedded(ClaimRow):
@@ -37,8 +38,17 @@ def waiting_clusters(db: Snapshot, workspace: str, viewer: Caller) -> Clusters:
     opposed = [{other["id"] for other in conflicts.current(db, row)} for row in rows]
     # Of an unchecked claim nobody knows whether it conflicts. A graph write would lose its facts,
     # and a draft its citations.
-    alone = [row["unchecked"] or facts.written(db, row) or draft_of(db, row) for row in rows]
+    alone = [
+        row["unchecked"]
+        or facts.written(db, row)
+        or draft_of(db, row)
+        or cited_by(db, row["number"])
+        for row in rows
+    ]
     subjects = [entities.subject_of(db, row) for row in rows]
+    is_someone = [each.is_person and (each.name or each.role) for each in subjects]
+    texts = [row["text"] for row in rows]
+    topical = clustering.on_one_topic(texts)
 
     def may_join(first: int, second: int) -> bool:
         one, other = rows[first], rows[second]
@@ -48,9 +58,12 @@ def waiting_clusters(db: Snapshot, workspace: str, viewer: Caller) -> Clusters:
             one["entity_id"] == other["entity_id"]
             or clustering.mentions(one["text"], subjects[second])
             or clustering.mentions(other["text"], subjects[first])
+            or (topical[first, second] and not (is_someone[first] or is_someone[second]))
         )
 
-    groups = clustering.group([row["text"] for row in rows], _similarities(rows, model), may_join)
+    groups = clustering.group(
+        texts, _similarities(rows, model) + _FOR_A_TOPIC * topical.astype(np.float32), may_join
+    )
     return Clusters(
         items=[_cluster(db, [rows[place] for place in group], viewer) for group in groups],
         truncated=len(newest) > MAX_CLUSTERED,

@@ -53,6 +53,7 @@ _ACTIONS = {
     Action.DEFER: "Keep it in the queue, but last, until `wake_at` if that is given.",
     Action.SUPERSEDE: "Commit it in place of `claim_ids`, by default its conflicts.",
     Action.CONTRADICT: "Leave it uncommitted, and put its conflict on record for later.",
+    Action.COMPATIBLE: "Say that `claim_ids`, by default its conflicts, hold together with it.",
     Action.DISMISS: "Take it out of the queue, leaving a tombstone that can be restored.",
     Action.SPLIT: "Replace it with a waiting proposal for each of `texts`.",
     Action.RESTORE: "Put a dismissed, rejected, merged or contradicted one back in the queue.",

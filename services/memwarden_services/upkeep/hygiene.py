@@ -7,9 +7,11 @@ from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.ledger import claims, commits, conflicts, drafts, workspaces
 from memwarden.ledger.claims import RELEVANCE
+from memwarden.ledger.conflicts import KEPT_BOTH
 from memwarden.ledger.drafts import Draft
 from memwarden.ledger.graph import entities, facts
 from memwarden.ledger.journal import Author, deciding
+from memwarden.model import cosines
 from memwarden.model.base import MAX_CLAIM_CHARS
 from memwarden.model.decision import Action
 from memwarden.model.lifecycle import ClaimState
@@ -20,7 +22,6 @@ from memwarden.rules.decay import FLOORS, band_of
 from memwarden.rules.words import case_differs
 from memwarden_services.memories.queries import ANY_SOURCE, CURRENT, STALE
 
-_NEARLY_THE_SAME = 0.9
 _MOST_PROPOSED = 10
 DECAY, _HYGIENE = "system:decay", "system:hygiene"
 
@@ -109,7 +110,7 @@ def near_duplicates(db: Snapshot, workspace: str) -> list[Draft]:
         ORDER BY n.similarity DESC
         """,
         workspace=workspace,
-        floor=_NEARLY_THE_SAME,
+        floor=cosines.NEARLY_THE_SAME,
     ).fetchall():
         pair = [claims.get(db, each) for each in ids]
         numbers = [claim["number"] for claim in pair]
@@ -148,15 +149,12 @@ def joined(db: Snapshot, kind: FindingKind, group: Sequence[ClaimRow], relation:
 def in_conflict(db: Snapshot, workspace: str) -> list[list[ClaimRow]]:
     """Pairs of live memories, the newer first, unless a person chose to keep both."""
     pairs = db.execute(
-        """
+        f"""
         SELECT a.id, b.id FROM conflicts AS x
         CROSS JOIN claims AS a ON (a.id, a.text_hash) = (x.proposal_id, x.text_hash)
         CROSS JOIN claims AS b ON (b.id, b.text_hash) = (x.other_id, x.other_text_hash)
         WHERE a.workspace = :workspace AND a.number > b.number
-            AND a.state = 'live' AND b.state = 'live' AND NOT EXISTS (
-                SELECT 1 FROM contradictions WHERE kept = 'both'
-                    AND proposal_id IN (a.id, b.id) AND other_id IN (a.id, b.id)
-            )
+            AND a.state = 'live' AND b.state = 'live' AND NOT {KEPT_BOTH.format("a.id", "b.id")}
         """,
         workspace=workspace,
     )

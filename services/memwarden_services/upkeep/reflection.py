@@ -10,11 +10,11 @@ from memwarden.db.transaction import Snapshot
 from memwarden.ledger import claims, drafts
 from memwarden.ledger.drafts import Draft
 from memwarden.ledger.graph import entities, facts
+from memwarden.model import cosines
 from memwarden.model.claims import ClaimKind, Sensitivity, Subject
 from memwarden.model.lifecycle import ClaimState
 from memwarden.model.memory import Store
 from memwarden.model.upkeep import SELF_IMAGE_TAG, FindingKind
-from memwarden.rules.clustering import SIMILAR
 from memwarden_services.memories.queries import CURRENT
 from memwarden_services.upkeep import hygiene
 
@@ -179,7 +179,7 @@ def _alike(db: Snapshot, start: Recent) -> list[Recent]:
         WHERE c.number != :own AND c.speaker IS :speaker AND m.store = :store AND {_NO_DRAFT}
         ORDER BY n.key
         """,
-        numbers=[number for number, cosine in nearest.items() if cosine >= SIMILAR],
+        numbers=[number for number, cosine in nearest.items() if cosine >= cosines.SIMILAR],
         own=start["number"],
         speaker=start["speaker"],
         store=start["store"],

@@ -93,6 +93,7 @@ class Neighbourhood(Record):
     policy: Policy = Policy.CAREFUL
     entity_id: str | None = None
     """Whom the claim is about, after any merges of entities."""
+    number: int = 0
     neighbours: list[Statement] = []
     nearest: dict[str, float] = {}
     """The closest claims, refused ones too, which cards and learning draw on."""

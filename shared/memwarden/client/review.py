@@ -77,7 +77,7 @@ class ReviewOperations:
     def decide(
         self, proposal_id: str, action: Action | str, **options: Unpack[Options]
     ) -> Call[MemoryDecision]:
-        """Approve, reject, edit, defer, supersede, contradict, dismiss, split or restore."""
+        """Approve, reject, edit, defer, supersede, or take any other `Action` on a proposal."""
         path = f"/api/mrq/proposals/{segment(proposal_id)}/{segment(action.lower())}"
         return Call("POST", path, MemoryDecision, "decision", body=stated(**options))
 

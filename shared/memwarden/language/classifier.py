@@ -8,12 +8,13 @@ from memwarden.language import layout
 from memwarden.language.backbone import MAX_TOKENS, Floats
 from memwarden.language.labels import PairLabel, SkipReason, position
 from memwarden.language.legibility import is_legible
-from memwarden.language.neighbours import Candidate, shortlist
+from memwarden.language.neighbours import Candidate, shortlist, taken_back
 from memwarden.language.runtime import Network, softmax
-from memwarden.language.sameness import details_agree, same_words
+from memwarden.language.sameness import adds_detail, details_agree, is_reversed, same_words
 from memwarden.language.sentences import sentence_spans
 from memwarden.language.tagger import Tagger, Tags
 from memwarden.language.traits import Topics, confidence_of, sensitivity_of
+from memwarden.language.voice import with_owner_unnamed
 from memwarden.model.claims import (
     ClaimKind,
     Finding,
@@ -23,6 +24,8 @@ from memwarden.model.claims import (
     Traits,
     Unchecked,
 )
+from memwarden.rules import corrections
+from memwarden.rules.contrast import only_measure_differs
 
 MAX_STATEMENT_TOKENS = (MAX_TOKENS - 3) // 2
 MIN_CONFLICT_SHARE = 0.3
@@ -76,17 +79,19 @@ class LocalClassifier:
         )
 
     def compare(self, claim: Statement, neighbours: list[Statement]) -> list[Finding]:
+        claim, *neighbours = with_owner_unnamed([claim, *neighbours])
         repeated = [neighbour for neighbour in neighbours if same_words(claim, neighbour)]
         findings = [Finding(id=each.id, relation=Relation.DUPLICATE) for each in repeated]
         if self._obstacle(claim.text):
             return findings
-        for candidate in shortlist(claim, neighbours):
-            if not self._obstacle(candidate.neighbour.text):
-                relation = self._relation(claim, candidate)
-                findings += (
-                    [Finding(id=candidate.neighbour.id, relation=relation)] if relation else []
-                )
-        return findings
+        if (meant := taken_back(claim, neighbours)) is not None:
+            return findings + [Finding(id=each.id, relation=Relation.UPDATE) for each in meant]
+        return findings + [
+            Finding(id=candidate.neighbour.id, relation=relation)
+            for candidate in shortlist(claim, neighbours)
+            if not self._obstacle(candidate.neighbour.text)
+            and (relation := self._relation(claim, candidate))
+        ]
 
     def shares(self, first: str, second: str) -> Floats:
         """How likely each `PairLabel` is, if `second` is said after `first`."""
@@ -96,6 +101,22 @@ class LocalClassifier:
         return softmax(self._pairs.run(ids)[0])
 
     def _relation(self, claim: Statement, candidate: Candidate) -> Relation | None:
+        """The model is poor at small words, and cannot tell added detail from another fact."""
+        earlier, later = candidate.earlier, candidate.later
+        relation = self._judged(claim, candidate)
+        if relation is None and (
+            only_measure_differs(earlier, later) or is_reversed(earlier, later)
+        ):
+            relation = Relation.CONTRADICTION
+        if relation is Relation.CONTRADICTION and (
+            corrections.corrects(later, earlier) or corrections.tells_of_change(later)
+        ):
+            return Relation.UPDATE
+        if relation is None and adds_detail(claim, candidate.neighbour):
+            return Relation.REFINEMENT
+        return relation
+
+    def _judged(self, claim: Statement, candidate: Candidate) -> Relation | None:
         """Most pairs are plainly compatible. The rest are read in both orders, to steady it."""
         forward = self.shares(candidate.earlier, candidate.later)
         conflict = forward[_CONTRADICTION] + forward[_UPDATE]

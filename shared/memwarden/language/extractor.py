@@ -38,6 +38,7 @@ from memwarden.language.voice import SPEAKS_OF_SELF
 from memwarden.language.wording import said_by, under_title, word_claims
 from memwarden.model.base import MAX_CLAIM_CHARS, Span
 from memwarden.model.claims import Claim, ClaimKind, Extraction, Setting, Turn
+from memwarden.rules.corrections import retracted
 
 _PLACEHOLDER = re.compile(r"\[REDACTED[^\]]*\]")
 _GIVES_SECRET = re.compile(r"(?:\bis|\bto|[:=])\s*[\"'`]?\[REDACTED[^\]]*\]\W*$")
@@ -45,6 +46,12 @@ _NAMES_PROCEDURE = re.compile(
     r"\b(?:steps?|process|procedure|workflow|routine|checklist|order|how|before|after)\b",
     re.IGNORECASE,
 )
+_LACKS_ITS_VERB = re.compile(
+    r"(?:(?:yes|no),? )?(?:i|we|s?he|they)(?:['’]m| used to| (?:am|do|does|did|ha[sv]e?|ca|can|was)"
+    r"(?:n['’]?t)?)(?: not)?(?: either| too| anymore)?",
+    re.IGNORECASE,
+)
+_LONGEST_RETRACTION = 160
 _NOT_ENGLISH = "Kept as it was said: only English is cut into claims and compared."
 _NO_MODELS = "Kept as it was said: the language models were not available."
 
@@ -53,14 +60,20 @@ _NO_MODELS = "Kept as it was said: the language models were not available."
 class Scores:
     """What both models made of a text. The tagger has not seen the sentences in `foreign`."""
 
+    first_stage: Screen
     text: str
     screened: Tags
     tagged: Tags
     foreign: list[Span]
     setting: Setting
+    benefit: float = 0.0
 
     def keeps(self, span: Span) -> bool:
-        worth = (self.screened.within(span).worth() + self.best_tags(span).worth()) / 2
+        first, second = self.screened.within(span).worth(), self.best_tags(span).worth()
+        if self.is_foreign(span) and first > -screen.SECOND_LOOK:
+            # For want of the tagger, the second say is the screen's, on the sentence alone.
+            first = second = (first + self.first_stage.tag(self.text[slice(*span)]).worth()) / 2
+        worth = screen.SAY * first + (1 - screen.SAY) * second + self.benefit
         if worth >= screen.MIN_WORTH[self.setting]:
             return True
         # An order in a note is not for now: it was written down to be followed later.
@@ -110,19 +123,24 @@ class LocalExtractor:
         reply_to, sentences = said_before(turn, earlier), sentence_spans(text)
         if not sentences:
             return []
-        picks = self._picked(turn, text, reply_to)
+        picks = self._picked(turn, text, reply_to) or _retractions(turn, text, sentences)
         for pick in picks:
             text = _blanked(text, pick.span)
-            sentences = sentence_spans(text)
+        sentences = sentence_spans(text) if picks else sentences
         screened = self._screen.tag(text, turn.setting, reply_to, pasted=bool(skipped))
         best = max((screened.within(each).worth() for each in sentences), default=0.0)
         doubted = best < screen.MIN_WORTH[turn.setting] - screen.SECOND_LOOK
-        if doubted and turn.setting is not Setting.NOTES:
+        # The screen can overlook one sentence in a long text.
+        is_personal = any(SPEAKS_OF_SELF.match(text, start) for start, _ in sentences)
+        if doubted and not is_personal and turn.setting is not Setting.NOTES:
             skipped += [screened.within(each).best(SkipReason).value for each in sentences]
             return picks
         question = last_question(reply_to)
         english, foreign = _set_aside_foreign(text)
-        scores = Scores(text, screened, self._tagger.tag(english, question), foreign, turn.setting)
+        tagged = self._tagger.tag(english, question)
+        in_company = best >= screen.PLAINLY_WORTH and screen.MIN_WORTH[turn.setting] > 0
+        benefit = screen.BENEFIT_OF_COMPANY if in_company else 0.0
+        scores = Scores(self._screen, text, screened, tagged, foreign, turn.setting, benefit)
         outline = sections(text)
         pieces = _pieces(scores, outline, skipped, may_answer=bool(question))
         own_words = " ".join(each.content for each in earlier if _same_voice(each, turn))
@@ -140,7 +158,8 @@ class LocalExtractor:
         span = trimmed(text, next(each for each in sentence_spans(text) if start < each[1]))
         spelt_out = f"{text[span[0] : start]}{option}{text[end : span[1]]}"
         screened, tags = self._screen.tag(spelt_out, turn.setting), self._tagger.tag(spelt_out)
-        if not Scores(spelt_out, screened, tags, [], turn.setting).keeps((0, len(spelt_out))):
+        scores = Scores(self._screen, spelt_out, screened, tags, [], turn.setting)
+        if not scores.keeps((0, len(spelt_out))):
             return []
         words = f"{text[span[0] : end]} ({option}){text[end : span[1]]}"
         note = "The option in brackets comes from the turn before."
@@ -179,6 +198,18 @@ class LocalExtractor:
         )
 
 
+def _retractions(turn: Turn, text: str, sentences: list[Span]) -> list[Claim]:
+    """They go on whole, for the gate to find what they take back."""
+    if turn.setting is Setting.NOTES:
+        return []
+    spans = (trimmed(text, each) for each in sentences if text[each[1] - 1] != "?")
+    return [
+        Claim(text=text[slice(*span)], span=span, reasoning="It takes back something said before.")
+        for span in spans
+        if span[1] - span[0] <= _LONGEST_RETRACTION and retracted(text[slice(*span)]) is not None
+    ]
+
+
 def _pieces(
     scores: Scores, outline: list[Section], skipped: list[str], *, may_answer: bool
 ) -> list[Piece]:
@@ -198,6 +229,11 @@ def _pieces(
                 if scores.is_foreign(sentence)
                 else cut_sentence(text, sentence, tags, may_answer=answers)
             )
+        if found and scores.setting is Setting.NOTES:
+            # In a note, what stands before a dash is what the rest describes: a command, a file.
+            start, end = found[0].span
+            if text[sentence[0] : start].endswith((" - ", " – ", " — ")):
+                found[0] = replace(found[0], span=trimmed(text, (sentence[0], end)), is_whole=True)
         pieces += found
         if not found:
             skipped.append(scores.reason(sentence).value)
@@ -248,9 +284,10 @@ def said_before(turn: Turn, earlier: Sequence[Turn]) -> str:
 
 
 def gathered(claims: list[Claim], skipped: list[str]) -> Extraction:
-    """The claims in the order said, less those that only told a secret."""
-    kept = [claim for claim in claims if not _only_tells_secret(claim.text)]
-    reasons = Counter(skipped + ["secret"] * (len(claims) - len(kept)))
+    """The claims in the order said, less those that only told a secret, or say nothing alone."""
+    faults = [_fault(claim.text) for claim in claims]
+    kept = [claim for claim, fault in zip(claims, faults, strict=True) if fault is None]
+    reasons = Counter([*skipped, *filter(None, faults)])
     return Extraction(claims=sorted(kept, key=lambda claim: claim.span), skipped=dict(reasons))
 
 
@@ -273,10 +310,11 @@ def _set_aside_foreign(text: str) -> tuple[str, list[Span]]:
     return text, foreign
 
 
-def _only_tells_secret(text: str) -> bool:
-    if not _PLACEHOLDER.search(text):
-        return False
-    return bool(_GIVES_SECRET.search(text)) or len(_PLACEHOLDER.sub("", text).split()) < 4
+def _fault(text: str) -> str | None:
+    is_short = len(_PLACEHOLDER.sub("", text).split()) < 4
+    if _PLACEHOLDER.search(text) and (is_short or _GIVES_SECRET.search(text)):
+        return "secret"
+    return SkipReason.CHATTER.value if _LACKS_ITS_VERB.fullmatch(text) else None
 
 
 def _foreign(turn: Turn, span: Span, wording: Wording, screened: Tags) -> Claim:

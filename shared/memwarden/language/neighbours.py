@@ -2,11 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from datetime import timedelta
 
 from memwarden.language.sameness import plain_words, same_speaker, separate_occasions
 from memwarden.language.voice import FIRST_PERSON, NAMES_OWNER, OWNER, in_third_person
 from memwarden.language.words import FUNCTION_WORDS, NEGATION, is_past
 from memwarden.model.claims import Statement
+from memwarden.rules import corrections
+from memwarden.rules.words import stems
 
 ALWAYS_READ = 3
 MOST_READ = 8
@@ -15,6 +18,7 @@ _DISTANT = 0.3
 _REMOTE = 0.2
 _DENIALS_READ = 2
 _MOST_DOUBT = 0.6
+_JUST_NOW = timedelta(minutes=10)
 _CEASES = re.compile(r"\b(?:quit|stopped|g[ai]ven? up|rid of|nothing|none|nobody)\b", re.IGNORECASE)
 _NO_SUBJECT = re.compile(
     r"(?:just|been|gonna|going|finally|recently|still|currently)\b", re.IGNORECASE
@@ -32,9 +36,9 @@ class Candidate:
 
 def shortlist(claim: Statement, neighbours: list[Statement]) -> list[Candidate]:
     """Go by rank and shared words: real conflicts can have a cosine as low as 0.14."""
-    stems = _stems(claim.text)
+    own = _stems(claim.text)
     ranked = sorted(
-        ((_closeness(claim, stems, each), each) for each in neighbours if _comparable(claim, each)),
+        ((_closeness(claim, own, each), each) for each in neighbours if _comparable(claim, each)),
         key=lambda entry: -entry[0],
     )
     near = [
@@ -51,15 +55,46 @@ def shortlist(claim: Statement, neighbours: list[Statement]) -> list[Candidate]:
     return near + [_candidate(claim, each, _MOST_DOUBT) for each in denials[:_DENIALS_READ]]
 
 
+def taken_back(claim: Statement, neighbours: list[Statement]) -> list[Statement] | None:
+    """What a retraction or a bare correction means. None for any other claim."""
+    topic = corrections.retracted(claim.text)
+    if topic is None and not corrections.is_bare(claim.text):
+        return None
+    own = [
+        each
+        for each in neighbours
+        if same_speaker(claim, each)
+        and _precedes(each, claim)
+        and corrections.retracted(each.text) is None
+    ]
+    if topic:
+        shared = [len(topic & stems(each.text)) for each in own]
+        most = max([(len(topic) + 1) // 2, *shared])
+        return [each for each, count in zip(own, shared, strict=True) if count == most][:MOST_READ]
+    own.sort(key=lambda each: (_age(each, claim), -each.number))
+    if topic is None:
+        return [each for each in own if corrections.corrects(claim.text, each.text)][:1] or None
+    return [each for each in own[:1] if _age(each, claim) <= _JUST_NOW]
+
+
+def _precedes(one: Statement, other: Statement) -> bool:
+    return (_age(one, other), other.number) >= (timedelta(), one.number)
+
+
+def _age(earlier: Statement, claim: Statement) -> timedelta:
+    return claim.said_at - earlier.said_at if claim.said_at and earlier.said_at else timedelta()
+
+
 def _denies(text: str) -> bool:
     return bool(NEGATION.search(text) or _CEASES.search(text))
 
 
-def _closeness(claim: Statement, stems: set[str], neighbour: Statement) -> float:
+def _closeness(claim: Statement, ours: set[str], neighbour: Statement) -> float:
     theirs = _stems(neighbour.text)
-    shared = len(stems & theirs) / max(min(len(stems), len(theirs)), 1)
+    shared = len(ours & theirs) / max(min(len(ours), len(theirs)), 1)
     same_entity = claim.entity_id is not None and claim.entity_id == neighbour.entity_id
-    return neighbour.similarity + 0.15 * shared + 0.05 * same_entity
+    is_named = corrections.corrects(claim.text, neighbour.text)
+    return neighbour.similarity + 0.15 * shared + 0.05 * same_entity + 0.2 * is_named
 
 
 def _doubt(rank: int, closeness: float) -> float:
@@ -97,9 +132,7 @@ def _names(text: str, speaker: str | None) -> bool:
 
 
 def _candidate(claim: Statement, neighbour: Statement, doubt: float) -> Candidate:
-    pair = [neighbour, claim]
-    if claim.said_at and neighbour.said_at and claim.said_at < neighbour.said_at:
-        pair.reverse()
+    pair = [neighbour, claim] if _precedes(neighbour, claim) else [claim, neighbour]
     texts = [each.text for each in pair]
     if not same_speaker(*pair) or any(_names(text, claim.speaker) for text in texts):
         texts = [

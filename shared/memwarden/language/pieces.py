@@ -9,6 +9,7 @@ from memwarden.language.tagger import Tags
 from memwarden.language.words import ATTRIBUTION, HEDGE, NEGATION, OPENS_QUESTION
 from memwarden.model.base import Span
 from memwarden.model.claims import ClaimKind
+from memwarden.rules.corrections import denied
 
 # What opens with these, or follows them, depends on the clause before and means nothing alone.
 _DEPENDENT = re.compile(
@@ -87,9 +88,12 @@ class Wording:
 
 
 def cut_sentence(text: str, sentence: Span, tags: Tags, *, may_answer: bool) -> list[Piece]:
-    """A fragment joins its neighbour. One that stands alone is kept only as an answer."""
+    """A fragment joins its neighbour. One that stands alone is kept only as an answer.
+
+    The sentence is worth keeping, so where a cut is in doubt it stays whole.
+    """
     spans: list[Span] = []
-    for span in (trimmed(text, span) for span in tags.claim_spans(text)):
+    for span in (trimmed(text, span) for span in tags.claim_spans(text) or [sentence]):
         if not re.search(r"\w", text[slice(*span)]):
             continue
         if spans and _belong_together(text, spans[-1], span, tags):
@@ -99,6 +103,8 @@ def cut_sentence(text: str, sentence: Span, tags: Tags, *, may_answer: bool) -> 
     whole = [
         span for span in spans if may_answer or len(spans) > 1 or not _is_stub(text, span, tags)
     ]
+    if whole and _is_torn(text, sentence, whole, tags):
+        whole = [trimmed(text, sentence)]
     whole = _with_scope(text, sentence, whole, tags) if whole else []
     pieces = [piece_at(text, span, tags.within(span), first=span is whole[0]) for span in whole]
     return [piece for piece in pieces if _asserts(text, sentence, piece, tags)]
@@ -175,6 +181,23 @@ def _with_scope(text: str, sentence: Span, spans: list[Span], tags: Tags) -> lis
     if opens_with_scope or ends_with_scope or len(spans) == 1:
         return [(start, end)]
     return [*spans[:-1], (spans[-1][0], end)]
+
+
+def _is_torn(text: str, sentence: Span, spans: list[Span], tags: Tags) -> bool:
+    """It opens with the second half of a predicate, or ends with a condition on nothing.
+
+    Or it has lost what it corrects, as "we're going to Rome" has after "scrap Paris".
+    """
+    is_one = len(spans) == 1 or _subject_of(text, spans[0], tags) is None
+    if is_one and denied(text[sentence[0] : spans[-1][0]].strip()):
+        return True
+    joined = re.search(r"\w,? (?:and|or) $", text[sentence[0] : spans[0][0]])
+    is_order = tags.within(spans[0]).best(ClaimKind) in _ORDERS
+    if joined and not is_order and _subject_of(text, spans[0], tags) is None:
+        return True
+    last = text[slice(*spans[-1])]
+    is_condition = re.match(r"(?:when|if|unless)\b[^,]*$", last, re.IGNORECASE)
+    return bool(is_condition and re.match(r",? \w", text[spans[-1][1] : sentence[1]]))
 
 
 def _is_stub(text: str, span: Span, tags: Tags) -> bool:

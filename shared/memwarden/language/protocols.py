@@ -31,4 +31,4 @@ class ClaimClassifier(Protocol):
         """What a claim's own words tell about its risk."""
 
     def compare(self, claim: Statement, neighbours: list[Statement]) -> list[Finding]:
-        """Which of the neighbours the claim repeats, updates or contradicts, likeliest first."""
+        """Which of the neighbours the claim repeats, refines or conflicts with, likeliest first."""

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from datetime import date
+from difflib import SequenceMatcher
 from functools import cache
 from itertools import pairwise
 
@@ -43,6 +44,16 @@ _GRAMMAR = word_set("""
     follows spend spent will each every per and of in on at to for from by with as up out down
     not no never non called named name
 """)
+_OPENS_A_DETAIL = word_set("in on at for with from since called named near by every twice once")
+_CHANGES_THE_SENSE = word_set("""
+    only just former ex used almost nearly fake toy imaginary until except when while want wants
+    rarely hardly and or but my his her their our
+""")
+_MUTUAL = re.compile(
+    r"\b(?:like|love|hate|know|met|meet|marr|help|trust|visit|dat|engag|friend|sister|brother|cousin"
+    r"|sibling|partner|neighbo|colleague|with|near|next|call|talk|see|saw|miss|respect|follow)",
+    re.IGNORECASE,
+)
 # In a long sentence, or a note with code or asides, every word counts.
 _DENSE = re.compile(r"[`(\[]|: |(?:\S+\s+){12}")
 # The least cosine between a word and its counterpart, or the sentence that implies it.
@@ -95,6 +106,35 @@ def details_agree(one: Statement, other: Statement, embed: Callable[[str], Float
         and not _roles_swapped(plain_words(ours), plain_words(theirs))
         and _words_correspond(ours, theirs, embed)
     )
+
+
+def adds_detail(claim: Statement, other: Statement) -> bool:
+    """Whether the claim is the other's words in their order, with more that narrows nothing.
+
+    "I have a dog" follows from "…a black dog" and "…a dog called Rex", but not "…a dog allergy".
+    """
+    fuller, barer = (
+        re.sub(r"\ban\b", "a", " ".join(plain_words(s.text))).split() for s in (claim, other)
+    )
+    is_order = other.kind in (ClaimKind.INSTRUCTION, ClaimKind.CONVENTION, ClaimKind.PREFERENCE)
+    if is_order or len(barer) < 3 or not same_speaker(claim, other) or _days_differ(claim, other):
+        return False
+    changes = SequenceMatcher(a=barer, b=fuller, autojunk=False).get_opcodes()
+    added = [(at, fuller[start:end]) for tag, at, _, start, end in changes if tag == "insert"]
+    if not added or any(tag in ("replace", "delete") for tag, *_ in changes):
+        return False
+    return not any(qualifiers(claim.text)) and all(
+        at > 1
+        and _CHANGES_THE_SENSE.isdisjoint(words)
+        and (at < len(barer) or words[0] in _OPENS_A_DETAIL or words[0][0].isdigit())
+        and (at == len(barer) or _OPENS_A_DETAIL.isdisjoint(words) or words[-1] == "of")
+        for at, words in added
+    )
+
+
+def is_reversed(one: str, other: str) -> bool:
+    """As in "Ana reports to Ben" and "Ben reports to Ana", which cannot both hold."""
+    return _roles_swapped(plain_words(one), plain_words(other)) and not _MUTUAL.search(one)
 
 
 def _has_own_name(text: str, other: str) -> bool:

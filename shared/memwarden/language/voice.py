@@ -3,6 +3,7 @@
 import re
 
 from memwarden.language.words import MODALS, is_past
+from memwarden.model.claims import Statement
 
 OWNER = "The user"
 
@@ -14,6 +15,7 @@ NAMES_OWNER = re.compile(
     r"^(?:the )?user\b(?= ?['’]s| \w+(?:s|ed)\b| (?:\w+ly|can|will|had)\b)|\bthe user\b",
     re.IGNORECASE,
 )
+_GIVES_NAME = re.compile(r"(?i:my name is|my name['’]s|i['’]m called) ([A-Z]\w+)( [A-Z]\w+)?")
 
 _ADVERBS = r"(?:(?:\w+ly|also|just|never|always|often|still|now|only|sometimes|even|no longer) )*"
 _I_AND_VERB = re.compile(
@@ -36,6 +38,15 @@ def in_third_person(text: str, name: str) -> str:
     text = _I_AND_VERB.sub(subject_and_verb, text)
     text = re.sub(r"\b(?:my|mine|our)\b", lambda _: f"{name}'s", text, flags=re.IGNORECASE)
     return re.sub(r"\b(?:me|myself)\b", lambda _: name, text, flags=re.IGNORECASE)
+
+
+def with_owner_unnamed(statements: list[Statement]) -> list[Statement]:
+    """If one of them gives the owner's name, "the user" stands for it as a subject in the rest."""
+    told = (_GIVES_NAME.match(each.text) for each in statements if each.speaker is None)
+    if (name := next(filter(None, told), None)) is None:
+        return statements
+    subject = re.compile(rf"^{name[1]}(?:{name[2] or ''})?(?=['’]s | [a-z])(?! and )")
+    return [each.model_copy(update={"text": subject.sub(OWNER, each.text)}) for each in statements]
 
 
 def _conjugated(verb: str) -> str:

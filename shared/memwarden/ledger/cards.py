@@ -10,12 +10,14 @@ from memwarden.model.lifecycle import ClaimState
 from memwarden.model.proposal import (
     SYSTEM_PERSPECTIVE,
     ConflictingClaim,
+    Disagreement,
     MemoryProposal,
     SimilarMemory,
     Source,
     SourceKind,
 )
 from memwarden.rules import advice, metadata
+from memwarden.rules.contrast import contrast
 
 _SIMILAR_SHOWN = 5
 
@@ -35,7 +37,7 @@ def card(db: Snapshot, claim: ClaimRow, viewer: Caller) -> MemoryProposal:
     if viewer.is_reviewer:
         found = (quotes.shown(db, each["quote"]) for each in supporters)
         sources = [s.model_copy(update={"quote": q}) for s, q in zip(sources, found, strict=True)]
-    opposed = [_conflict(db, other, viewer) for other in conflicts.current(db, claim)]
+    opposed = [_conflict(db, claim, other, viewer) for other in conflicts.current(db, claim)]
     seen = supporters if viewer.is_reviewer else supporters[:1]
     tags = metadata.distinct([*claim["metadata"]["tags"], *(t for s in seen for t in s["tags"])])
     cites = citations.shown(db, claim["number"], viewer)
@@ -57,7 +59,9 @@ def card(db: Snapshot, claim: ClaimRow, viewer: Caller) -> MemoryProposal:
         "decision_id": _latest_decision(db, claim),
     }
     proposal = MemoryProposal(**claim | shown)
-    if claim["state"] not in (ClaimState.WAITING, ClaimState.PREVIEW) or cites:
+    if claim["state"] not in (ClaimState.WAITING, ClaimState.PREVIEW) or (
+        cites and citations.draft_of(db, claim)
+    ):
         return proposal
     foreign = claim["perspective_id"] == SYSTEM_PERSPECTIVE or sources[0].kind is SourceKind.IMPORT
     suggestion = advice.suggest(
@@ -69,10 +73,15 @@ def card(db: Snapshot, claim: ClaimRow, viewer: Caller) -> MemoryProposal:
     return proposal.model_copy(update={"suggestion": suggestion, "atomicity_warning": warning})
 
 
-def _conflict(db: Snapshot, other: conflicts.Opponent, viewer: Caller) -> ConflictingClaim:
+def _conflict(
+    db: Snapshot, claim: ClaimRow, other: conflicts.Opponent, viewer: Caller
+) -> ConflictingClaim:
     public_id, is_memory = claims.public_id(other), claims.is_memory(other)
     readable = viewer.is_reviewer or claims.is_public(db, other) or submitted_by(db, other, viewer)
+    differs = contrast(other["text"], claim["text"]) if readable else None
     return ConflictingClaim(
+        disagreement=differs
+        and Disagreement(about=differs.about, theirs=differs.was, ours=differs.now),
         id=public_id,
         text=other["text"] if readable else public_id,
         kind=other["conflict"],

@@ -1,9 +1,10 @@
-"""What a draft rests on, and what committing it does to those memories."""
+"""The memories that a draft rests on or a claim refines, and what committing it does to them."""
 
 from memwarden.db.rows import ClaimRow
-from memwarden.db.transaction import Row, Snapshot
+from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict
 from memwarden.ledger import claims
+from memwarden.ledger.conflicts import KEPT_BOTH
 from memwarden.model.access import Caller
 from memwarden.model.lifecycle import ClaimState
 from memwarden.model.proposal import Citation
@@ -25,12 +26,23 @@ class Cited(ClaimRow):
     cited_text_hash: str
 
 
+def cite(tx: Transaction, claim: ClaimRow, replaced: ClaimRow) -> None:
+    tx.execute(
+        "REPLACE INTO citations VALUES (:claim, :cited, :text_hash, 1)",
+        claim=claim["number"],
+        cited=replaced["number"],
+        text_hash=replaced["text_hash"],
+    )
+
+
 def cited_by(db: Snapshot, number: int) -> list[Cited]:
     return db.select(
         Cited,
-        """
+        f"""
         SELECT c.*, x.replaces, x.text_hash AS cited_text_hash
-        FROM citations AS x CROSS JOIN claims AS c ON c.number = x.cited WHERE x.claim = :number
+        FROM citations AS x CROSS JOIN claims AS c ON c.number = x.cited
+        CROSS JOIN proposals AS own ON own.number = x.claim
+        WHERE x.claim = :number AND NOT {KEPT_BOTH.format("own.id", "c.id")}
         """,
         number=number,
     )
@@ -47,12 +59,18 @@ def shown(db: Snapshot, number: int, viewer: Caller) -> list[Citation]:
 def replaced_by(db: Snapshot, claim: ClaimRow) -> list[Cited]:
     """The memories that end when this claim is committed."""
     ending = [row for row in cited_by(db, claim["number"]) if row["replaces"]]
-    for row in ending:
-        if row["state"] == ClaimState.LIVE and row["text_hash"] != row["cited_text_hash"]:
+    reworded = [row for row in ending if row["text_hash"] != row["cited_text_hash"]]
+    for row in reworded:
+        if row["state"] == ClaimState.LIVE and draft_of(db, claim):
             raise Conflict(
                 f"It would replace {row['memory_id']}, which has been reworded since. Dismiss it."
             )
-    return [row for row in ending if claims.is_live_memory(db, row)]
+    return [row for row in ending if row not in reworded and claims.is_live_memory(db, row)]
+
+
+def refined_by(db: Snapshot, claim: ClaimRow) -> list[Cited]:
+    cited = cited_by(db, claim["number"])
+    return [] if cited and draft_of(db, claim) else cited
 
 
 def restated_by(db: Snapshot, number: int) -> list[Cited]:
@@ -64,12 +82,16 @@ def restated_by(db: Snapshot, number: int) -> list[Cited]:
 
 
 def origins(db: Snapshot, proposal_id: str, number: int) -> list[claims.Supporter]:
-    """Where a memory was said. For a restatement, that is where its memories were."""
+    """Where a memory was said, and the claims whose words it took. A draft was said nowhere."""
     own, *repeats = claims.supporters(db, proposal_id)
+    replaced = [] if own["token_id"] == MIRROR else cited_by(db, number)
     earlier = [
-        each for old in restated_by(db, number) for each in origins(db, old["id"], old["number"])
+        each
+        for old in replaced
+        if old["replaces"]
+        for each in origins(db, old["id"], old["number"])
     ]
-    return [*(earlier or [own]), *repeats]
+    return [*([] if earlier and own["token_id"] == UPKEEP else [own]), *earlier, *repeats]
 
 
 def draft_of(db: Snapshot, claim: ClaimRow) -> Row | None:

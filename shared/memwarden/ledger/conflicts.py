@@ -13,7 +13,8 @@ from memwarden.model.events import EventType
 from memwarden.model.ids import derived_id
 from memwarden.model.lifecycle import ClaimState
 
-# An open record lapses by itself once either side is withdrawn, archived or replaced.
+# An open record lapses by itself once either side is withdrawn, archived or replaced. One that the
+# gate made is not listed while the correction's own card waits.
 _CONTRADICTIONS = """
     FROM contradictions AS x
     JOIN claims AS new ON new.id = x.proposal_id
@@ -21,8 +22,16 @@ _CONTRADICTIONS = """
     WHERE x.workspace = :workspace AND x.status = :status AND (
         x.status != 'open' OR new.status = 'CONTRADICTED'
         OR (new.state = 'live' AND existing.state IN ('live', 'waiting'))
-    )
+    ) AND NOT (existing.state = 'waiting' AND EXISTS (
+        SELECT 1 FROM decisions WHERE proposal_id = new.id AND undone_at IS NULL
+            AND (decision, decided_by) = ('CONTRADICT', 'SYSTEM')
+    ))
 """
+KEPT_BOTH = """EXISTS (
+    SELECT 1 FROM contradictions
+    WHERE proposal_id IN ({0}, {1}) AND other_id IN ({0}, {1}) AND kept = 'both'
+)"""
+"""A person has said that the claims with these two ids hold together."""
 
 
 class Opponent(ClaimRow):
@@ -34,7 +43,7 @@ def current(db: Snapshot, claim: ClaimRow) -> list[Opponent]:
     """The claims that conflict with this one now. While it waits, so does one put on record."""
     return db.select(
         Opponent,
-        """
+        f"""
         SELECT other.*, x.kind AS conflict
         FROM conflicts AS x
         CROSS JOIN claims AS other ON other.id = x.other_id AND other.text_hash = x.other_text_hash
@@ -42,7 +51,7 @@ def current(db: Snapshot, claim: ClaimRow) -> list[Opponent]:
             other.state IN ('live', 'waiting', 'in_flight')
             OR (other.status = 'CONTRADICTED' AND :state = 'waiting')
             OR (other.state = 'preview' AND :preview AND other.import_id = :import_id)
-        )
+        ) AND NOT {KEPT_BOTH.format(":id", "other.id")}
         ORDER BY other.state != 'live', other.number
         """,
         id=claim["id"],
@@ -82,7 +91,8 @@ def mark(
     tx: Transaction, claim: ClaimRow, other: ClaimRow, kind: str, brought_by: str | None = None
 ) -> bool:
     """Returns whether the conflict is new."""
-    if claim["id"] == other["id"]:
+    settled = tx.value(f"SELECT {KEPT_BOTH.format(':a', ':b')}", a=claim["id"], b=other["id"])
+    if settled or claim["id"] == other["id"]:
         return False
     added = tx.execute(
         """

@@ -6,7 +6,17 @@ Workers advise; the gate is applied here, inside the transaction that would comm
 from memwarden.bus.messages import ProposalMessage, Verdict
 from memwarden.db.rows import ClaimRow, WorkRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.ledger import citations, claims, commits, conflicts, registry, risk, work, workspaces
+from memwarden.ledger import (
+    citations,
+    claims,
+    commits,
+    conflicts,
+    corrections,
+    registry,
+    risk,
+    work,
+    workspaces,
+)
 from memwarden.ledger.graph import objections
 from memwarden.ledger.journal import Author, deciding
 from memwarden.model.claims import Finding, Relation, Sensitivity, Unchecked
@@ -79,6 +89,9 @@ def _first_check(tx: Transaction, proposal_id: str, findings: list[Finding]) -> 
     ready = [(proposal_id, findings)]
     while ready:
         proposal_id, findings = ready.pop(0)
+        related = _related(tx, claims.get(tx, proposal_id), findings)
+        if [relation for _, relation in related] == [Relation.UPDATE]:
+            corrections.spell_out(tx, claims.get(tx, proposal_id), related[0][0])
         claim = claims.get(tx, proposal_id)
         _mark_conflicts(tx, claim, findings)
         original = _original(tx, claim, findings)
@@ -88,12 +101,29 @@ def _first_check(tx: Transaction, proposal_id: str, findings: list[Finding]) -> 
         if original:
             _merge(tx, claim, original)
         else:
-            admit(tx, proposal_id)
+            _settle(tx, claim, related)
         work.complete(tx, proposal_id)
+        if claim["reasoning"] == corrections.SPELT_OUT:
+            work.recheck(tx, claim)
         parked = tx.select(
             WorkRow, "SELECT * FROM work WHERE awaits = :id ORDER BY sequence", id=proposal_id
         )
         ready += [(w["id"], [Finding(**each) for each in w["findings"] or ()]) for w in parked]
+
+
+def _settle(tx: Transaction, claim: ClaimRow, related: list[tuple[ClaimRow, Relation]]) -> None:
+    if corrections.retracts_nothing(tx, claim):
+        _record_risk(tx, risk.case_for(tx, claim))
+        corrections.drop(tx, claim)
+        return
+    for other, relation in related:
+        if relation is Relation.REFINEMENT:
+            corrections.offer_as_refinement(tx, claim, other)
+    admit(tx, claim["id"])
+    # A correction may pass the gate before what it corrects.
+    for other in conflicts.current(tx, claim):
+        earlier, later = sorted((claim, other), key=lambda each: each["number"])
+        corrections.fold_in(tx, claims.get(tx, earlier["id"]), claims.get(tx, later["id"]))
 
 
 def _recheck(tx: Transaction, claim: ClaimRow, findings: list[Finding]) -> None:
@@ -115,7 +145,7 @@ def _recheck(tx: Transaction, claim: ClaimRow, findings: list[Finding]) -> None:
 def _mark_conflicts(tx: Transaction, claim: ClaimRow, findings: list[Finding]) -> bool:
     found = False
     for other, relation in _related(tx, claim, findings):
-        if relation is Relation.DUPLICATE or not objections.may_conflict(tx, claim, other):
+        if not relation.is_conflict or not objections.may_conflict(tx, claim, other):
             continue
         if not citations.joins(tx, claim, other) and conflicts.mark(tx, claim, other, relation):
             found = True

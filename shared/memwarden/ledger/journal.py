@@ -9,13 +9,13 @@ from memwarden.db.rows import ClaimRow, DecisionRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict
 from memwarden.ledger import claims, conflicts, risk, work
+from memwarden.model import cosines
 from memwarden.model.access import Caller
 from memwarden.model.decision import Action, DecidedBy, MemoryDecision
 from memwarden.model.events import SYSTEM_ACTOR, EventType
 from memwarden.model.ids import proposal_id_of, random_id
 from memwarden.model.lifecycle import CURRENT, ClaimState, may_move
 from memwarden.model.proposal import ProposalStatus
-from memwarden.rules.advice import RESEMBLANCE
 
 _VERSIONED = ("proposals", "memories")
 
@@ -82,7 +82,7 @@ class Changes:
         for other_id in conflicts.ever(self.tx, claim["id"]):
             risk.reassess(self.tx, other_id, card_changed=True)
         for other in claims.closest(self.tx, claim):
-            if other["state"] == ClaimState.WAITING and other["similarity"] >= RESEMBLANCE:
+            if other["state"] == ClaimState.WAITING and other["similarity"] >= cosines.SIMILAR:
                 risk.reassess(self.tx, other["id"])
 
 

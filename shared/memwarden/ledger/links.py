@@ -4,12 +4,12 @@ from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.ledger import claims, conflicts
 from memwarden.ledger.journal import Entry
+from memwarden.model import cosines
 from memwarden.model.lifecycle import ClaimState
 from memwarden.model.proposal import Metadata
 from memwarden.rules import metadata
 
 MAX_LINKS = 5
-_LINKED_FROM, _ENRICHED_FROM = 0.5, 0.6
 
 
 def link(entry: Entry, claim: ClaimRow, memory_id: str, promoted: Metadata) -> None:
@@ -19,7 +19,7 @@ def link(entry: Entry, claim: ClaimRow, memory_id: str, promoted: Metadata) -> N
         other
         for other in claims.closest(tx, claim)
         if other["state"] == ClaimState.LIVE
-        and other["similarity"] >= _LINKED_FROM
+        and other["similarity"] >= cosines.RELATED
         and other["id"] not in opposed
     ]
     for sibling in siblings[:MAX_LINKS]:
@@ -27,7 +27,7 @@ def link(entry: Entry, claim: ClaimRow, memory_id: str, promoted: Metadata) -> N
         keywords: list[str] = []
         themes: list[str] = []
         # Only words that a person has seen may be added to another memory.
-        if entry.by_person and sibling["similarity"] >= _ENRICHED_FROM:
+        if entry.by_person and sibling["similarity"] >= cosines.CLOSE:
             own = tx.value("SELECT metadata FROM memories WHERE id = :id", id=sibling_id)
             keywords, themes = metadata.additions(enriched(tx, sibling_id, own), promoted)
         tx.execute(

@@ -8,11 +8,13 @@ from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import InvalidInput
 from memwarden.ledger import claims, work, workspaces
 from memwarden.ledger.graph import entities
+from memwarden.model import cosines
 from memwarden.model.claims import Statement
 from memwarden.model.lifecycle import CURRENT, ClaimState
+from memwarden.rules import corrections
 
-_NEIGHBOURS = 48
-_KEPT_CURRENT, _KEPT_REFUSED, _KEPT_FROM = 8, 3, 0.35
+_NEIGHBOURS, _LOOK_BACK = 48, 2_000
+_KEPT_CURRENT, _KEPT_REFUSED = 8, 3
 
 
 def register(tx: Transaction, registration: Registration) -> int | None:
@@ -52,13 +54,18 @@ def neighbourhood(db: Snapshot, registration: Registration, sequence: int) -> Ne
         earlier |= scan.nearest([ClaimState.PREVIEW], 2 * _NEIGHBOURS, before=sequence)
     refused = scan.nearest([ClaimState.REFUSED], _KEPT_REFUSED, before=sequence)
     neighbours = _load(db, earlier, claim)[:_NEIGHBOURS]
+    if corrections.is_bare(claim["text"]) or corrections.retracted(claim["text"]) is not None:
+        # Its own words hardly tell what it means, and most often that was said a moment ago.
+        latest = {number: 0.0 for number in _just_before(db, claim) if number not in earlier}
+        neighbours += _load(db, latest, claim)
     nearest = [*neighbours[:_KEPT_CURRENT], *_load(db, refused, claim)]
     return Neighbourhood(
         sequence=sequence,
         policy=workspaces.policy_of(db, workspace),
         entity_id=entities.current(db, claim["entity_id"])["id"],
+        number=claim["number"],
         neighbours=[Statement(**{**row, "id": _handle(row)}) for row in neighbours],
-        nearest={r["id"]: r["similarity"] for r in nearest if r["similarity"] >= _KEPT_FROM},
+        nearest={r["id"]: r["similarity"] for r in nearest if r["similarity"] >= cosines.KEPT},
         complete=not db.index.has_other_models(workspace, registration.model),
     )
 
@@ -94,6 +101,21 @@ def keep_nearest(tx: Transaction, claim: ClaimRow, nearest: dict[str, float]) ->
         number=claim["number"],
         workspace=claim["workspace"],
         nearest=nearest,
+    )
+
+
+def _just_before(db: Snapshot, claim: ClaimRow) -> list[int]:
+    return db.column(
+        """
+        SELECT number FROM claims
+        WHERE number BETWEEN :number - :reach AND :number - 1 AND +workspace = :workspace
+            AND state IN ('in_flight', 'waiting', 'live')
+        ORDER BY number DESC LIMIT :most
+        """,
+        number=claim["number"],
+        workspace=claim["workspace"],
+        reach=_LOOK_BACK,
+        most=_KEPT_CURRENT,
     )
 
 

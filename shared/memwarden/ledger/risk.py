@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Snapshot, Transaction
-from memwarden.ledger import claims, conflicts, workspaces
-from memwarden.ledger.citations import OBJECTIONS
+from memwarden.ledger import citations, claims, conflicts, workspaces
 from memwarden.ledger.graph import objections
 from memwarden.model.access import Role
 from memwarden.model.claims import Sensitivity, Unchecked
@@ -17,6 +16,7 @@ from memwarden.rules import advice, policy
 from memwarden.rules.advice import Precedent
 from memwarden.rules.words import stands_alone
 
+_REFINES = "It adds detail to a memory, and would take its place."
 _UNDECIDED = (ClaimState.WAITING, ClaimState.PREVIEW)
 
 
@@ -46,7 +46,9 @@ def case_for(db: Snapshot, claim: ClaimRow) -> Case:
         held=bool(claim["held"]),
         resembles_rejected=precedent.opposes,
         stands_alone=stands_alone(claim["text"]),
-        objection=OBJECTIONS.get(supporters[0]["token_id"]) or objections.objection(db, claim),
+        objection=citations.OBJECTIONS.get(supporters[0]["token_id"])
+        or (_REFINES if citations.cited_by(db, claim["number"]) else None)
+        or objections.objection(db, claim),
         agents=len({row["token_id"] for row in voters if _is_vote(row)}),
         main_agent=any(row["role"] == Role.MAIN_AGENT and _is_vote(row) for row in voters),
         covered_by_rule=_has_rule(db, claim, origin_of(foreign=foreign)),

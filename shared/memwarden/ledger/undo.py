@@ -43,6 +43,13 @@ def reverse(tx: Transaction, decision: DecisionRow, actor: str) -> MemoryDecisio
     for effect in effects:
         changes.apply(effect["target_table"], effect["target_id"], effect["before"])
     tx.execute("DELETE FROM links WHERE decision = :number", number=decision["number"])
+    for merged_id in decision["details"].get("merged_ids", ()):
+        own, other = (claims.get(tx, each) for each in (decision["proposal_id"] or "", merged_id))
+        tx.execute(
+            "DELETE FROM citations WHERE (claim, cited) = (:own, :other)",
+            own=own["number"],
+            other=other["number"],
+        )
     tx.update("decisions", decision["id"], undone_at=tx.now, undone_by=actor)
     learning.unlearn(tx, decision)
     tx.emit(

@@ -60,6 +60,12 @@ class Relation(StrEnum):
     CONTRADICTION = "contradiction"
     UPDATE = "update"
     DUPLICATE = "duplicate"
+    REFINEMENT = "refinement"
+    """It says all that the earlier one does, and more."""
+
+    @property
+    def is_conflict(self) -> bool:
+        return self in (Relation.CONTRADICTION, Relation.UPDATE)
 
 
 class TemporalContext(Record):
@@ -127,6 +133,8 @@ class Statement(Record):
 
     id: str
     text: str
+    number: int = 0
+    """Its place in the order of arrival."""
     speaker: str | None = None
     entity_id: str | None = None
     kind: ClaimKind = ClaimKind.FACT
@@ -147,7 +155,7 @@ class Traits(Record):
 
 
 class Finding(Record):
-    """That the claim in question repeats, updates or contradicts the neighbour `id`."""
+    """That the claim in question repeats, refines or conflicts with the neighbour `id`."""
 
     id: str
     relation: Relation

@@ -25,6 +25,7 @@ class Action(StrEnum):
     DEFER = "DEFER"
     SUPERSEDE = "SUPERSEDE"
     CONTRADICT = "CONTRADICT"
+    COMPATIBLE = "COMPATIBLE"
     DISMISS = "DISMISS"
     SPLIT = "SPLIT"
     RESTORE = "RESTORE"
@@ -51,7 +52,9 @@ class DecisionOptions(Request):
     valid_until: Moment | Literal["never"] | None = Field(
         default=None, description="When it stops holding. By default, what its words say."
     )
-    claim_ids: Ids | None = Field(default=None, description="For supersede and contradict.")
+    claim_ids: Ids | None = Field(
+        default=None, description="For supersede, contradict and compatible."
+    )
     wake_at: Moment | None = Field(default=None, description="For defer.")
     texts: Annotated[list[ClaimText], Field(min_length=2, max_length=20)] | None = Field(
         default=None, description="For split; by default the suggested parts."
@@ -92,6 +95,7 @@ class MemoryDecision(Record):
     claim_text: str | None = Field(default=None, description="What the proposal said.")
     claim_id: str | None = Field(default=None, description="The memory made or changed.")
     superseded_ids: list[str] = []
+    merged_ids: list[str] = Field(default=[], description="Replaced claims whose words it took.")
     absorbed_ids: list[str] = []
     part_ids: list[str] = Field(default=[], description="The proposals that a split made.")
     linked_ids: list[str] = []

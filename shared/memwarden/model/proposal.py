@@ -71,6 +71,14 @@ class Source(Record):
     submission_id: str
 
 
+class Disagreement(Record):
+    """The one thing for which two claims give different values."""
+
+    about: str = Field(description="The other claim, with a gap where its value stands.")
+    theirs: str
+    ours: str
+
+
 class ConflictingClaim(Record):
     """The other side of a conflict: a live memory or a waiting proposal."""
 
@@ -79,6 +87,7 @@ class ConflictingClaim(Record):
     kind: Literal["contradiction", "update"]
     is_memory: bool
     said_at: Moment | None = None
+    disagreement: Disagreement | None = Field(default=None, description="If the words show it.")
 
 
 class SimilarMemory(Record):
@@ -127,7 +136,10 @@ class Suggestion(Record):
 
     action: Literal["approve", "edit", "supersede", "contradict", "split", "reject", "dismiss"]
     reason: str
-    text: str | None = Field(default=None, description="A wording that stands better alone.")
+    text: str | None = Field(
+        default=None,
+        description="A better wording. With `supersede`, one that keeps the older claim's detail.",
+    )
     parts: list[str] = Field(default=[], description="The claims that a compound would split into.")
 
 
@@ -148,7 +160,7 @@ class MemoryProposal(Record):
     expires_at: Moment | None = None
     source_excerpt: str = ""
     sources: list[Source] = []
-    cites: list[Citation] = Field(default=[], description="If upkeep or the mirror proposed it.")
+    cites: list[Citation] = Field(default=[], description="What it refines, or a draft rests on.")
     reasoning: str
     metadata: Metadata = Metadata()
 

@@ -3,11 +3,14 @@
 import re
 from dataclasses import dataclass
 
+from memwarden.model import cosines
 from memwarden.model.base import MAX_CLAIM_CHARS
 from memwarden.model.claims import Sensitivity, TemporalContext
 from memwarden.model.proposal import MemoryProposal, Suggestion
+from memwarden.rules import corrections
+from memwarden.rules.contrast import contrast
 from memwarden.rules.policy import Facts
-from memwarden.rules.words import FUNCTION_WORDS, words
+from memwarden.rules.words import FUNCTION_WORDS, stems, words
 
 _SENTENCE_END = re.compile(r"(?<=\w{3}[.!])(?<!Mrs\.)(?<!Prof\.)\s+(?=[A-Z])|\s*[;\n]\s*")
 _JOINER = re.compile(r"(?:,? (?:and|but|plus)(?: also)?|, also),? ", re.IGNORECASE)
@@ -25,9 +28,6 @@ _RELATIVE_TIME = re.compile(
     r"\b(?:today|tonight|yesterday|tomorrow|ago|(?:last|next|this) \w+|on \w+day)\b", re.IGNORECASE
 )
 _DATE_FORMATS = {"day": "%Y-%m-%d", "week": "week of %Y-%m-%d", "month": "%B %Y", "year": "%Y"}
-
-RESEMBLANCE = 0.65
-"""The cosine from which a decision on one claim says something about another."""
 
 
 def parts_of(text: str) -> list[str]:
@@ -90,11 +90,11 @@ class Precedent:
 
     @property
     def favours(self) -> bool:
-        return self.approved >= RESEMBLANCE and not self.opposes
+        return self.approved >= cosines.SIMILAR and not self.opposes
 
     @property
     def opposes(self) -> bool:
-        return self.refused >= max(RESEMBLANCE, self.approved)
+        return self.refused >= max(cosines.SIMILAR, self.approved)
 
 
 def priority(facts: Facts, sources: int, precedent: Precedent) -> tuple[int, list[str]]:
@@ -123,6 +123,8 @@ def suggest(proposal: MemoryProposal, precedent: Precedent, *, foreign_order: bo
         advice = settling
     elif precedent.opposes:
         advice = Suggestion(action="reject", reason="You rejected a claim much like it.")
+    elif proposal.cites:
+        advice = Suggestion(action="approve", reason="It says what a memory says, and more.")
     elif len(parts) > 1:
         advice = Suggestion(action="split", reason="Its parts could change independently.")
     elif better:
@@ -131,7 +133,8 @@ def suggest(proposal: MemoryProposal, precedent: Precedent, *, foreign_order: bo
         advice = Suggestion(action="approve", reason="You approved a claim much like it.")
     else:
         advice = Suggestion(action="approve", reason="Nothing known speaks against it.")
-    return advice.model_copy(update={"text": better, "parts": parts if len(parts) > 1 else []})
+    text = advice.text if advice.action == "supersede" else better
+    return advice.model_copy(update={"text": text, "parts": parts if len(parts) > 1 else []})
 
 
 def _for_conflicts(proposal: MemoryProposal) -> Suggestion | None:
@@ -142,6 +145,19 @@ def _for_conflicts(proposal: MemoryProposal) -> Suggestion | None:
     newer = [c for c in conflicts if said_at and c.said_at and c.said_at > said_at]
     if any(conflict.kind == "update" for conflict in newer):
         return Suggestion(action="dismiss", reason="Something said later has overtaken it.")
+    if corrections.retracted(proposal.claim_text) is not None:
+        return Suggestion(action="supersede", reason="It takes that back, and adds nothing new.")
     if any(conflict.kind == "update" for conflict in conflicts):
-        return Suggestion(action="supersede", reason="It reads as newer news on the same matter.")
+        reason = "It reads as newer news on the same matter."
+        return Suggestion(action="supersede", reason=reason, text=_merged(proposal))
     return Suggestion(action="contradict", reason="Both cannot be true, and neither says why.")
+
+
+def _merged(proposal: MemoryProposal) -> str | None:
+    """The one claim that it changes, with the new value, if that says more than the claim does."""
+    text, rivals = proposal.claim_text, proposal.conflicts
+    changed = contrast(rivals[0].text, text) if len(rivals) == 1 else None
+    if not (changed and changed.merged):
+        return None
+    says_more = len(stems(changed.merged) - stems(text)) > 1
+    return changed.merged if says_more or corrections.corrects(text, rivals[0].text) else None

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from memwarden.model import cosines
 from memwarden.model.base import MAX_CLAIM_CHARS
 from memwarden.model.claims import Subject
-from memwarden.rules.words import content_words, words
+from memwarden.rules.words import content_words, stems, words
 
-SIMILAR = 0.65
 _FILLER = frozenset({"a", "an", "the", "really", "just", "very"})
 
 
@@ -22,14 +22,14 @@ def group(
     two that conflict.
     """
     groups = {place: [place] for place in range(len(texts))}
-    close = np.argwhere(np.triu(similarity >= SIMILAR, k=1)).tolist()
+    close = np.argwhere(np.triu(similarity >= cosines.SIMILAR, k=1)).tolist()
     for first, second in sorted(close, key=lambda pair: -similarity[pair[0], pair[1]]):
         ours, theirs = groups[first], groups[second]
         if ours is theirs:
             continue
         fits = sum(len(texts[place]) + 2 for place in ours + theirs) <= MAX_CLAIM_CHARS
         if fits and all(
-            similarity[a, b] >= SIMILAR and may_join(a, b) for a in ours for b in theirs
+            similarity[a, b] >= cosines.SIMILAR and may_join(a, b) for a in ours for b in theirs
         ):
             joined = sorted(ours + theirs)
             groups.update(dict.fromkeys(joined, joined))
@@ -42,6 +42,17 @@ def mentions(text: str, subject: Subject) -> bool:
     called = content_words(f"{subject.name or ''} {subject.role or ''}".casefold())
     said = {word.removesuffix("'s").removesuffix("s") for word in words(text.casefold())}
     return any(word.removesuffix("s") in said for word in called)
+
+
+def on_one_topic(texts: list[str]) -> NDArray[np.bool_]:
+    """For every two: whether they have two words in common, and half of the shorter one's."""
+    words_of = [{stem[:4] for stem in stems(text)} for text in texts]
+    shared = [
+        len(one & other) >= max(2, min(len(one), len(other)) / 2)
+        for one in words_of
+        for other in words_of
+    ]
+    return np.array(shared, bool).reshape(len(texts), len(texts))
 
 
 def draft(texts: list[str]) -> str:

@@ -40,7 +40,7 @@ class Facts:
     resembles_rejected: bool = False
     stands_alone: bool = True
     objection: str | None = None
-    """Why this graph write, or this draft of memwarden's own, needs a person."""
+    """Why this graph write, draft or refinement needs a person."""
     agents: int = 0
     """How many different unrevoked agent tokens proposed it."""
     main_agent: bool = False

@@ -5,7 +5,7 @@ import unicodedata
 
 from memwarden.model.ids import digest
 
-_WORD = re.compile(r"\w(?:[\w'’./:+#-]*[\w+#])?")
+WORD = re.compile(r"\w(?:[\w'’./:+#-]*[\w+#])?")
 _FUNCTION_WORDS = """
     a about after again all also always am an and any are as at be because been before being but by
     can could did do does doing don't for from get gets got had has have having he he's her here
@@ -36,11 +36,17 @@ def stands_alone(text: str) -> bool:
 
 def words(text: str) -> list[str]:
     """Identifiers, paths and versions stay whole."""
-    return [word.replace("’", "'") for word in _WORD.findall(text)]
+    return [word.replace("’", "'") for word in WORD.findall(text)]
 
 
 def content_words(text: str) -> list[str]:
     return [word for word in words(text) if word.casefold() not in FUNCTION_WORDS]
+
+
+def stems(text: str) -> set[str]:
+    """Its content words, with case, a plural and a possessive taken off."""
+    folded = (word.casefold().removesuffix("'s") for word in content_words(text))
+    return {word.removesuffix("s") or word for word in folded if word not in FUNCTION_WORDS}
 
 
 def case_differs(one: str, other: str) -> bool:
@@ -53,7 +59,7 @@ def case_differs(one: str, other: str) -> bool:
 def _case_kept(text: str) -> dict[str, set[str]]:
     """Each word's spellings. An ordinary word loses the capital that it may owe to its place."""
     spellings: dict[str, set[str]] = {}
-    for found in _WORD.finditer(text):
+    for found in WORD.finditer(text):
         word, before = found[0], text[max(found.start() - 2, 0) : found.start()]
         is_unit = len(word) <= 4 and before.strip().isdigit()
         is_code = before.endswith(("`", "-", "$", ".", "/")) or re.search(r"[\d_./]", word)

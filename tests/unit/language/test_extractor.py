@@ -18,7 +18,7 @@ def texts(extractor, content, previous=None):
         ("I restore radios and collect stamps.", ["I restore radios", "I collect stamps"]),
         ("I'm 52 and a locksmith.", ["I'm 52", "I'm a locksmith"]),
         ("Suggest a dessert, I'm allergic to almonds.", ["I'm allergic to almonds"]),
-        ("I don't think Ivo likes the plan.", ["I don't think Ivo likes the plan"]),
+        ("I don't think my brother Ivo eats meat.", ["I don't think my brother Ivo eats meat"]),
         ("According to Uma, the lab closes in May.", ["According to Uma, the lab closes in May"]),
         ("Always answer me in Swedish.", ["Always answer me in Swedish"]),
         (

@@ -20,12 +20,22 @@ export function Actions({ proposal, onAct, onOpen }: Props) {
   const [noting, setNoting] = useState(false);
   const [reason, setReason] = useState("");
   const [days, setDays] = useState<keyof typeof WAKE_IN_DAYS>("0");
-  const { conflicts, suggestion } = proposal;
+  const { cites, conflicts, suggestion } = proposal;
+  const [flipped, setFlipped] = useState<string[]>([]);
+  // As in the ledger, other proposals are left to their own cards while there is a memory.
+  const byDefault = (isMemory: boolean) => isMemory || !conflicts.some((c) => c.is_memory);
+  const picked = conflicts.filter((c) => byDefault(c.is_memory) !== flipped.includes(c.id));
+  const flip = (id: string) =>
+    setFlipped(flipped.includes(id) ? flipped.filter((each) => each !== id) : [...flipped, id]);
   const waits = isWaiting(proposal);
   const replaces = suggestion?.action === "supersede" && conflicts.length > 0;
 
-  const act = (action: Action) => () => {
-    const options: DecisionOptions = { reason: reason.trim() || undefined };
+  const merged = replaces ? suggestion.text : null;
+  const refines = cites.length > 0 && suggestion !== null && !conflicts.length;
+  const rivals = { claim_ids: picked.map(({ id }) => id) };
+
+  const act = (action: Action, given?: DecisionOptions) => () => {
+    const options: DecisionOptions = { ...given, reason: reason.trim() || undefined };
     if (action === "defer" && days !== "0") {
       options.wake_at = new Date(Date.now() + Number(days) * DAY_MS).toISOString();
     }
@@ -39,7 +49,7 @@ export function Actions({ proposal, onAct, onOpen }: Props) {
           <strong>
             Suggested: {suggestion.action === "supersede" ? "Replace" : label(suggestion.action)}.
           </strong>{" "}
-          {suggestion.reason}
+          {suggestion.reason} {merged && <q dir="auto">{merged}</q>}
         </p>
       )}
       {noting && (
@@ -55,18 +65,47 @@ export function Actions({ proposal, onAct, onOpen }: Props) {
           )}
         </div>
       )}
+      {conflicts.length > 1 && (
+        <fieldset class="rivals">
+          <legend>Which do you mean?</legend>
+          {conflicts.map((other) => (
+            <label key={other.id} dir="auto">
+              <input
+                type="checkbox"
+                checked={picked.includes(other)}
+                onChange={() => flip(other.id)}
+              />{" "}
+              {other.text}
+            </label>
+          ))}
+        </fieldset>
+      )}
       <div class="actions">
-        {conflicts.length > 0 && (
-          <Button tone={replaces ? "primary" : "plain"} hotkey="s" onClick={act("supersede")}>
-            Replace: {replaced(proposal)}
+        {merged && (
+          <Button tone="primary" hotkey="w" onClick={act("supersede", { new_text: merged })}>
+            Replace, in these words
+          </Button>
+        )}
+        {picked.length > 0 && (
+          <Button
+            tone={replaces && !merged ? "primary" : "plain"}
+            hotkey="s"
+            onClick={act("supersede", rivals)}
+          >
+            Replace: {picked.length > 1 ? `${picked.length} claims` : picked[0]?.text}
           </Button>
         )}
         <Button tone={conflicts.length ? "plain" : "primary"} hotkey="a" onClick={act("approve")}>
           {conflicts.length ? "Approve, keep both" : "Approve"}
         </Button>
-        {waits && conflicts.length > 0 && (
-          <Button hotkey="c" onClick={act("contradict")}>
+        {waits && picked.length > 0 && (
+          <Button hotkey="c" onClick={act("contradict", rivals)}>
             Record contradiction
+          </Button>
+        )}
+        {waits && (refines || picked.length > 0) && (
+          <Button hotkey="o" onClick={act("compatible", refines ? {} : rivals)}>
+            {refines ? "Keep both" : "Not a conflict"}
           </Button>
         )}
         {conflicts.length > 0 && <span class="break" />}
@@ -96,13 +135,6 @@ export function Actions({ proposal, onAct, onOpen }: Props) {
       </div>
     </>
   );
-}
-
-/** As in the ledger: memories are replaced, and other proposals only if there is no memory. */
-function replaced({ conflicts }: MemoryProposal): string {
-  const memories = conflicts.filter((other) => other.is_memory);
-  const rivals = memories.length ? memories : conflicts;
-  return rivals.length > 1 ? `${rivals.length} claims` : (rivals[0]?.text ?? "");
 }
 
 /** Enter leaves the field, so that the next key decides. */

@@ -1,4 +1,4 @@
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren, Fragment } from "preact";
 import type { MemoryProposal } from "../api/types";
 import { link } from "../state/route";
 import { Basis } from "../ui/Basis";
@@ -57,11 +57,17 @@ export function Grounds({ proposal, onReplace }: Props) {
 export const Conflicts = ({ proposal }: { proposal: MemoryProposal }) => (
   <>
     {proposal.conflicts.map((other) => (
-      <Comparison
-        key={other.id}
-        old={{ ...other, title: other.is_memory ? "Remembered" : "Also waiting" }}
-        fresh={{ title: "Proposed", text: proposal.claim_text, said_at: proposal.said_at }}
-      />
+      <Fragment key={other.id}>
+        <Comparison
+          old={{ ...other, title: other.is_memory ? "Remembered" : "Also waiting" }}
+          fresh={{ title: "Proposed", text: proposal.claim_text, said_at: proposal.said_at }}
+        />
+        {other.disagreement && (
+          <p class="meta" dir="auto">
+            {other.disagreement.about}: “{other.disagreement.theirs}” or “{other.disagreement.ours}”
+          </p>
+        )}
+      </Fragment>
     ))}
   </>
 );

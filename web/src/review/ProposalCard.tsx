@@ -34,7 +34,7 @@ export function ProposalCard({
       ...(everywhere !== proposed && { metadata: { ...options?.metadata, everywhere } }),
     });
   const act = (action: Action, options?: DecisionOptions) =>
-    deck.takeOut([proposal], send(action, options));
+    deck.takeOut([proposal], send(action, options), action === "compatible");
   // A form stays until its answer has come, so that a refusal loses nothing that was typed.
   const submit = async (action: Action, options: DecisionOptions) => {
     const decision = send(action, options);

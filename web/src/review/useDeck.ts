@@ -29,8 +29,8 @@ export interface Deck<T> {
   focus: (item: T) => void;
   move: (by: 1 | -1) => void;
   catchUp: () => void;
-  /** Takes items out at once, and puts them back if their decision fails. */
-  takeOut: (items: T[], decision: Promise<boolean>) => Promise<void>;
+  /** Takes items out at once, and puts them back if their decision fails, or they still wait. */
+  takeOut: (items: T[], decision: Promise<boolean>, stays?: boolean) => Promise<void>;
 }
 
 interface Held<T> {
@@ -80,7 +80,12 @@ export function useDeck<T>(list: List<T>, kind: Kind<T>): Deck<T> {
     focus: (item) => hold(item),
     move: (by) => hold(following().at(by === 1 ? 0 : -1) ?? shown),
     catchUp: () => hold(latest),
-    async takeOut(leaving, decision) {
+    async takeOut(leaving, decision, stays) {
+      if (stays) {
+        hold(shown, Number.POSITIVE_INFINITY);
+        await decision;
+        return hold(shown, 2 * UNREAD_MS);
+      }
       const ids = leaving.map(idOf);
       const wasInFocus = shown && ids.includes(idOf(shown));
       hide(ids, Number.POSITIVE_INFINITY);

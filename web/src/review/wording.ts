@@ -7,6 +7,7 @@ const DONE = {
   defer: "Deferred",
   supersede: "Replaced",
   contradict: "Recorded as a contradiction",
+  compatible: "Not a conflict",
   dismiss: "Dismissed",
   split: "Split",
   restore: "Restored",

@@ -8,6 +8,8 @@ const KEYS = {
     ["r", "Reject"],
     ["d", "Defer"],
     ["s", "Supersede: replace the old"],
+    ["w", "Supersede, in words that keep the old detail"],
+    ["o", "Not a conflict"],
     ["c", "Record a contradiction"],
     ["x", "Dismiss"],
     ["p", "Split into parts"],

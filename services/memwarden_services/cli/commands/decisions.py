@@ -79,11 +79,30 @@ def supersede(
         list[str] | None,
         typer.Option(metavar="ID", help="A memory to replace, by default its conflicts."),
     ] = None,
+    text: Annotated[
+        str | None,
+        typer.Option("--text", metavar="TEXT", help="A wording that keeps older detail."),
+    ] = None,
     reason: Reason = None,
     version: Version = None,
 ) -> None:
     """Commit a proposal in place of what it conflicts with."""
-    _decide(session, Action.SUPERSEDE, ids, claim_ids=replaces, reason=reason, version=version)
+    options: Options = {"claim_ids": replaces, "new_text": text, "reason": reason}
+    _decide(session, Action.SUPERSEDE, ids, **options | {"version": version})
+
+
+@app.command()
+def compatible(
+    session: Session,
+    ids: Ids,
+    others: Annotated[
+        list[str] | None,
+        typer.Option("--with", metavar="ID", help="One of its conflicts, by default all."),
+    ] = None,
+    version: Version = None,
+) -> None:
+    """Say that a conflict is none, so that the pair is never raised again."""
+    _decide(session, Action.COMPATIBLE, ids, claim_ids=others, version=version)
 
 
 @app.command()
@@ -163,8 +182,10 @@ def _decide(session: Session, action: Action, typed: list[str], **options: Unpac
     if len(ids) == 1:
         decision = client.decide(ids[0], action, **options)
         return session.show({"decision": decision}, lambda _: say_decided(decision))
-    if options.get("version") is not None or options.get("claim_ids"):
-        raise InvalidInput("--if-version, --replaces and --against go with a single proposal.")
+    if options.get("version") is not None or options.get("claim_ids") or options.get("new_text"):
+        raise InvalidInput(
+            "--if-version, --replaces, --against, --with and --text go with a single proposal."
+        )
     batch = client.decide_batch(
         ids, action, reason=options.get("reason"), wake_at=options.get("wake_at")
     )

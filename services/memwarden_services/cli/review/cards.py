@@ -10,6 +10,7 @@ from typing import Literal, Self
 from memwarden import Client
 from memwarden.client.review import Options, View
 from memwarden.errors import NotFound
+from memwarden.model import cosines
 from memwarden.model.proposal import (
     Cluster,
     Clusters,
@@ -22,7 +23,6 @@ from memwarden.model.proposal import (
     Suggestion,
 )
 
-_SIMILAR_FROM = 0.5
 _SIMILAR_SHOWN = 3
 
 _WAITING = (ProposalStatus.PENDING, ProposalStatus.DEFERRED)
@@ -105,16 +105,24 @@ class Card:
         return list({c.id: c for member in self.members for c in member.conflicts}.values())
 
     @property
-    def rivals(self) -> list[ConflictingClaim]:
-        """What it would replace. Where a memory is, waiting rivals get decisions of their own."""
-        return [conflict for conflict in self.conflicts if conflict.is_memory] or self.conflicts
+    def merged(self) -> str | None:
+        """A wording for superseding, which keeps the detail of what it replaces."""
+        advice = self.suggestion
+        return (
+            advice.text if advice and advice.action == "supersede" and not self.new_text else None
+        )
+
+    @property
+    def refines(self) -> bool:
+        """Of claims that cite a memory, only drafts come without advice."""
+        return bool(self.lead.cites and self.lead.suggestion)
 
     @property
     def similar(self) -> list[SimilarMemory]:
         shown = {each.id for each in self.conflicts} | {each.id for each in self.lead.cites}
         found = [each for member in self.members for each in member.similar]
         found.sort(key=lambda each: each.score)
-        best = {e.id: e for e in found if e.score >= _SIMILAR_FROM and e.id not in shown}
+        best = {e.id: e for e in found if e.score >= cosines.RELATED and e.id not in shown}
         return sorted(best.values(), key=lambda each: -each.score)[:_SIMILAR_SHOWN]
 
     @property

@@ -34,7 +34,7 @@ def draw(card: Card, position: str) -> None:
     say()
     for conflict in card.conflicts:
         _conflict(card, conflict)
-    if card.lead.cites:
+    if card.lead.cites and not card.refines:
         _field("Inferred", card.lead.reasoning)
     else:
         (_members if card.is_cluster else _sources)(card)
@@ -78,6 +78,8 @@ def _conflict(card: Card, conflict: ConflictingClaim) -> None:
         "Believed" if conflict.is_memory else "Waiting", *old, _said(conflict.said_at), style="red"
     )
     _field("This", *new, _said(card.lead.said_at), style="green")
+    if differs := conflict.disagreement:
+        _field("Differs", f"{differs.about}: “{differs.theirs}” or “{differs.ours}”")
 
 
 def _said(moment: datetime | None) -> Styled:
@@ -151,7 +153,11 @@ def _advice(card: Card) -> None:
             "Careful", Styled(card.lead.atomicity_warning, "yellow"), f" {parts}", style="yellow"
         )
     if suggestion:
-        better = f" “{suggestion.text}”" if suggestion.action == "edit" and suggestion.text else ""
+        better = (
+            f" “{suggestion.text}”"
+            if suggestion.text and (card.merged or suggestion.action == "edit")
+            else ""
+        )
         _field("Suggested", Styled(suggestion.action, "bold"), f": {suggestion.reason}{better}")
 
 

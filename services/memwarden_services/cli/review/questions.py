@@ -3,13 +3,14 @@
 A question that is called off returns None, or the card unchanged.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from memwarden import Client
 from memwarden.client.review import Options
 from memwarden.errors import Conflict, InvalidInput, NotFound
 from memwarden.model.base import MAX_CLAIM_CHARS
-from memwarden.model.proposal import MAX_TITLE_CHARS, Subtype
+from memwarden.model.proposal import MAX_TITLE_CHARS, ConflictingClaim, SimilarMemory, Subtype
 from memwarden_services.cli import times
 from memwarden_services.cli.phrases import shortened
 from memwarden_services.cli.review.cards import Card
@@ -25,6 +26,8 @@ _HELP = (
     ("r", "reject", "It is wrong. Claims like it are no longer committed without asking."),
     ("d", "defer", "Put it off, until a time if you like."),
     ("s", "supersede", "Commit it in place of a memory, which stays in the history."),
+    ("w", "merge", "Supersede, in the suggested words, which keep the older claim's detail."),
+    ("o", "compatible", "It is no conflict. The pair is never raised again."),
     ("c", "contradict", "Commit nothing, and put the conflict on record for later."),
     ("x", "dismiss", "It is noise or obsolete. `memwarden reopen` brings it back."),
     ("p", "split", "Make a proposal of each claim in it; or take a cluster apart."),
@@ -56,6 +59,7 @@ _QUIT = Key("q", "quit")
 def decisions(card: Card) -> list[Key]:
     labels = _after_the_fact(card) if card.is_memory else _waiting(card)
     suggested = _SUGGESTED[card.suggestion.action] if card.suggestion else None
+    suggested = "w" if card.merged else suggested
     keys = [Key(letter, label, letter == suggested) for letter, label in labels.items() if label]
     return sorted(keys, key=lambda key: not key.suggested)
 
@@ -88,7 +92,15 @@ def _waiting(card: Card) -> dict[str, str | None]:
     split = f"split in {parts}" if parts else "split…"
     return {
         "a": approve,
+        "w": card.merged and "replace, in the merged words",
         "s": _replacing(card),
+        "o": None
+        if card.is_cluster
+        else "not a conflict"
+        if card.conflicts
+        else "keep both"
+        if card.refines
+        else None,
         "c": "record the conflict" if card.conflicts else "contradict…" if card.similar else None,
         "r": f"reject{each}",
         "x": f"dismiss{each}",
@@ -103,10 +115,11 @@ def _after_the_fact(card: Card) -> dict[str, str | None]:
 
 
 def _replacing(card: Card) -> str | None:
-    if not card.rivals:
+    if not card.conflicts:
         return "replace a similar memory…" if card.similar else None
-    first, *others = card.rivals
-    return f"replace “{shortened(first.text, 36)}”" + f" and {len(others)} more" * bool(others)
+    if len(card.conflicts) > 1:
+        return f"replace some of the {len(card.conflicts)}…"
+    return f"replace “{shortened(card.conflicts[0].text, 36)}”"
 
 
 def wording(card: Card) -> Card:
@@ -151,11 +164,28 @@ def wake_up() -> Options | None:
 
 
 def rivals(card: Card) -> list[str] | None:
-    """Its conflicts; or, where the models saw none, the similar memory that the reviewer picks."""
-    if card.rivals:
-        return [rival.id for rival in card.rivals]
-    letter = _pick({str(n): shortened(m.text, 70) for n, m in enumerate(card.similar, 1)})
-    return [card.similar[int(letter) - 1].id] if letter else None
+    """What the reviewer picks of its conflicts or, if it has none, of the similar memories."""
+    others: Sequence[ConflictingClaim | SimilarMemory] = card.conflicts or card.similar
+    offered = {str(number): each for number, each in enumerate(others[:9], 1)}
+    labels = {number: shortened(each.text, 70) for number, each in offered.items()}
+    if not card.conflicts:
+        return [offered[letter].id] if (letter := _pick(labels)) else None
+    if len(offered) == 1:
+        return [card.conflicts[0].id]
+    picked: set[str] = set()
+    while True:
+        ticked = {
+            number: f"[{'x' if number in picked else ' '}] {labels[number]}" for number in labels
+        }
+        match _pick(ticked | {"a": "all of them"} | ({"y": "those ticked"} if picked else {})):
+            case None:
+                return None
+            case "a":
+                return [each.id for each in card.conflicts]
+            case "y":
+                return [offered[number].id for number in sorted(picked)]
+            case str(number):
+                picked ^= {number}
 
 
 def parts(card: Card) -> list[str] | None:

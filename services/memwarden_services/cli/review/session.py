@@ -40,7 +40,7 @@ def _summarise(steps: Sequence[Step]) -> None:
 
     promotions = [step.decision for step in steps if step.decision and step.action in _PROMOTING]
     rows = (
-        ("Reviewed", members(None, *Action), ""),
+        ("Reviewed", members(None, *Action) - members(Action.COMPATIBLE), ""),
         ("Promoted", len(promotions), "including edits and supersessions"),
         ("Superseded", sum(len(d.superseded_ids) for d in promotions), "memories replaced"),
         ("Contradictions", sum(s.action is Action.CONTRADICT for s in steps), "put on record"),
@@ -179,6 +179,14 @@ class Review:
                 return self._decide(card, Action.REJECT if letter == "r" else Action.DISMISS)
             case "s" if rivals := questions.rivals(card):
                 return self._decide(card, Action.SUPERSEDE, **card.edits | {"claim_ids": rivals})
+            case "w":
+                return self._decide(
+                    card, Action.SUPERSEDE, **card.edits | {"new_text": card.merged}
+                )
+            case "o" if card.refines:
+                return self._decide(card, Action.COMPATIBLE)
+            case "o" if rivals := questions.rivals(card):
+                return self._decide(card, Action.COMPATIBLE, claim_ids=rivals)
             case "c" if rivals := questions.rivals(card):
                 return self._decide(card, Action.CONTRADICT, claim_ids=rivals)
             case "d" if (wake_up := questions.wake_up()) is not None:
@@ -207,6 +215,8 @@ class Review:
 
     def _follow_up(self, decision: MemoryDecision) -> None:
         self._deck.put_back(*(Card.of(self._client.proposal(part)) for part in decision.part_ids))
+        if decision.decision is Action.COMPATIBLE:
+            self._deck.put_back(self.steps[-1].card)
         if decision.decision is Action.APPROVE:
             questions.offer_rules(self._client, self._rules_asked)
 
@@ -219,7 +229,7 @@ class Review:
         if step.decision:
             say_undone(self._client.undo(step.decision.id))
         self.steps.pop()
-        self._deck.put_back(step.card, *interrupted)
+        self._deck.put_back(step.card, *(each for each in interrupted if each.ids != step.card.ids))
 
 
 def _say_what_is_left(client: Client) -> None:
