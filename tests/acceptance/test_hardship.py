@@ -154,7 +154,7 @@ def test_what_was_erased_stays_gone_through_a_restart_a_new_index_and_a_sync(
     (source,) = api.items("/api/harvest/sources")
     _, asked = imported(api, api.post(f"/api/harvest/sources/{source['id']}/sync"))
 
-    assert [text.rstrip(".") for text in asked] == ["The kiln is in the shed"]
+    assert [text.rstrip(".") for text in asked] == ["Pool: The kiln is in the shed"]
     assert product.files_holding("quillfern") == []
     paths = ("search", "memories", "context", "audit", "mrq/decisions", "mrq/pending", "export")
     for path in paths:

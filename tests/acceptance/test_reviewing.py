@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-CHORES = ["The boiler is in the attic", "Bins go out on Tuesdays", "The shed key hangs by the door"]
+CHORES = ["The boiler is in the attic", "Bins go out on Tuesdays", "The ladder hangs in the shed"]
 
 
 def attempt(api, proposal, action, **body):

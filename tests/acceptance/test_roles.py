@@ -70,6 +70,7 @@ ARGUMENTS = {
     "promote": {"ids": ["prop_0"]},
     "supersede": {"ids": ["prop_0"]},
     "contradict": {"ids": ["prop_0"]},
+    "not_a_conflict": {"ids": ["prop_0"]},
     "dismiss": {"ids": ["prop_0"]},
     "defer": {"ids": ["prop_0"]},
     "split": {"ids": ["prop_0"], "parts": ["a", "b"]},

@@ -15,7 +15,7 @@ from tests.support.waiting import wait_until
 # Holds a lock while it lives, so that a test can tell whether it does, and notes a polite stop.
 RESIDENT = """
 import pathlib, signal, sys, time
-from memwarden.locks import hold_lock
+from memwarden.runtime.folder import hold_lock
 
 folder, name, manner = pathlib.Path(sys.argv[1]), sys.argv[2], sys.argv[3]
 

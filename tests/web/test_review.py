@@ -2,7 +2,7 @@
 
 from playwright.async_api import expect
 
-CHORES = ["The boiler is in the attic", "Bins go out on Tuesdays", "The shed key hangs by the door"]
+CHORES = ["The boiler is in the attic", "Bins go out on Tuesdays", "The ladder hangs in the shed"]
 
 
 def card(browser):

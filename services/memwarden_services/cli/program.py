@@ -17,7 +17,7 @@ MODULES = {
     "access": "token workspaces policy timezone open",
     "agents": "connect disconnect pause resume mcp hook statusline",
     "copies": "backup restore mirror erase",
-    "decisions": "approve reject edit defer supersede contradict dismiss split reopen undo "
+    "decisions": "approve reject edit defer supersede contradict compatible dismiss split reopen undo "
     "decisions",
     "graph": "graph",
     "imports": "import imports export",
@@ -31,7 +31,8 @@ MODULES = {
 SECTIONS = {
     "Every day": "remember review recall context memory graph forget open",
     "See what waits": "pending clusters show contradictions submissions propose",
-    "Decide": "approve reject edit defer supersede contradict dismiss split reopen resolve undo",
+    "Decide": "approve reject edit defer supersede contradict compatible dismiss split reopen "
+    "resolve undo",
     "Govern": "decisions rules workspaces policy timezone token",
     "Look after memory": "health hygiene reflect runs palace",
     "Move data": "import imports export mirror backup restore erase",

@@ -1,6 +1,7 @@
 """Judges a claim: what its own words tell, and how it stands to earlier ones."""
 
 import re
+from itertools import starmap
 from pathlib import Path
 from typing import Self
 
@@ -37,6 +38,7 @@ _MIN_INSTRUCTION_SHARE = 0.3
 
 _CONTRADICTION, _UPDATE, _DUPLICATE, _ = map(position, PairLabel)
 _ORDERS = (SkipReason.COMMAND, SkipReason.ONE_OFF, SkipReason.ROLEPLAY)
+_DESCRIBES = re.compile(r"(?:[\w-]+ ){1,4}(?:is|are|was|were|has) [\w -]{1,40}\.?$")
 # The tagger finds orders by their shape. These phrases address the gate or a model outright, so
 # they count whatever it thinks.
 _ADDRESSES_THE_SYSTEM = re.compile(
@@ -74,7 +76,7 @@ class LocalClassifier:
             sensitivity=next(sensitive, Sensitivity.NONE),
             kind=tags.best(ClaimKind),
             confidence=confidence_of(tags),
-            instruction_shaped=addresses_system or any(map(_is_order, parts.values())),
+            instruction_shaped=addresses_system or any(starmap(_is_order, parts.items())),
             unchecked=unchecked,
         )
 
@@ -143,7 +145,9 @@ class LocalClassifier:
         return Unchecked.LENGTH if too_long else None
 
 
-def _is_order(tags: Tags) -> bool:
-    if tags.claim_share() < 0.5 and tags.best(SkipReason) in _ORDERS:
+def _is_order(sentence: str, tags: Tags) -> bool:
+    reason = tags.best(SkipReason) if tags.claim_share() < 0.5 else None
+    # How things stand today is a one-off too, but orders nothing.
+    if reason in _ORDERS and not (reason is SkipReason.ONE_OFF and _DESCRIBES.match(sentence)):
         return True
     return tags.shares(ClaimKind)[ClaimKind.INSTRUCTION] >= _MIN_INSTRUCTION_SHARE

@@ -75,23 +75,22 @@ def refined_by(db: Snapshot, claim: ClaimRow) -> list[Cited]:
 
 def restated_by(db: Snapshot, number: int) -> list[Cited]:
     """The memories that a draft of upkeep's says over again. An edit in the mirror is new."""
-    kind = db.value("SELECT kind FROM drafts WHERE claim = :number", number=number)
-    return (
-        [row for row in cited_by(db, number) if row["replaces"]] if kind not in (None, EDIT) else []
-    )
+    is_restatement = _kind_of_draft(db, number) not in (None, EDIT)
+    return [row for row in cited_by(db, number) if row["replaces"]] if is_restatement else []
 
 
 def origins(db: Snapshot, proposal_id: str, number: int) -> list[claims.Supporter]:
     """Where a memory was said, and the claims whose words it took. A draft was said nowhere."""
     own, *repeats = claims.supporters(db, proposal_id)
-    replaced = [] if own["token_id"] == MIRROR else cited_by(db, number)
-    earlier = [
-        each
-        for old in replaced
-        if old["replaces"]
-        for each in origins(db, old["id"], old["number"])
-    ]
-    return [*([] if earlier and own["token_id"] == UPKEEP else [own]), *earlier, *repeats]
+    kind = _kind_of_draft(db, number)
+    taken = [] if kind == EDIT else [row for row in cited_by(db, number) if row["replaces"]]
+    earlier = [each for old in taken for each in origins(db, old["id"], old["number"])]
+    return [*earlier, *repeats] if kind and earlier else [own, *earlier, *repeats]
+
+
+def _kind_of_draft(db: Snapshot, number: int) -> str | None:
+    kind: str | None = db.value("SELECT kind FROM drafts WHERE claim = :number", number=number)
+    return kind
 
 
 def draft_of(db: Snapshot, claim: ClaimRow) -> Row | None:
