@@ -97,7 +97,7 @@ def test_only_what_was_approved_crosses_and_only_into_a_project(product, project
     shared, question = product.api("default"), "Is the quince jam sold by the jar?"
     approved = shared.believe("Our quince jam comes in a glass jar.")
     trusted = shared.as_role("main-agent").propose("The quince jam is sold by the jar.")["claim_id"]
-    passing = shared.propose("I opened a jar of quince jam today.", confidence=0.2)["claim_id"]
+    passing = shared.propose("I had quince jam from the jar today.", confidence=0.2)["claim_id"]
     try:
         own, seen, named = (
             project.start(*choice) + project.prompt(question, *choice, source="script")

@@ -122,7 +122,9 @@ def _apply(
     except MemwardenError as refusal:
         return _refused(proposal_id, refusal)
     claim = claims.find(tx, made.proposal_id) if made.proposal_id else None
-    log.info("decided", decision_id=made.id, submission_id=claim and claim["submission_id"])
+    # This runs on the ledger's thread, which has none of the handler's log context.
+    trace = claim and claim["submission_id"]
+    log.info("decided", stage="decider", decision_id=made.id, submission_id=trace)
     return Applied(proposal_id=proposal_id, decision_id=made.id)
 
 

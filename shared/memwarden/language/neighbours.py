@@ -20,6 +20,9 @@ _DENIALS_READ = 2
 _MOST_DOUBT = 0.6
 _JUST_NOW = timedelta(minutes=10)
 _CEASES = re.compile(r"\b(?:quit|stopped|g[ai]ven? up|rid of|nothing|none|nobody)\b", re.IGNORECASE)
+_NUMBERED = re.compile(
+    r"(\w+) #?(\d+) (?:is|was|has) (?!the |our |my |required|needed)[^\n]+", re.IGNORECASE
+)
 _NO_SUBJECT = re.compile(
     r"(?:just|been|gonna|going|finally|recently|still|currently)\b", re.IGNORECASE
 )
@@ -107,7 +110,7 @@ def _stems(text: str) -> set[str]:
 
 def _comparable(claim: Statement, neighbour: Statement) -> bool:
     identical = plain_words(claim.text) == plain_words(neighbour.text)
-    if identical or separate_occasions(claim, neighbour):
+    if identical or separate_occasions(claim, neighbour) or _are_numbered(claim, neighbour):
         return False
     if same_speaker(claim, neighbour):
         return True
@@ -117,6 +120,12 @@ def _comparable(claim: Statement, neighbour: Statement) -> bool:
         for one, other in ((claim, neighbour), (neighbour, claim))
         if _is_personal(one.text) and not _names(one.text, other.speaker)
     )
+
+
+def _are_numbered(one: Statement, other: Statement) -> bool:
+    """As "Invoice 12 is paid" and "Invoice 13 is paid", where the number tells which is meant."""
+    ours, theirs = (_NUMBERED.fullmatch(each.text) for each in (one, other))
+    return bool(ours and theirs and ours[1] == theirs[1] and ours[2] != theirs[2])
 
 
 def _is_personal(text: str) -> bool:
