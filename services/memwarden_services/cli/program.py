@@ -17,8 +17,8 @@ MODULES = {
     "access": "token workspaces policy timezone open",
     "agents": "connect disconnect pause resume mcp hook statusline",
     "copies": "backup restore mirror erase",
-    "decisions": "approve reject edit defer supersede contradict compatible dismiss split reopen undo "
-    "decisions",
+    "decisions": "approve reject edit defer supersede contradict compatible dismiss split reopen "
+    "undo decisions",
     "graph": "graph",
     "imports": "import imports export",
     "memory": "recall context forget memory",

@@ -29,7 +29,7 @@ from memwarden.rules import corrections
 from memwarden.rules.contrast import only_measure_differs
 
 MAX_STATEMENT_TOKENS = (MAX_TOKENS - 3) // 2
-MIN_CONFLICT_SHARE = 0.3
+MIN_CONFLICT_SHARE = 0.5
 # A wrong merge hides a fact, and a missed one only shows it twice.
 MIN_DUPLICATE_SHARE = 0.975
 _MIN_DUPLICATE_SIMILARITY = 0.35
