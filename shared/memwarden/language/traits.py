@@ -17,6 +17,8 @@ from memwarden.model.claims import ClaimKind, Sensitivity
 
 # Far below even: a false flag costs a glance, and a missed one breaks the promise of review.
 MIN_SENSITIVE_ODDS = 0.012
+# Lower still for what would commit by itself, since no person would see it first.
+MIN_SENSITIVE_ODDS_IN_PASSING = 0.004
 MIN_SCREENED_SHARE = 0.5
 
 _KINDS = {
@@ -73,7 +75,9 @@ def sensitivity_of(tags: Tags, by_topic: dict[Sensitivity, float]) -> Sensitivit
     """The two models' odds that the claim is sensitive at all are multiplied."""
     by_tags = tags.shares(Sensitivity)
     harmless = by_tags[Sensitivity.NONE], by_topic[Sensitivity.NONE]
-    if prod(1 - share for share in harmless) < MIN_SENSITIVE_ODDS * prod(harmless):
+    lasts = weight_of(tags) is Weight.LASTING
+    least = MIN_SENSITIVE_ODDS if lasts else MIN_SENSITIVE_ODDS_IN_PASSING
+    if prod(1 - share for share in harmless) < least * prod(harmless):
         return Sensitivity.NONE
     return max(_SENSITIVITIES, key=lambda kind: by_tags[kind] * by_topic[kind])
 
