@@ -9,7 +9,7 @@ from memwarden.model.base import Span
 _JOINTS = word_set("and but so because cos n yet though tho while although lol btw tbh haha")
 _LEAD_INS = _JOINTS | word_set("that since as for given with who which where when being now fyi")
 _OPENERS = word_set("i im i'm ive i've we we're my our what whats how why any can is please pls")
-_NEVER_LAST = word_set("the a an my our your their of and but or very i")
+_NEVER_LAST = word_set("the a an my our your their of and but or very i if when unless than")
 
 # Costs are in nats. The tagger is often unsure of a clause's last words, and a claim cut short
 # is garbled, so it may stop away from a joint only in text that is typed without stops.

@@ -186,7 +186,8 @@ def _with_scope(text: str, sentence: Span, spans: list[Span], tags: Tags) -> lis
 def _is_torn(text: str, sentence: Span, spans: list[Span], tags: Tags) -> bool:
     """It opens with the second half of a predicate, or ends with a condition on nothing.
 
-    Or it has lost what it corrects, as "we're going to Rome" has after "scrap Paris".
+    Or it has lost what it corrects, as "we're going to Rome" has after "scrap Paris". Or it
+    stops inside brackets or a list.
     """
     is_one = len(spans) == 1 or _subject_of(text, spans[0], tags) is None
     if is_one and denied(text[sentence[0] : spans[-1][0]].strip()):
@@ -196,6 +197,10 @@ def _is_torn(text: str, sentence: Span, spans: list[Span], tags: Tags) -> bool:
     if joined and not is_order and _subject_of(text, spans[0], tags) is None:
         return True
     last = text[slice(*spans[-1])]
+    if any(text.count("(", *span) > text.count(")", *span) for span in spans):
+        return True
+    if ": " in last and text.startswith(", ", spans[-1][1], sentence[1]):
+        return True
     is_condition = re.match(r"(?:when|if|unless)\b[^,]*$", last, re.IGNORECASE)
     return bool(is_condition and re.match(r",? \w", text[spans[-1][1] : sentence[1]]))
 

@@ -15,7 +15,7 @@ _ABBREVIATIONS = word_set("""
 """)
 _STOP = re.compile(r"""(?<![.!?…؟।])[.!?…؟।]++["'”’)\]]*+(?=\s|$)|[。！？]++|\n""")
 _LAST_WORD = re.compile(r"(?<![\w'’.-])[\w.]+\Z")
-_INITIALS = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]|[A-ZА-Яа-я]")
+_INITIALS = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]|[A-Z][a-z]?\.[A-Z][a-z]{0,3}|[A-ZА-Яа-я]")
 _LIST_NUMBER = re.compile(r"(?:\A|\n)[ \t]*\d{1,3}\Z")
 _OPENS_QUESTION = re.compile(
     r"(?:wh(?:at|o|ere|en|ich|y|ose)s?|how|(?:do|did|are|were|have|can|would) (?:you|u)|tell me)\b",

@@ -171,3 +171,16 @@ def test_a_row_of_dots_costs_the_models_nothing(extractor):
 )
 def test_a_claim_stands_alone_unless_a_pronoun_points_out_of_it(text, expected):
     assert stands_alone(text) is expected
+
+
+@pytest.mark.parametrize(
+    ("content", "whole"),
+    [
+        ("I am a Ph.D. student in Uppsala.", "Ph.D. student"),
+        ("I collect these brands: Leica, Rollei, Zeiss.", "Leica, Rollei, Zeiss"),
+        ("I keep my notes in plain files (for example, in Markdown).", "in Markdown)"),
+    ],
+)
+def test_a_claim_does_not_stop_inside_a_title_a_list_or_brackets(extractor, content, whole):
+    (claim,) = extractor.extract(Turn(content=content, setting=Setting.ASKED)).claims
+    assert whole in claim.text
