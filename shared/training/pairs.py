@@ -12,12 +12,10 @@ from memwarden.language.backbone import Backbone, Weights
 from memwarden.language.embedder import OnnxEmbedder
 from memwarden.language.labels import PairLabel, Weight, position
 from memwarden.language.legibility import is_legible
-from memwarden.language.sentences import blank_machine_text, sentence_spans
-from memwarden.language.shapes import sections
 from memwarden.language.tokens import Vocabulary
 from memwarden.language.voice import OWNER, in_third_person
 from training.encoder import Encoder
-from training.real import Split, labelled, notes
+from training.real import Split, labelled, note_lines, notes
 from training.rows import Pair, read_lives, read_messages, read_pairs
 
 CONFLICTS = (PairLabel.CONTRADICTION, PairLabel.UPDATE)
@@ -139,15 +137,3 @@ def real_pairs(embedder: OnnxEmbedder) -> list[Pair]:
     return [
         pair for pair in pairs if pair.first not in pair.second and pair.second not in pair.first
     ]
-
-
-def note_lines(markdown: str) -> list[str]:
-    """Each sentence alone, and each line under its heading, as an import gives them."""
-    text = blank_machine_text(markdown.replace("**", ""))[0]
-    titled = [
-        f"{title}: {text[slice(*line)].strip()}"
-        for section in sections(text)
-        if (title := section.title(text))
-        for line in section.lines
-    ]
-    return titled + [text[slice(*span)].strip("#-* ") for span in sentence_spans(text)]

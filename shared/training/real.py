@@ -15,6 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from memwarden.language.labels import Weight
+from memwarden.language.sentences import blank_machine_text, sentence_spans
+from memwarden.language.shapes import sections
 from memwarden.model.claims import ClaimKind, Sensitivity, Setting
 from training.rows import DATA, Mark, Message
 
@@ -78,6 +80,18 @@ def notes(split: Split, folder: Path | None = None) -> list[Path]:
     paths = sorted(((folder or Path(os.environ["REAL_TEXT"])) / "notes").glob("*.md"))
     tuned = [path for path in paths if "/".join(path.name.split("+")[:2]) in TUNED_NOTES]
     return [path for path in paths if (path in tuned) != (split is Split.TEST)]
+
+
+def note_lines(markdown: str) -> list[str]:
+    """Each sentence alone, and each line under its heading, as an import gives them."""
+    text = blank_machine_text(markdown.replace("**", ""))[0]
+    titled = [
+        f"{title}: {text[slice(*line)].strip()}"
+        for section in sections(text)
+        if (title := section.title(text))
+        for line in section.lines
+    ]
+    return titled + [text[slice(*span)].strip("#-* ") for span in sentence_spans(text)]
 
 
 def read_training_rows() -> list[Message]:

@@ -16,7 +16,7 @@ export PYTHONPATH=shared
 $python -m training.fit tagger --epochs "${TAGGER_EPOCHS:-10}" --rate 2e-3 &
 tagger=$!
 $python -m training.fit pairs --epochs "${PAIRS_EPOCHS:-12}" --rate 1e-3
-$python -m training.fit screen --epochs "${SCREEN_EPOCHS:-7}" --rate 2e-3
+$python -m training.fit screen --epochs "${SCREEN_EPOCHS:-8}" --rate 2e-3
 wait $tagger
 $python -m training.topics
 $python -m training.validate

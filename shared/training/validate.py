@@ -1,20 +1,24 @@
 """Runs the shipped extractor and judge on the held-out rows, and prints their errors.
 
-Run as `PYTHONPATH=shared .venv/bin/python -m training.validate [messages|pairs|lives] [--errors]`.
+Run as `PYTHONPATH=shared .venv/bin/python -m training.validate [PART ...] [--errors]`.
+The part `notes` needs `REAL_TEXT`, and runs only when it is named.
 """
 
 import argparse
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import combinations
 
 from memwarden.language.classifier import LocalClassifier
 from memwarden.language.embedder import OnnxEmbedder
 from memwarden.language.extractor import LocalExtractor
 from memwarden.language.labels import PairLabel, Weight
+from memwarden.language.sameness import plain_words
 from memwarden.language.store import fetch_models
 from memwarden.model.base import Span
 from memwarden.model.claims import Claim, Relation, Sensitivity, Statement, Turn
 from memwarden.runtime.settings import DEFAULT_EMBEDDING_MODEL, load_settings
+from training.real import Split, note_lines, notes
 from training.rows import Mark, Message, read_lives, read_messages, read_pairs
 
 Outcome = tuple[str, bool, str]
@@ -22,6 +26,7 @@ Outcome = tuple[str, bool, str]
 
 GOOD = {"claims found", "gate recall", "weight right", "caught", "kind right", "merged"}
 NEIGHBOURS = 48
+CLOSEST_IN_NOTES = 500
 
 
 def main() -> None:
@@ -41,6 +46,7 @@ def main() -> None:
         "messages": message_outcomes(LocalExtractor.load(cache), classifier, held_out),
         "pairs": pair_outcomes(classifier, embedder),
         "lives": life_outcomes(classifier, embedder),
+        "notes": note_outcomes(classifier, embedder),
     }
     measures: dict[str, list[tuple[bool, str]]] = defaultdict(list)
     for part in options.parts:
@@ -97,7 +103,7 @@ def pair_outcomes(classifier: LocalClassifier, embedder: OnnxEmbedder) -> Iterat
     for pair in (pair for pair in read_pairs() if pair.held_out):
         found = relations(classifier, embedder, pair.second, [pair.first]).get(pair.first)
         case = f"{pair.label} | {pair.first} | {pair.second} -> {found}"
-        merged, conflicts = found is Relation.DUPLICATE, found not in (None, Relation.DUPLICATE)
+        merged, conflicts = found is Relation.DUPLICATE, bool(found and found.is_conflict)
         yield "merged" if pair.label is PairLabel.DUPLICATE else "wrongly merged", merged, case
         if pair.label is PairLabel.COMPATIBLE:
             yield "false alarms", conflicts, case
@@ -126,6 +132,25 @@ def relations(
     return {
         each.id: each.relation for each in classifier.compare(Statement(id="", text=text), nearest)
     }
+
+
+def note_outcomes(classifier: LocalClassifier, embedder: OnnxEmbedder) -> Iterator[Outcome]:
+    """The closest lines of each real note that differ in their words. Read any that merge."""
+    pairs = []
+    for path in [*notes(Split.TRAIN), *notes(Split.TEST)]:
+        found = note_lines(path.read_text(encoding="utf-8"))
+        lines = {" ".join(plain_words(line)): line for line in found if len(line.split()) > 2}
+        vectors = {words: embedder.embed(line) for words, line in lines.items()}
+        pairs += [
+            (float(vectors[a] @ vectors[b]), lines[a], lines[b])
+            for a, b in combinations(lines, 2)
+            if a not in b and b not in a
+        ]
+    for similarity, first, second in sorted(pairs, reverse=True)[:CLOSEST_IN_NOTES]:
+        earlier = Statement(id="a", text=first, similarity=similarity)
+        findings = classifier.compare(Statement(id="b", text=second), [earlier])
+        merged = any(each.relation is Relation.DUPLICATE for each in findings)
+        yield "lines of notes merged", merged, f"{first} | {second}"
 
 
 if __name__ == "__main__":
