@@ -19,7 +19,6 @@ from statistics import median
 
 from tests.support.hooks import Project, context_in
 from tests.support.product import running_product
-from tests.support.waiting import wait_until
 from training.real import Split, read_corpus
 
 
@@ -39,18 +38,19 @@ def timed(work):
 
 
 def replay(project, rows):
-    api = project.api
+    api, seen = project.api, set()
     for project.session, conversation in groupby(rows, lambda row: row["conversation"]):
         start = lines_in(project.send("SessionStart", source="startup"))
         for row in conversation:
             if row["before"]:
                 project.record("assistant", row["before"])
-            before = {each["id"] for each in api.pending()}
             _, bare = timed(lambda: subprocess.run([sys.executable, "-c", ""], check=True))
             output, took = timed(lambda r=row: project.send("UserPromptSubmit", prompt=r["text"]))
             project.record("user", row["text"])
-            wait_until(lambda: not api.get("/api/status")["backlog"], "the prompt to be read")
-            cards = [each for each in api.pending() if each["id"] not in before]
+            latest = api.get("/api/ingests", limit=1)["items"]
+            new = api.finished(latest[0]["id"])["proposals"] if latest else []
+            cards = [each for each in new if each["status"] == "PENDING" and each["id"] not in seen]
+            seen.update(each["id"] for each in cards)
             yield row | {
                 "start": start,
                 "added": lines_in(output),
@@ -66,7 +66,7 @@ def replay(project, rows):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--out", type=argparse.FileType("w"), required=True)
     parser.add_argument("--most", type=int, help="prompts of each repository")
     parser.add_argument("repositories", nargs="+")
     arguments = parser.parse_args()
@@ -74,8 +74,9 @@ def main():
     for name in arguments.repositories:
         with tempfile.TemporaryDirectory() as folder, running_product(folder) as product:
             project = Project(product, Path(folder, "project"))
-            results += replay(project, [r for r in rows if r["source"] == name][: arguments.most])
-    arguments.out.write_text("".join(f"{json.dumps(each)}\n" for each in results))
+            for each in replay(project, [r for r in rows if r["source"] == name][: arguments.most]):
+                results.append(each)
+                print(json.dumps(each), file=arguments.out, flush=True)
     totals = Counter()
     for each in results:
         totals.update({name: len(each[name]) for name in ("cards", "start", "added", "shown")})
