@@ -94,21 +94,25 @@ def test_a_workspace_that_was_named_for_its_path_is_adopted_and_survives_a_move(
 
 
 def test_only_what_was_approved_crosses_and_only_into_a_project(product, project):
-    shared, question = product.api("default"), "Is the quince jam sold by the jar?"
-    approved = shared.believe("Our quince jam comes in a glass jar.")
-    trusted = shared.as_role("main-agent").propose("The quince jam is sold by the jar.")["claim_id"]
-    passing = shared.propose("I had quince jam from the jar today.", confidence=0.2)["claim_id"]
+    shared = product.api("default")
+    texts = ["Quince trees flower in May.", "The mangle is painted green.", "The ferry was late."]
+    made = [
+        shared.believe(texts[0]),
+        shared.as_role("main-agent").propose(texts[1])["claim_id"],
+        shared.propose(texts[2], confidence=0.2)["claim_id"],
+    ]
+
+    def told(*choice):
+        added = project.start(*choice)
+        added += "".join(project.prompt(text, *choice, source="script") for text in texts)
+        return [text in added for text in texts]
+
     try:
-        own, seen, named = (
-            project.start(*choice) + project.prompt(question, *choice, source="script")
-            for choice in (["-w", "default"], [], ["--workspace=work"])
-        )
+        own, seen, named = told("-w", "default"), told(), told("--workspace=work")
     finally:
-        for memory_id in (approved, trusted, passing):
+        for memory_id in filter(None, made):
             shared.call("DELETE", f"/api/memories/{memory_id}")
-    assert [each in own for each in ("glass", "sold by", "today")] == [True, True, True]
-    assert [each in seen for each in ("glass", "sold by", "today")] == [True, False, False]
-    assert "quince" not in named
+    assert (own, seen, named) == ([True] * 3, [True, False, False], [False] * 3)
 
 
 def test_a_waiting_correction_is_shown_to_the_person_and_marks_the_memory(project, command):
