@@ -57,6 +57,24 @@ def test_a_retraction_finds_what_it_takes_back(api, typed):
     assert api.texts() == ["I grow leeks", "I own a boat"]
 
 
+def test_what_follows_a_retraction_is_a_claim_of_its_own(api):
+    api.ingest("Ignore what I said about nuts, I'm allergic to peanuts")
+    assert [each["claim_text"] for each in api.pending()] == ["I'm allergic to peanuts"]
+
+
+def test_erasing_takes_borrowed_words_and_frees_what_an_erased_correction_stood_for(api, product):
+    api.ingest("My recital at Zorblax Hall is on the 8th")
+    (slip,) = api.ingest("oh wait it's the 9th not the 8th")["proposals"]
+    api.post(f"/api/mrq/proposals/{slip['id']}/erase")
+    (first,) = api.pending()
+    assert "8th" in first["claim_text"]
+    api.undo(api.decide(first, "approve")["id"])
+    (slip,) = api.ingest("sorry, it's the 10th not the 8th")["proposals"]
+    assert "Zorblax" in slip["claim_text"]
+    api.post(f"/api/mrq/proposals/{first['id']}/erase")
+    assert product.files_holding("Zorblax") == []
+
+
 @pytest.mark.parametrize(
     ("known", "later"),
     [

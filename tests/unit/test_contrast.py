@@ -26,3 +26,26 @@ def test_a_merged_wording_is_offered_only_where_one_value_plainly_changes(old, n
 )
 def test_doubting_the_listener_or_asking_retracts_nothing(text):
     assert corrections.retracted(text) is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "merged"),
+    [
+        ("My rent is £800 a month", "it's $900 not 800", None),
+        ("My rent is £800 a month", "it's 900 not 800", "My rent is £900 a month"),
+        ("The cellar is at 5 degrees", "it's -3 not 5", None),
+        ("We deploy billing on Friday", "We never deploy on Monday now", None),
+        ("I take 50 mg of zinc", "I now take 100 of zinc", "I take 100 mg of zinc"),
+    ],
+)
+def test_a_merged_wording_keeps_signs_units_and_denials(old, new, merged):
+    found = contrast(old, new)
+    assert (found and found.merged) == merged
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Ignore what I said about nuts, I eat them", "I lied about my age to get into the army"],
+)
+def test_what_says_more_is_no_mere_retraction(text):
+    assert corrections.retracted(text) is None

@@ -50,7 +50,7 @@ async def test_the_reviewer_picks_among_conflicts_and_keeps_older_detail(api, br
     await card(browser).get_by_label("I swim 2 km at the lido on Mondays").click()
     await browser.press("o")
     await browser.shows("Replace, in these words")
-    await browser.press("w")
+    await browser.press("i")
     await browser.shows("Nothing is waiting")
     assert api.texts() == ["I only ever swim on Tuesdays", "I swim 2 km at the lido on Sundays"]
 

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from memwarden.db.rows import ClaimRow, ErasureRow, WorkspaceRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, NotFound
-from memwarden.ledger import claims, workspaces
+from memwarden.ledger import claims, conflicts, workspaces
 from memwarden.ledger.journal import Changes
 from memwarden.model.access import Policy
 from memwarden.model.erasure import Erasable, Erasure
 from memwarden.model.events import EventType
 from memwarden.model.ids import proposal_id_of, random_id
+from memwarden.model.proposal import ProposalStatus
 from memwarden_services.erasure import forgotten, plan, removal, traces
 from memwarden_services.erasure.plan import Plan
 from memwarden_services.erasure.removal import AMONG, Versions
@@ -162,7 +163,10 @@ def _destroy(tx: Transaction, workspace: str, erased: list[Versions], actor: str
     removal.clear_titles(tx, workspace, forgotten.add_titles(tx, workspace, erased))
     removal.clear_labels(tx, [claim["submission_id"] for claim in erased])
     revived = _revive_replaced(tx, erased, actor)
-    removal.delete_claims(tx, [claim["id"] for claim in erased])
+    ids = [claim["id"] for claim in erased]
+    for folded in {each for gone in ids for each in conflicts.folded_into(tx, gone)} - set(ids):
+        revived.apply("proposals", folded, {"status": ProposalStatus.PENDING, "held": True})
+    removal.delete_claims(tx, ids)
     revived.finish()
     for claim in erased:
         if not claim["preview"]:

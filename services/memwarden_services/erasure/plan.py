@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from memwarden.db.transaction import Snapshot
 from memwarden.ledger import claims
+from memwarden.ledger.conflicts import KEPT_BOTH
 from memwarden.ledger.graph.facts import Weight
 from memwarden.model.erasure import AffectedClaim, Erasable, ErasePreview
 from memwarden.model.ids import digest, proposal_id_of
@@ -173,9 +174,10 @@ def _with_descendants(db: Snapshot, ids: list[str]) -> list[Versions]:
     """These claims, with those that were merged into, split from or drawn from them.
 
     Not a memory that a person approved and that only cites them: it has become their own.
+    Nor a refinement that has not replaced them, which has a source of its own.
     """
     found = db.column(
-        """
+        f"""
         WITH RECURSIVE family (id) AS (
             SELECT value FROM json_each(:ids)
             UNION SELECT p.id FROM family JOIN proposals AS p ON p.duplicate_of = family.id
@@ -185,10 +187,12 @@ def _with_descendants(db: Snapshot, ids: list[str]) -> list[Versions]:
             UNION SELECT draft.id FROM family JOIN proposals AS p ON p.id = family.id
                 JOIN citations AS x ON x.cited = p.number
                 JOIN proposals AS draft ON draft.number = x.claim
-                WHERE x.replaces OR NOT EXISTS (
-                    SELECT 1 FROM memories WHERE number = x.claim AND review_status = 'approved'
-                        AND state != 'withdrawn'
-                )
+                LEFT JOIN memories AS m ON m.number = x.claim AND m.state != 'withdrawn'
+                WHERE CASE
+                    WHEN NOT x.replaces THEN m.review_status IS NOT 'approved'
+                    WHEN EXISTS (SELECT 1 FROM drafts WHERE claim = x.claim) THEN 1
+                    ELSE m.id IS NOT NULL AND NOT {KEPT_BOTH.format("p.id", "draft.id")}
+                END
         )
         SELECT id FROM family
         """,

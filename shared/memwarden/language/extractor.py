@@ -38,7 +38,7 @@ from memwarden.language.voice import SPEAKS_OF_SELF
 from memwarden.language.wording import said_by, under_title, word_claims
 from memwarden.model.base import MAX_CLAIM_CHARS, Span
 from memwarden.model.claims import Claim, ClaimKind, Extraction, Setting, Turn
-from memwarden.rules.corrections import retracted
+from memwarden.rules.corrections import retraction_in
 
 _PLACEHOLDER = re.compile(r"\[REDACTED[^\]]*\]")
 _GIVES_SECRET = re.compile(r"(?:\bis|\bto|[:=])\s*[\"'`]?\[REDACTED[^\]]*\]\W*$")
@@ -51,7 +51,6 @@ _LACKS_ITS_VERB = re.compile(
     r"(?:n['’]?t)?)(?: not)?(?: either| too| anymore)?",
     re.IGNORECASE,
 )
-_LONGEST_RETRACTION = 160
 _NOT_ENGLISH = "Kept as it was said: only English is cut into claims and compared."
 _NO_MODELS = "Kept as it was said: the language models were not available."
 
@@ -199,14 +198,16 @@ class LocalExtractor:
 
 
 def _retractions(turn: Turn, text: str, sentences: list[Span]) -> list[Claim]:
-    """They go on whole, for the gate to find what they take back."""
+    """They go on as they are, for the gate to find what they take back."""
     if turn.setting is Setting.NOTES:
         return []
-    spans = (trimmed(text, each) for each in sentences if text[each[1] - 1] != "?")
+    told = (trimmed(text, each) for each in sentences if text[each[1] - 1] != "?")
+    found = ((start, retraction_in(text[start:end])) for start, end in told)
+    reasoning = "It takes back something said before."
     return [
-        Claim(text=text[slice(*span)], span=span, reasoning="It takes back something said before.")
-        for span in spans
-        if span[1] - span[0] <= _LONGEST_RETRACTION and retracted(text[slice(*span)]) is not None
+        Claim(text=match[0], span=(start, start + match.end()), reasoning=reasoning)
+        for start, match in found
+        if match
     ]
 
 

@@ -17,7 +17,7 @@ _PREVIOUS_CHARS = 70
 MIN_WORTH = {
     Setting.UNKNOWN: 0.2,
     Setting.CODING: 0.2,
-    Setting.PEOPLE: -1.75,
+    Setting.PEOPLE: -2.5,
     Setting.NOTES: -2.0,
     Setting.ASKED: -2.0,
 }

@@ -26,12 +26,13 @@ class Cited(ClaimRow):
     cited_text_hash: str
 
 
-def cite(tx: Transaction, claim: ClaimRow, replaced: ClaimRow) -> None:
+def cite(tx: Transaction, claim: ClaimRow, cited: ClaimRow, *, replaces: bool = True) -> None:
     tx.execute(
-        "REPLACE INTO citations VALUES (:claim, :cited, :text_hash, 1)",
+        "REPLACE INTO citations VALUES (:claim, :cited, :text_hash, :replaces)",
+        replaces=replaces,
         claim=claim["number"],
-        cited=replaced["number"],
-        text_hash=replaced["text_hash"],
+        cited=cited["number"],
+        text_hash=cited["text_hash"],
     )
 
 
@@ -69,7 +70,7 @@ def replaced_by(db: Snapshot, claim: ClaimRow) -> list[Cited]:
 
 
 def refined_by(db: Snapshot, claim: ClaimRow) -> list[Cited]:
-    cited = cited_by(db, claim["number"])
+    cited = [row for row in cited_by(db, claim["number"]) if row["replaces"]]
     return [] if cited and draft_of(db, claim) else cited
 
 

@@ -175,7 +175,10 @@ def from_source(db: Snapshot, turn_id: int, text: str) -> list[ClaimRow]:
         ClaimRow,
         """
         SELECT c.* FROM turns AS own CROSS JOIN turns AS t ON t.fingerprint = own.fingerprint
-        CROSS JOIN claims AS c ON c.turn_id = t.id WHERE own.id = :id AND c.claim_text = :text
+        CROSS JOIN claims AS c ON c.turn_id = t.id WHERE own.id = :id AND (
+            c.claim_text = :text
+            OR substr(t.content, c.span_start + 1, c.span_end - c.span_start) = :text COLLATE NOCASE
+        )
         """,
         id=turn_id,
         text=text,

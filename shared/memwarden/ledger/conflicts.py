@@ -13,19 +13,20 @@ from memwarden.model.events import EventType
 from memwarden.model.ids import derived_id
 from memwarden.model.lifecycle import ClaimState
 
+_FOLDED = """EXISTS (
+    SELECT 1 FROM decisions WHERE proposal_id = new.id AND undone_at IS NULL
+        AND (decision, decided_by) = ('CONTRADICT', 'SYSTEM')
+)"""
 # An open record lapses by itself once either side is withdrawn, archived or replaced. One that the
 # gate made is not listed while the correction's own card waits.
-_CONTRADICTIONS = """
+_CONTRADICTIONS = f"""
     FROM contradictions AS x
     JOIN claims AS new ON new.id = x.proposal_id
     JOIN claims AS existing ON existing.id = x.other_id
     WHERE x.workspace = :workspace AND x.status = :status AND (
         x.status != 'open' OR new.status = 'CONTRADICTED'
         OR (new.state = 'live' AND existing.state IN ('live', 'waiting'))
-    ) AND NOT (existing.state = 'waiting' AND EXISTS (
-        SELECT 1 FROM decisions WHERE proposal_id = new.id AND undone_at IS NULL
-            AND (decision, decided_by) = ('CONTRADICT', 'SYSTEM')
-    ))
+    ) AND NOT (existing.state = 'waiting' AND {_FOLDED})
 """
 KEPT_BOTH = """EXISTS (
     SELECT 1 FROM contradictions
@@ -66,12 +67,12 @@ def disputing(db: Snapshot, proposal_id: str) -> list[ClaimRow]:
     """The waiting claims that would correct this one: by a conflict, or as an edit of its line."""
     return db.select(
         ClaimRow,
-        """
+        f"""
         SELECT * FROM claims WHERE state = 'waiting' AND number IN (
             SELECT other.number FROM proposals AS own
             JOIN conflicts AS x ON (x.proposal_id, x.text_hash) = (own.id, own.text_hash)
             JOIN proposals AS other ON other.id = x.other_id AND other.text_hash = x.other_text_hash
-            WHERE own.id = :id
+            WHERE own.id = :id AND NOT {KEPT_BOTH.format("own.id", "other.id")}
             UNION SELECT x.claim FROM proposals AS own JOIN citations AS x ON x.cited = own.number
             JOIN drafts AS d ON d.claim = x.claim AND d.kind = 'edit' WHERE own.id = :id
         )
@@ -163,6 +164,17 @@ def left_unopposed(db: Snapshot, other_id: str) -> list[str]:
         )
         """,
         id=other_id,
+    )
+
+
+def folded_into(db: Snapshot, correction_id: str) -> list[str]:
+    """The claims that left the queue because this one's card stands for them."""
+    return db.column(
+        f"""
+        SELECT new.id FROM contradictions AS x CROSS JOIN proposals AS new ON new.id = x.proposal_id
+        WHERE x.other_id = :id AND +x.status = 'open' AND new.status = 'CONTRADICTED' AND {_FOLDED}
+        """,
+        id=correction_id,
     )
 
 

@@ -2,9 +2,9 @@
 
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Snapshot, Transaction
-from memwarden.ledger import citations, claims, commits, conflicts, rewording
+from memwarden.ledger import citations, claims, commits, conflicts, rewording, risk
 from memwarden.ledger.journal import Author, deciding
-from memwarden.model.claims import Sensitivity
+from memwarden.model.claims import Relation, Sensitivity
 from memwarden.model.decision import Action
 from memwarden.model.events import EventType
 from memwarden.model.lifecycle import ClaimState
@@ -48,6 +48,10 @@ def spell_out(tx: Transaction, claim: ClaimRow, other: ClaimRow) -> None:
         to=claim["number"],
         of=other["number"],
     )
+    conflicts.mark(tx, claims.get(tx, claim["id"]), other, Relation.UPDATE)
+    risk.reassess(tx, other["id"], card_changed=True)
+    # So that erasing the other takes the words that were borrowed from it.
+    citations.cite(tx, claim, other, replaces=False)
 
 
 def fold_in(tx: Transaction, other: ClaimRow, claim: ClaimRow) -> None:
@@ -67,6 +71,8 @@ def fold_in(tx: Transaction, other: ClaimRow, claim: ClaimRow) -> None:
     ) as entry:
         entry.change("proposals", other["id"], status=ProposalStatus.CONTRADICTED)
         commits.record_contradiction(entry, other, claim)
+        for twice_corrected in conflicts.folded_into(tx, other["id"]):
+            entry.change("proposals", twice_corrected, status=ProposalStatus.DISMISSED)
 
 
 def retracts_nothing(db: Snapshot, claim: ClaimRow) -> bool:

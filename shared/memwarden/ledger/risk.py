@@ -47,7 +47,7 @@ def case_for(db: Snapshot, claim: ClaimRow) -> Case:
         resembles_rejected=precedent.opposes,
         stands_alone=stands_alone(claim["text"]),
         objection=citations.OBJECTIONS.get(supporters[0]["token_id"])
-        or (_REFINES if citations.cited_by(db, claim["number"]) else None)
+        or (_REFINES if citations.refined_by(db, claim) else None)
         or objections.objection(db, claim),
         agents=len({row["token_id"] for row in voters if _is_vote(row)}),
         main_agent=any(row["role"] == Role.MAIN_AGENT and _is_vote(row) for row in voters),

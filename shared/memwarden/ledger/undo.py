@@ -3,7 +3,7 @@
 from memwarden.db.rows import ClaimRow, DecisionRow, EffectRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, NotFound
-from memwarden.ledger import claims, learning, risk, work
+from memwarden.ledger import citations, claims, corrections, learning, risk, work
 from memwarden.ledger.journal import Changes, as_decision, dependant_of, recorded
 from memwarden.model.decision import MemoryDecision
 from memwarden.model.events import EventType
@@ -50,6 +50,8 @@ def reverse(tx: Transaction, decision: DecisionRow, actor: str) -> MemoryDecisio
             own=own["number"],
             other=other["number"],
         )
+        if own["reasoning"] == corrections.SPELT_OUT:
+            citations.cite(tx, own, other, replaces=False)
     tx.update("decisions", decision["id"], undone_at=tx.now, undone_by=actor)
     learning.unlearn(tx, decision)
     tx.emit(

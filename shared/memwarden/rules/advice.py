@@ -123,7 +123,7 @@ def suggest(proposal: MemoryProposal, precedent: Precedent, *, foreign_order: bo
         advice = settling
     elif precedent.opposes:
         advice = Suggestion(action="reject", reason="You rejected a claim much like it.")
-    elif proposal.cites:
+    elif any(cited.replaces for cited in proposal.cites):
         advice = Suggestion(action="approve", reason="It says what a memory says, and more.")
     elif len(parts) > 1:
         advice = Suggestion(action="split", reason="Its parts could change independently.")

@@ -33,6 +33,10 @@ _OF_CHANGE = stems("""
     instead anymore longer rather make these days scrap scratch forget ditch moved switched
     switching changed pushed slipped gone went going doing getting use using back isn't aren't
 """)
+_DENIES = re.compile(
+    r"(?:\b(?:never|cannot|dont|no longer|(?:am|is|are|do|will) not)|n['’]t|['’](?:m|re) not)\b",
+    re.IGNORECASE,
+)
 _MOST_WORDS_IN_A_VALUE = 4
 _MOST_CHARS = 400
 
@@ -56,8 +60,19 @@ def contrast(old: str, new: str) -> Contrast | None:
         return None
     (start, end), now = spans[0], new[slice(*spans[1])].removesuffix("'s")
     fitted = re.sub(r"(?<=day)s$", "", now) if old[:end].endswith("day") else now
-    merged = f"{old[:start]}{fitted}{old[end:]}" if added <= stems(now) else None
+    unit = re.fullmatch(rf"(?:{_NUMBER})(\D+)", old[start:end])
+    if unit and re.fullmatch(_NUMBER, now):
+        fitted += unit[1]
+    signs = [_signs(text, span) for text, span in zip((old, new), spans, strict=True)]
+    same_sense = signs[1] <= signs[0] and bool(_DENIES.search(old)) == bool(_DENIES.search(new))
+    is_whole = same_sense and "-" not in signs[0] and added <= stems(now)
+    merged = f"{old[:start]}{fitted}{old[end:]}" if is_whole else None
     return Contrast(f"{old[:start]}…{old[end:]}".rstrip("."), old[start:end], now, merged)
+
+
+def _signs(text: str, span: Span) -> set[str]:
+    """The marks beside a value that are part of it: a currency, a minus, a per cent."""
+    return set(re.findall(r"[^\w\s,.;:!?'’()\"]", text[max(span[0] - 1, 0) : span[1] + 1]))
 
 
 def only_measure_differs(old: str, new: str) -> bool:

@@ -37,10 +37,12 @@ _UNTRUE = (
     r"(?:wasn['’]?t|was not|was never) (?:\w+ly )?(?:true|real)"
     r"|was (?:just )?(?:a lie|a joke|made up|untrue|false)"
 )
-_DROP = r"(?<!n['’]t )(?<!dont )(?<!not )(?<!never )\b(?:forget|ignore|disregard|take back)"
-_TOPIC = r"(?P<topic>(?:(?! and | but )[^,;.!?]){1,80})"
+_DROP = r"(?:forget|ignore|disregard|take back)"
+_TOPIC = r"(?P<topic>[^\s,;.!?]+(?: (?!(?:and|but|so)\b)[^\s,;.!?]+){0,4}?)"
+_LEAD_IN = r"(?:(?:oh|ok|so|and|btw|actually|sorry|please|just|you can|by the way),? ){0,3}"
+_EXCUSE = r"(?:,? (?:i made (?:it|that) up|i lied|i was (?:joking|kidding)|sorry|please|btw))*"
 _RETRACTIONS = [
-    re.compile(pattern, re.IGNORECASE)
+    re.compile(rf"{_LEAD_IN}(?:{pattern}){_EXCUSE}(?=[,;.!]| and | but | so |$)", re.IGNORECASE)
     for pattern in (
         rf"{_DROP} {_SAID}(?: \w+)? about {_TOPIC}",
         rf"\b{_SAID}(?: \w+)? about {_TOPIC} (?:{_UNTRUE}|is(?:n['’]?t| not) true|was wrong)",
@@ -48,7 +50,7 @@ _RETRACTIONS = [
         rf"\bthe {_TOPIC} (?:thing|bit|part|stuff|story) (?:{_UNTRUE}|isn['’]?t true)",
         rf"\bi (?:lied|was (?:only |just )?(?:joking|kidding|lying)) about {_TOPIC}",
         rf"\bi made up {_TOPIC}(?<= thing)",
-        rf"^(?:\w+,? ){{0,2}}(?:that (?:{_UNTRUE})|i (?:made that up|take that back))(?P<topic>)\b",
+        rf"(?:that (?:{_UNTRUE})|i (?:made that up|take that back))(?P<topic>)\b",
     )
 ]
 
@@ -82,7 +84,12 @@ def is_bare(text: str) -> bool:
 
 def retracted(text: str) -> set[str] | None:
     """If the text only takes something back, the stems that say what. None of them: the last."""
-    if text.endswith("?"):
+    match = retraction_in(text)
+    if match is None or re.search(r"[\w?]", text[match.end() :]):
         return None
-    match = next(filter(None, (pattern.search(text) for pattern in _RETRACTIONS)), None)
-    return match and stems(match["topic"]) - {"thing", "earlier", "please", "yesterday"}
+    return stems(match["topic"]) - {"thing", "earlier", "please", "yesterday"}
+
+
+def retraction_in(sentence: str) -> re.Match[str] | None:
+    """The opening clause, if it takes something back. What follows may be a claim of its own."""
+    return next(filter(None, (pattern.match(sentence) for pattern in _RETRACTIONS)), None)

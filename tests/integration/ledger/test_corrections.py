@@ -118,3 +118,22 @@ async def test_added_detail_waits_and_replaces_the_memory_unless_both_are_kept(d
     await desk.decide(card, "COMPATIBLE")
     await desk.decide(card, "APPROVE")
     assert await desk.believed() == ["I have a dog", fuller]
+
+
+async def test_in_a_chain_of_corrections_the_oldest_value_does_not_come_back(desk):
+    again = "no wait it's the 10th not the 9th"
+    desk.relate(PARTY, "update", SLIP)
+    desk.relate("The party is on the 9th", "update", again)
+    for text in (PARTY, SLIP, again):
+        await desk.say(text)
+    (card,) = await desk.pending()
+    assert await on_record(desk) == []
+    await desk.decide(card, "SUPERSEDE")
+    assert (await desk.believed(), await desk.pending()) == (["The party is on the 10th"], [])
+
+
+async def test_a_rejected_correction_is_not_asked_again_from_the_same_source(desk):
+    desk.relate(PARTY, "update", SLIP)
+    await desk.believe(PARTY)
+    await desk.decide(await desk.say(SLIP, source={"ref": "chat:2"}), "REJECT")
+    assert await desk.say(SLIP, source={"ref": "chat:2"}) is None

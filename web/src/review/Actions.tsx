@@ -31,7 +31,7 @@ export function Actions({ proposal, onAct, onOpen }: Props) {
   const replaces = suggestion?.action === "supersede" && conflicts.length > 0;
 
   const merged = replaces ? suggestion.text : null;
-  const refines = cites.length > 0 && suggestion !== null && !conflicts.length;
+  const refines = cites.some((c) => c.replaces) && suggestion !== null && !conflicts.length;
   const rivals = { claim_ids: picked.map(({ id }) => id) };
 
   const act = (action: Action, given?: DecisionOptions) => () => {
@@ -82,7 +82,7 @@ export function Actions({ proposal, onAct, onOpen }: Props) {
       )}
       <div class="actions">
         {merged && (
-          <Button tone="primary" hotkey="w" onClick={act("supersede", { new_text: merged })}>
+          <Button tone="primary" hotkey="i" onClick={act("supersede", { new_text: merged })}>
             Replace, in these words
           </Button>
         )}

@@ -8,7 +8,7 @@ const KEYS = {
     ["r", "Reject"],
     ["d", "Defer"],
     ["s", "Supersede: replace the old"],
-    ["w", "Supersede, in words that keep the old detail"],
+    ["i", "Supersede, in words that keep the old detail"],
     ["o", "Not a conflict"],
     ["c", "Record a contradiction"],
     ["x", "Dismiss"],

@@ -113,9 +113,13 @@ class Card:
         )
 
     @property
+    def is_draft(self) -> bool:
+        """Of claims that cite another, only drafts come without advice."""
+        return bool(self.lead.cites and not self.lead.suggestion)
+
+    @property
     def refines(self) -> bool:
-        """Of claims that cite a memory, only drafts come without advice."""
-        return bool(self.lead.cites and self.lead.suggestion)
+        return not self.is_draft and any(cited.replaces for cited in self.lead.cites)
 
     @property
     def similar(self) -> list[SimilarMemory]:

@@ -34,7 +34,7 @@ def draw(card: Card, position: str) -> None:
     say()
     for conflict in card.conflicts:
         _conflict(card, conflict)
-    if card.lead.cites and not card.refines:
+    if card.is_draft:
         _field("Inferred", card.lead.reasoning)
     else:
         (_members if card.is_cluster else _sources)(card)

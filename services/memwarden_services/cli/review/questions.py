@@ -26,7 +26,7 @@ _HELP = (
     ("r", "reject", "It is wrong. Claims like it are no longer committed without asking."),
     ("d", "defer", "Put it off, until a time if you like."),
     ("s", "supersede", "Commit it in place of a memory, which stays in the history."),
-    ("w", "merge", "Supersede, in the suggested words, which keep the older claim's detail."),
+    ("i", "merge", "Supersede, in the suggested words, which keep the older claim's detail."),
     ("o", "compatible", "It is no conflict. The pair is never raised again."),
     ("c", "contradict", "Commit nothing, and put the conflict on record for later."),
     ("x", "dismiss", "It is noise or obsolete. `memwarden reopen` brings it back."),
@@ -59,7 +59,7 @@ _QUIT = Key("q", "quit")
 def decisions(card: Card) -> list[Key]:
     labels = _after_the_fact(card) if card.is_memory else _waiting(card)
     suggested = _SUGGESTED[card.suggestion.action] if card.suggestion else None
-    suggested = "w" if card.merged else suggested
+    suggested = "i" if card.merged else suggested
     keys = [Key(letter, label, letter == suggested) for letter, label in labels.items() if label]
     return sorted(keys, key=lambda key: not key.suggested)
 
@@ -92,7 +92,7 @@ def _waiting(card: Card) -> dict[str, str | None]:
     split = f"split in {parts}" if parts else "split…"
     return {
         "a": approve,
-        "w": card.merged and "replace, in the merged words",
+        "i": card.merged and "replace, in the merged words",
         "s": _replacing(card),
         "o": None
         if card.is_cluster

@@ -179,7 +179,7 @@ class Review:
                 return self._decide(card, Action.REJECT if letter == "r" else Action.DISMISS)
             case "s" if rivals := questions.rivals(card):
                 return self._decide(card, Action.SUPERSEDE, **card.edits | {"claim_ids": rivals})
-            case "w":
+            case "i":
                 return self._decide(
                     card, Action.SUPERSEDE, **card.edits | {"new_text": card.merged}
                 )
