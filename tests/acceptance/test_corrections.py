@@ -9,8 +9,9 @@ def conflicts_of(proposals):
     return [(other["text"], other["kind"]) for each in proposals for other in each["conflicts"]]
 
 
-def test_rules_that_only_share_a_shape_do_not_conflict(api):
+def test_claims_that_only_share_a_shape_do_not_conflict(api):
     rules = ["We use pnpm here", "we're switching to valibot", "use conventional commits"]
+    rules += ["Crate 1 is full", "Crate 0 is full"]
     for text in [*rules, "PRs go against develop not main"]:
         proposal = api.propose(text, confidence=0.9)
         assert proposal["conflicts"] == []
@@ -63,7 +64,7 @@ def test_what_follows_a_retraction_is_a_claim_of_its_own(api):
 
 
 def test_erasing_takes_borrowed_words_and_frees_what_an_erased_correction_stood_for(api, product):
-    api.ingest("My recital at Zorblax Hall is on the 8th")
+    api.propose("My recital at Zorblax Hall is on the 8th", confidence=0.9)
     (slip,) = api.ingest("oh wait it's the 9th not the 8th")["proposals"]
     api.post(f"/api/mrq/proposals/{slip['id']}/erase")
     (first,) = api.pending()

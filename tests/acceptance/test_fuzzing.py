@@ -15,6 +15,7 @@ LEFT_OUT = {
     "GET /api/events": "it never ends",
     "GET /api/harvest/progress": "it never ends",
     "PUT /api/mirror": "it would make folders at random paths",
+    "PUT /api/mirror/rules": "it would write files at random paths",
     "POST /api/harvest/preview": "it would read random paths; the readers have their own fuzzing",
     "POST /api/tokens": "other tests list the tokens",
     "POST /api/workspaces/{name}/erase": "it could erase another test's workspace",

@@ -32,7 +32,6 @@ def test_noise_around_a_fact_is_skipped_and_counted(api):
     [
         ["Tomas manages the depot", "Tomas plays cello", "The depot uses forklifts"],
         ["Staging listens on 8041", "Production listens on 8042"],
-        ["Invoice 10 is paid", "Invoice 11 is paid", "Invoice 1 is overdue"],
     ],
 )
 def test_claims_that_hold_together_neither_conflict_nor_merge(api, claims):

@@ -18,7 +18,7 @@ from memwarden.model.claims import ClaimKind, Sensitivity
 # Far below even: a false flag costs a glance, and a missed one breaks the promise of review.
 MIN_SENSITIVE_ODDS = 0.012
 # Lower still for what would commit by itself, since no person would see it first.
-MIN_SENSITIVE_ODDS_IN_PASSING = 0.004
+MIN_SENSITIVE_ODDS_IN_PASSING = 0.006
 MIN_SCREENED_SHARE = 0.5
 
 _KINDS = {
