@@ -128,3 +128,14 @@ def test_claims_on_one_topic_are_clustered_unless_they_are_about_different_peopl
         api.propose(text, confidence=0.9)
     groups = [[m["claim_text"] for m in each["members"]] for each in api.items("/api/mrq/clusters")]
     assert [sorted(group) for group in groups if len(group) > 1] == [uploads]
+
+
+def test_at_a_terminal_one_key_takes_the_merged_wording(api):
+    api.believe("I take 20 mg of omeprazole every morning")
+    api.ingest("I now take the omeprazole at night")
+    with terminal(api, "review") as screen:
+        assert "i replace, in the merged words" in screen.expect("q quit")
+        screen.press("i", until="u undo the supersede")
+        screen.press("q", until="Nothing waits")
+    (memory,) = api.memories()
+    assert (memory["text"], len(memory["sources"])) == ("I take 20 mg of omeprazole at night", 2)
