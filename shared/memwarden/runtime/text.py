@@ -2,7 +2,7 @@
 
 import io
 from functools import partial
-from itertools import dropwhile
+from itertools import dropwhile, filterfalse
 from typing import IO
 
 import chardet
@@ -15,10 +15,11 @@ def decode(data: bytes) -> str:
 
 
 def encoding_of(stream: IO[bytes]) -> str:
-    """Judged from where the stream stops being ASCII: the first accent can come late."""
+    """Judged from the first lines that are not ASCII. Those can come late, and others are noise."""
     chunks = iter(partial(stream.read, _CHUNK_BYTES), b"")
     telling = dropwhile(_is_plain, chunks)
-    sample = next(telling, b"") + next(telling, b"")
+    lines = (next(telling, b"") + next(telling, b"")).splitlines(keepends=True)
+    sample = b"".join(filterfalse(_is_plain, lines))
     stream.seek(0)
     found = chardet.detect(
         sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True

@@ -114,12 +114,13 @@ def opened(data: DataFolder, name: str, *, tidy: bool) -> Iterator[Conversation]
     """For one hook at a time. `tidy` removes the files of sessions that ended long ago."""
     if not data.sessions.is_dir():
         data.create()
-        data.sessions.mkdir(exist_ok=True)
+        data.sessions.mkdir(0o700, exist_ok=True)
     for old in data.sessions.iterdir() if tidy else ():
         with suppress(OSError):
             if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 old.unlink()
     path, conversation = data.sessions / name, Conversation()
+    path.touch(0o600)
     with hold_lock(path.with_suffix(".lock"), "the session", patience=3):
         with suppress(OSError, ValueError):
             vars(conversation).update(json.loads(path.read_bytes()))

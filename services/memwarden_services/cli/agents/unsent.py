@@ -41,7 +41,7 @@ def see_to(link: Link, named: str | None, projects: list[Project], exchanges: li
         os.closerange(3, 256)
         if exchanges:
             link.data.create()
-            link.data.unsent.mkdir(exist_ok=True)
+            link.data.unsent.mkdir(0o700, exist_ok=True)
             kept = {"named": named, "projects": projects, "exchanges": _scrubbed(exchanges)}
             write_private(link.data.unsent / name, json.dumps(kept))
         if link.remote or not Instance(link.data.root).stopped.exists():
