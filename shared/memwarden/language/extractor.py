@@ -23,7 +23,13 @@ from memwarden.language.sentences import (
     sentence_spans,
     trimmed,
 )
-from memwarden.language.shapes import Section, others_speaking, picked_option, sections
+from memwarden.language.shapes import (
+    Section,
+    assents_for_good,
+    others_speaking,
+    picked_option,
+    sections,
+)
 from memwarden.language.subjects import parse_subject, without_clitic
 from memwarden.language.tagger import Tagger, Tags
 from memwarden.language.times import temporal_context, valid_until
@@ -38,6 +44,7 @@ from memwarden.language.voice import SPEAKS_OF_SELF
 from memwarden.language.wording import said_by, under_title, word_claims
 from memwarden.model.base import MAX_CLAIM_CHARS, Span
 from memwarden.model.claims import Claim, ClaimKind, Extraction, Setting, Turn
+from memwarden.model.memory import LASTING
 from memwarden.rules.corrections import retraction_in
 
 _PLACEHOLDER = re.compile(r"\[REDACTED[^\]]*\]")
@@ -122,7 +129,11 @@ class LocalExtractor:
         reply_to, sentences = said_before(turn, earlier), sentence_spans(text)
         if not sentences:
             return []
-        picks = self._picked(turn, text, reply_to) or _retractions(turn, text, sentences)
+        picks = (
+            self._picked(turn, text, reply_to)
+            or self._assented(turn, text, sentences[0], reply_to)
+            or _retractions(turn, text, sentences)
+        )
         for pick in picks:
             text = _blanked(text, pick.span)
         sentences = sentence_spans(text) if picks else sentences
@@ -163,6 +174,16 @@ class LocalExtractor:
         words = f"{text[span[0] : end]} ({option}){text[end : span[1]]}"
         note = "The option in brackets comes from the turn before."
         return [self._weigh(turn, span, Wording(words, None, True, note), tags)]
+
+    def _assented(self, turn: Turn, text: str, sentence: Span, offer: str) -> list[Claim]:
+        if not (offer and assents_for_good(text[slice(*sentence)])):
+            return []
+        span = trimmed(text, sentence)
+        meant = last_question(offer) or offer[slice(*sentence_spans(offer)[-1])]
+        words = f"{text[slice(*span)]} ({meant})"
+        wording = Wording(words, None, True, "The words in brackets come from the turn before.")
+        claim = self._weigh(turn, span, wording, self._tagger.tag(words))
+        return [claim.model_copy(update={"kind": ClaimKind.INSTRUCTION, "confidence": LASTING})]
 
     def _claim(
         self, turn: Turn, scores: Scores, outline: list[Section], piece: Piece, wording: Wording

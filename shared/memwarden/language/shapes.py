@@ -42,6 +42,14 @@ _OPTION = re.compile(
     r"(?:^|(?<=\s))[*#]*(?:option )?\(?(?P<mark>[1-9]|[a-e](?=[):]))[.):]\**\s+(?=\S)",
     re.IGNORECASE | re.MULTILINE,
 )
+_STANDING_ASSENT = [
+    re.compile(cue, re.IGNORECASE)
+    for cue in (
+        r"\b(?:(?:that|this) way|like (?:that|this)|do (?:that|this|so))\b",
+        r"\b(?:from now on|going forward|in (?:the )?future|always|every time)\b",
+        r"^(?:yes|yeah|yep|ok|okay|sure|good|great|perfect|please|always|do|keep)\b[^?]*$",
+    )
+]
 
 
 @dataclass
@@ -115,6 +123,11 @@ def others_speaking(text: str) -> Iterator[tuple[Span, str]]:
 
 def offers_options(text: str) -> bool:
     return len(_OPTION.findall(text)) > 1
+
+
+def assents_for_good(sentence: str) -> bool:
+    """As in "yes, do it that way from now on", which means nothing without the turn before."""
+    return len(sentence.split()) <= 12 and all(cue.search(sentence) for cue in _STANDING_ASSENT)
 
 
 def picked_option(text: str, offer: str) -> tuple[Span, str] | None:

@@ -184,3 +184,10 @@ def test_a_claim_stands_alone_unless_a_pronoun_points_out_of_it(text, expected):
 def test_a_claim_does_not_stop_inside_a_title_a_list_or_brackets(extractor, content, whole):
     (claim,) = extractor.extract(Turn(content=content, setting=Setting.ASKED)).claims
     assert whole in claim.text
+
+
+@pytest.mark.parametrize("reply", ["yes, do it that way from now on", "Good. Run them."])
+def test_a_standing_assent_names_what_was_offered(extractor, reply):
+    offer = Turn(role="assistant", content="Done. Shall I put tests next to their source files?")
+    claims = extractor.extract(Turn(content=reply), [offer]).claims
+    assert ["next to their source" in each.text for each in claims] == [True] * ("now on" in reply)
