@@ -2,7 +2,7 @@
 
 import io
 from functools import partial
-from itertools import dropwhile, filterfalse
+from itertools import dropwhile
 from typing import IO
 
 import chardet
@@ -19,7 +19,7 @@ def encoding_of(stream: IO[bytes]) -> str:
     chunks = iter(partial(stream.read, _CHUNK_BYTES), b"")
     telling = dropwhile(_is_plain, chunks)
     lines = (next(telling, b"") + next(telling, b"")).splitlines(keepends=True)
-    sample = b"".join(filterfalse(_is_plain, lines))
+    sample = b"".join(line for line in lines if not _is_plain(line))
     stream.seek(0)
     found = chardet.detect(
         sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
