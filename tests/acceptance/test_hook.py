@@ -283,7 +283,7 @@ def test_what_is_typed_while_the_service_is_stopped_is_kept_scrubbed(product, pr
     assert not (data / "up.lock").exists()
 
     (kept,) = data.glob("unsent/*.json")
-    (product.data_dir / "unsent").mkdir(exist_ok=True)
+    (product.data_dir / "unsent").mkdir(0o700, exist_ok=True)
     kept.rename(product.data_dir / "unsent" / kept.name)
     project.env = product.env
     project.start()
