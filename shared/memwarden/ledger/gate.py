@@ -26,6 +26,8 @@ from memwarden.model.lifecycle import CURRENT, ClaimState
 from memwarden.model.proposal import ProposalStatus
 from memwarden.rules import policy
 
+_Related = list[tuple[ClaimRow, Relation]]
+
 _MODELS_MISSING = (Unchecked.MODELS, Unchecked.RETRIES)
 
 
@@ -89,12 +91,13 @@ def _first_check(tx: Transaction, proposal_id: str, findings: list[Finding]) -> 
     ready = [(proposal_id, findings)]
     while ready:
         proposal_id, findings = ready.pop(0)
-        related = _related(tx, claims.get(tx, proposal_id), findings)
-        if [relation for _, relation in related] == [Relation.UPDATE]:
-            corrections.spell_out(tx, claims.get(tx, proposal_id), related[0][0])
         claim = claims.get(tx, proposal_id)
-        _mark_conflicts(tx, claim, findings)
-        original = _original(tx, claim, findings)
+        related = _related(tx, claim, findings)
+        if [relation for _, relation in related] == [Relation.UPDATE]:
+            corrections.spell_out(tx, claim, related[0][0])
+            claim = claims.get(tx, proposal_id)
+        _mark_conflicts(tx, claim, related)
+        original = _original(tx, claim, related)
         if original and not original["processed"]:
             tx.update("work", proposal_id, state="parked", awaits=original["id"], findings=findings)
             continue
@@ -111,7 +114,7 @@ def _first_check(tx: Transaction, proposal_id: str, findings: list[Finding]) -> 
         ready += [(w["id"], [Finding(**each) for each in w["findings"] or ()]) for w in parked]
 
 
-def _settle(tx: Transaction, claim: ClaimRow, related: list[tuple[ClaimRow, Relation]]) -> None:
+def _settle(tx: Transaction, claim: ClaimRow, related: _Related) -> None:
     if corrections.retracts_nothing(tx, claim):
         _record_risk(tx, risk.case_for(tx, claim))
         corrections.drop(tx, claim)
@@ -131,7 +134,7 @@ def _recheck(tx: Transaction, claim: ClaimRow, findings: list[Finding]) -> None:
     work.complete(tx, claim["id"])
     if claim["state"] not in (*CURRENT, ClaimState.PREVIEW):
         return
-    found = _mark_conflicts(tx, claim, findings)
+    found = _mark_conflicts(tx, claim, _related(tx, claim, findings))
     if claim["state"] == ClaimState.LIVE:
         for other in conflicts.current(tx, claim):
             if other["state"] == ClaimState.LIVE:
@@ -142,9 +145,9 @@ def _recheck(tx: Transaction, claim: ClaimRow, findings: list[Finding]) -> None:
         admit(tx, claim["id"])
 
 
-def _mark_conflicts(tx: Transaction, claim: ClaimRow, findings: list[Finding]) -> bool:
+def _mark_conflicts(tx: Transaction, claim: ClaimRow, related: _Related) -> bool:
     found = False
-    for other, relation in _related(tx, claim, findings):
+    for other, relation in related:
         if not relation.is_conflict or not objections.may_conflict(tx, claim, other):
             continue
         if not citations.joins(tx, claim, other) and conflicts.mark(tx, claim, other, relation):
@@ -155,9 +158,7 @@ def _mark_conflicts(tx: Transaction, claim: ClaimRow, findings: list[Finding]) -
     return found
 
 
-def _related(
-    db: Snapshot, claim: ClaimRow, findings: list[Finding]
-) -> list[tuple[ClaimRow, Relation]]:
+def _related(db: Snapshot, claim: ClaimRow, findings: list[Finding]) -> _Related:
     others = ((registry.compared(db, f.id, claim["workspace"]), f.relation) for f in findings)
     return [(other, relation) for other, relation in others if other and _in_reach(claim, other)]
 
@@ -168,9 +169,9 @@ def _in_reach(claim: ClaimRow, other: ClaimRow) -> bool:
     return other["state"] in CURRENT and other["id"] != claim["id"]
 
 
-def _original(db: Snapshot, claim: ClaimRow, findings: list[Finding]) -> ClaimRow | None:
+def _original(db: Snapshot, claim: ClaimRow, related: _Related) -> ClaimRow | None:
     """The earlier claim that this one repeats: for choice a memory, at worst one in flight."""
-    judged = [o for o, relation in _related(db, claim, findings) if relation is Relation.DUPLICATE]
+    judged = [other for other, relation in related if relation is Relation.DUPLICATE]
     opposed = conflicts.ever(db, claim["id"])
     candidates = [
         other
