@@ -271,7 +271,7 @@ def _borrows(db: Snapshot, claim: ClaimRow, rival: ClaimRow) -> bool:
     own = claims.supporters(db, claim["id"])[0]
     said = stems(own["content"][own["span_start"] : own["span_end"]])
     borrowed = stems(claims.get(db, claim["id"])["text"]) & stems(rival["text"]) - said
-    replaced = (each["id"] for each in citations.cited_by(db, claim["number"]) if each["replaces"])
+    replaced = (each["id"] for each in citations.superseded_by(db, claim["number"]))
     return bool(borrowed) and rival["id"] not in replaced
 
 

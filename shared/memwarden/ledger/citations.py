@@ -49,6 +49,11 @@ def cited_by(db: Snapshot, number: int) -> list[Cited]:
     )
 
 
+def superseded_by(db: Snapshot, number: int) -> list[Cited]:
+    """What the claim cites in order to take its place, whatever has become of that since."""
+    return [row for row in cited_by(db, number) if row["replaces"]]
+
+
 def shown(db: Snapshot, number: int, viewer: Caller) -> list[Citation]:
     return [
         Citation(id=claims.public_id(row), text=row["text"], replaces=row["replaces"])
@@ -59,7 +64,7 @@ def shown(db: Snapshot, number: int, viewer: Caller) -> list[Citation]:
 
 def replaced_by(db: Snapshot, claim: ClaimRow) -> list[Cited]:
     """The memories that end when this claim is committed."""
-    ending = [row for row in cited_by(db, claim["number"]) if row["replaces"]]
+    ending = superseded_by(db, claim["number"])
     reworded = [row for row in ending if row["text_hash"] != row["cited_text_hash"]]
     for row in reworded:
         if row["state"] == ClaimState.LIVE and draft_of(db, claim):
@@ -70,21 +75,21 @@ def replaced_by(db: Snapshot, claim: ClaimRow) -> list[Cited]:
 
 
 def refined_by(db: Snapshot, claim: ClaimRow) -> list[Cited]:
-    cited = [row for row in cited_by(db, claim["number"]) if row["replaces"]]
+    cited = superseded_by(db, claim["number"])
     return [] if cited and draft_of(db, claim) else cited
 
 
 def restated_by(db: Snapshot, number: int) -> list[Cited]:
     """The memories that a draft of upkeep's says over again. An edit in the mirror is new."""
     is_restatement = _kind_of_draft(db, number) not in (None, EDIT)
-    return [row for row in cited_by(db, number) if row["replaces"]] if is_restatement else []
+    return superseded_by(db, number) if is_restatement else []
 
 
 def origins(db: Snapshot, proposal_id: str, number: int) -> list[claims.Supporter]:
     """Where a memory was said, and the claims whose words it took. A draft was said nowhere."""
     own, *repeats = claims.supporters(db, proposal_id)
     kind = _kind_of_draft(db, number)
-    taken = [] if kind == EDIT else [row for row in cited_by(db, number) if row["replaces"]]
+    taken = [] if kind == EDIT else superseded_by(db, number)
     earlier = [each for old in taken for each in origins(db, old["id"], old["number"])]
     return [*earlier, *repeats] if kind and earlier else [own, *earlier, *repeats]
 
