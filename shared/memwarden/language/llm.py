@@ -14,6 +14,7 @@ from memwarden.language.voice import FIRST_PERSON
 from memwarden.language.words import OPENS_QUESTION, word_set
 from memwarden.model.base import MAX_CLAIM_CHARS, Record, Span
 from memwarden.model.claims import Claim, Extraction, Turn
+from memwarden.rules.words import quote_pattern
 
 _GLUE = word_set("a an the i me my we our user am is are has have do does and that of in at to")
 _SPEAKER = re.compile(r"(?:i|my|we|our|(?:the )?user)\b", re.IGNORECASE)
@@ -136,9 +137,7 @@ def _is_whole(claim: str, said: str) -> bool:
 
 
 def _locate(quote: str, prose: str) -> Span | None:
-    words = quote.strip(" .!").split()
-    pattern = r"\s+".join(re.sub("['’]", "['’]", re.escape(word)) for word in words)
-    match = re.search(pattern, prose, re.IGNORECASE) if words else None
+    match = quote_pattern(quote.strip(" .!")).search(prose)
     return trimmed(prose, match.span()) if match and re.search(r"\w", match[0]) else None
 
 

@@ -1,10 +1,10 @@
 """The person's own words that an agent says a claim rests on. Only their place is kept."""
 
-import re
 from datetime import timedelta
 
 from memwarden.db.transaction import Snapshot
 from memwarden.model.proposal import Quote
+from memwarden.rules.words import quote_pattern
 
 _REACH = timedelta(hours=24)
 _MOST_TURNS = 100
@@ -28,8 +28,7 @@ def locate(db: Snapshot, workspace: str, quote: str, ref: str | None) -> list[in
         since=db.now - _REACH,
         limit=_MOST_TURNS,
     )
-    words = (re.sub("['’]", "['’]", re.escape(word)) for word in quote.strip(' "“”.').split())
-    pattern = re.compile(r"\s+".join(words), re.IGNORECASE)
+    pattern = quote_pattern(quote.strip(' "“”.'))
     for turn in [each for each in turns if each["ref"] == ref] or turns:
         if (found := pattern.search(turn["content"])) and found[0]:
             return [turn["id"], *found.span()]

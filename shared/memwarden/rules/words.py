@@ -49,6 +49,12 @@ def stems(text: str) -> set[str]:
     return {word.removesuffix("s") or word for word in folded if word not in FUNCTION_WORDS}
 
 
+def quote_pattern(quote: str) -> re.Pattern[str]:
+    """Finds a model's quote of someone, in which case, spacing and apostrophes may have changed."""
+    escaped = (re.sub("['’]", "['’]", re.escape(word)) for word in quote.split())
+    return re.compile(r"\s+".join(escaped), re.IGNORECASE)
+
+
 def case_differs(one: str, other: str) -> bool:
     """Whether a name in code or a unit is written two ways, as "Config.yml" or "10 Mb" can be."""
     ours, theirs = (_case_kept(text) for text in (one, other))
