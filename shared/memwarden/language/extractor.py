@@ -6,16 +6,17 @@ on those in English, and cuts them into claims. `wording` then makes each one st
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from memwarden.language import screen
 from memwarden.language.labels import Being, SkipReason
 from memwarden.language.legibility import is_legible
-from memwarden.language.pieces import Piece, Wording, cut_sentence, piece_at
+from memwarden.language.pieces import Piece, Wording, piece_at
 from memwarden.language.screen import Screen
+from memwarden.language.selection import Scores, kept_pieces
 from memwarden.language.sentences import (
     blank_machine_text,
     cut_to_size,
@@ -49,10 +50,6 @@ from memwarden.rules.corrections import retraction_in
 
 _PLACEHOLDER = re.compile(r"\[REDACTED[^\]]*\]")
 _GIVES_SECRET = re.compile(r"(?:\bis|\bto|[:=])\s*[\"'`]?\[REDACTED[^\]]*\]\W*$")
-_NAMES_PROCEDURE = re.compile(
-    r"\b(?:steps?|process|procedure|workflow|routine|checklist|order|how|before|after)\b",
-    re.IGNORECASE,
-)
 _LACKS_ITS_VERB = re.compile(
     r"(?:(?:yes|no),? )?(?:i|we|s?he|they)(?:['’]m| used to| (?:am|do|does|did|ha[sv]e?|ca|can|was)"
     r"(?:n['’]?t)?)(?: not)?(?: either| too| anymore)?",
@@ -60,39 +57,6 @@ _LACKS_ITS_VERB = re.compile(
 )
 _NOT_ENGLISH = "Kept as it was said: only English is cut into claims and compared."
 _NO_MODELS = "Kept as it was said: the language models were not available."
-
-
-@dataclass(frozen=True)
-class Scores:
-    """What both models made of a text. The tagger has not seen the sentences in `foreign`."""
-
-    first_stage: Screen
-    text: str
-    screened: Tags
-    tagged: Tags
-    foreign: list[Span]
-    setting: Setting
-    benefit: float = 0.0
-
-    def keeps(self, span: Span) -> bool:
-        first, second = self.screened.within(span).worth(), self.best_tags(span).worth()
-        if self.is_foreign(span) and first > -screen.SECOND_LOOK:
-            # For want of the tagger, the second say is the screen's, on the sentence alone.
-            first = second = (first + self.first_stage.tag(self.text[slice(*span)]).worth()) / 2
-        worth = screen.SAY * first + (1 - screen.SAY) * second + self.benefit
-        if worth >= screen.MIN_WORTH[self.setting]:
-            return True
-        # An order in a note is not for now: it was written down to be followed later.
-        return self.setting is Setting.NOTES and self.reason(span) is SkipReason.COMMAND
-
-    def reason(self, span: Span) -> SkipReason:
-        return self.best_tags(span).best(SkipReason)
-
-    def is_foreign(self, span: Span) -> bool:
-        return any(_holds(sentence, span[1] - 1) for sentence in self.foreign)
-
-    def best_tags(self, span: Span) -> Tags:
-        return (self.screened if self.is_foreign(span) else self.tagged).within(span)
 
 
 class LocalExtractor:
@@ -152,11 +116,12 @@ class LocalExtractor:
         benefit = screen.BENEFIT_OF_COMPANY if in_company else 0.0
         scores = Scores(self._screen, text, screened, tagged, foreign, turn.setting, benefit)
         outline = sections(text)
-        pieces = _pieces(scores, outline, skipped, may_answer=bool(question))
+        pieces = kept_pieces(scores, outline, skipped, may_answer=bool(question))
         own_words = " ".join(each.content for each in earlier if _same_voice(each, turn))
         wordings = word_claims(text, pieces, question, own_words)
+        others = list(others_speaking(text))
         return picks + [
-            self._claim(turn, scores, outline, piece, wording)
+            self._claim(turn, scores, outline, others, piece, wording)
             for piece, wording in zip(pieces, wordings, strict=True)
         ]
 
@@ -186,15 +151,21 @@ class LocalExtractor:
         return [claim.model_copy(update={"kind": ClaimKind.INSTRUCTION, "confidence": LASTING})]
 
     def _claim(
-        self, turn: Turn, scores: Scores, outline: list[Section], piece: Piece, wording: Wording
+        self,
+        turn: Turn,
+        scores: Scores,
+        outline: list[Section],
+        others: list[tuple[Span, str]],
+        piece: Piece,
+        wording: Wording,
     ) -> Claim:
         text, start = scores.text, piece.span[0]
         for section in outline:
             title = section.title(text)
-            if title and any(line[0] <= start < line[1] for line in section.lines):
+            if title and any(_holds(line, start) for line in section.lines):
                 is_person = scores.tagged.within(section.lead).best(Being) is Being.PERSON
                 wording = under_title(wording, title, section, is_person=is_person)
-        speaker = next((who for span, who in others_speaking(text) if _holds(span, start)), None)
+        speaker = next((who for span, who in others if _holds(span, start)), None)
         wording = said_by(wording, speaker) if speaker else wording
         if len(wording.text) > MAX_CLAIM_CHARS:
             wording = replace(wording, text=text[slice(*piece.span)], note=None)
@@ -230,59 +201,6 @@ def _retractions(turn: Turn, text: str, sentences: list[Span]) -> list[Claim]:
         for start, match in found
         if match
     ]
-
-
-def _pieces(
-    scores: Scores, outline: list[Section], skipped: list[str], *, may_answer: bool
-) -> list[Piece]:
-    """The stretches of the text that become claims, in the order said."""
-    text, pieces = scores.text, list[Piece]()
-    wholes = [span for section in outline for span in _whole_lines(scores, section)]
-    # A note's lines come one by one, each under a copy of its lead, which was read in its place.
-    leads = [each.lead for each in outline if each.is_heading or scores.setting is Setting.NOTES]
-    for sentence in sentence_spans(text):
-        if any(start < sentence[1] and sentence[0] < end for start, end in wholes + leads):
-            continue
-        found: list[Piece] = []
-        if scores.keeps(sentence):
-            tags, answers = scores.tagged.within(sentence), may_answer and not pieces
-            found = (
-                [Piece(sentence, None, True, opens_sentence=True, is_whole=True)]
-                if scores.is_foreign(sentence)
-                else cut_sentence(text, sentence, tags, may_answer=answers)
-            )
-        if found and scores.setting is Setting.NOTES:
-            # In a note, what stands before a dash is what the rest describes: a command, a file.
-            start, end = found[0].span
-            if text[sentence[0] : start].endswith((" - ", " – ", " — ")):
-                found[0] = replace(found[0], span=trimmed(text, (sentence[0], end)), is_whole=True)
-        pieces += found
-        if not found:
-            skipped.append(scores.reason(sentence).value)
-    for span in wholes:
-        piece = piece_at(text, span, scores.tagged.within(span), first=True)
-        pieces.append(replace(piece, is_whole=True))
-    return sorted(pieces, key=lambda piece: piece.span)
-
-
-def _whole_lines(scores: Scores, section: Section) -> Iterator[Span]:
-    """What is not to be cut: a procedure, and each entry of a list that completes its lead."""
-    text = scores.text
-    entries = [line for line in section.lines if not SPEAKS_OF_SELF.match(text, line[0])]
-    if not section.is_list:
-        return
-    if section.numbered and len(section.lines) > 1:
-        steps = [line for line in entries if not scores.tagged.within(line).subject_span(text)]
-        is_named = _NAMES_PROCEDURE.search(text, *section.lead)
-        if (is_named or 2 * len(steps) > len(section.lines)) and scores.keeps(section.span):
-            yield from cut_to_size(text, section.span)
-            return
-    is_kept = section.title(text) and scores.keeps(section.lead) and scores.keeps(section.span)
-    for line in entries:
-        for start, end in sentence_spans(text[slice(*line)]):
-            span = trimmed(text, (line[0] + start, line[0] + end))
-            if re.search(r"\w", text[slice(*span)]) and (is_kept or scores.keeps(span)):
-                yield span
 
 
 def extract_without_models(turn: Turn) -> Extraction:
