@@ -94,13 +94,7 @@ def _waiting(card: Card) -> dict[str, str | None]:
         "a": approve,
         "i": card.merged and "replace, in the merged words",
         "s": _replacing(card),
-        "o": None
-        if card.is_cluster
-        else "not a conflict"
-        if card.conflicts
-        else "keep both"
-        if card.refines
-        else None,
+        "o": None if card.is_cluster else _clearing(card),
         "c": "record the conflict" if card.conflicts else "contradict…" if card.similar else None,
         "r": f"reject{each}",
         "x": f"dismiss{each}",
@@ -112,6 +106,12 @@ def _waiting(card: Card) -> dict[str, str | None]:
 def _after_the_fact(card: Card) -> dict[str, str | None]:
     confirm = "confirm" + " as edited" * card.is_edited
     return {"a": confirm, "s": _replacing(card), "r": "withdraw as wrong", "x": "dismiss"}
+
+
+def _clearing(card: Card) -> str | None:
+    if card.conflicts:
+        return "not a conflict"
+    return "keep both" if card.refines else None
 
 
 def _replacing(card: Card) -> str | None:
