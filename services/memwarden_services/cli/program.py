@@ -19,8 +19,9 @@ MODULES = {
     "copies": "backup restore mirror erase",
     "decisions": "approve reject edit defer supersede contradict compatible dismiss split reopen "
     "undo decisions",
+    "exports": "export",
     "graph": "graph",
-    "imports": "import imports export",
+    "imports": "import imports",
     "memory": "recall context forget memory",
     "queue": "pending clusters show review contradictions resolve rules",
     "service": "up down autostart serve status doctor",

@@ -1,4 +1,4 @@
-"""Import chats and notes, look after earlier imports, and export a workspace."""
+"""Import chats and notes, and look after earlier imports."""
 
 import os
 import shutil
@@ -16,11 +16,10 @@ import typer
 
 from memwarden import Client
 from memwarden.client.imports import Filters, Options
-from memwarden.errors import Conflict, InvalidInput
+from memwarden.errors import InvalidInput
 from memwarden.model.imports import (
     Caution,
     ColumnRole,
-    ExportFormat,
     Import,
     ImportItem,
     ImportStatus,
@@ -30,7 +29,7 @@ from memwarden.model.imports import (
 )
 from memwarden_services.cli.phrases import counted, tallied
 from memwarden_services.cli.session import Commands, Cursor, Limit, Session, pick
-from memwarden_services.cli.terminal import Styled, say, say_json, say_lines, say_table, warn
+from memwarden_services.cli.terminal import Styled, say, say_json, say_table, warn
 
 app = Commands()
 group = app.group("imports", "List, commit, undo and sync imports.")
@@ -42,8 +41,6 @@ Everything = Annotated[bool, typer.Option("--all", help="Commit unselected items
 
 _SAMPLE = 15
 _ROLES = f"How to take a column of a sheet: {', '.join(get_args(ColumnRole))}."
-
-_BY_SUFFIX: dict[str, ExportFormat] = {".md": "markdown", ".markdown": "markdown", ".csv": "csv"}
 
 _CAUTIONS = {
     Caution.PRIVATE: "private",
@@ -288,61 +285,6 @@ def _followed(session: Session, found: Import, only: Phase | None = None) -> Imp
     except KeyboardInterrupt:
         say(f"It goes on. To stop it: `{session.spelled(f'imports cancel {found.id}')}`.")
         raise typer.Exit(130) from None
-
-
-@app.command()
-def export(
-    session: Session,
-    path: Annotated[Path | None, typer.Argument(help="Leave it out for standard output.")] = None,
-    *,
-    chosen: Annotated[
-        ExportFormat | None,
-        typer.Option("--format", "-f", help="By default from the file's name, or else jsonl."),
-    ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the file.")] = False,
-) -> None:
-    """Export the memories. `jsonl` is complete: importing it restores sources and history too."""
-    chosen = chosen or _BY_SUFFIX.get(path.suffix.lower() if path else "", "jsonl")
-    path = None if str(path) == "-" else path
-    *projects, last = session.covered
-    several, is_stream = bool(projects), path is None or (path.exists() and not path.is_file())
-    if projects and is_stream and (path or chosen not in ("jsonl", "markdown")):
-        warn(f"This is {last.workspace} alone. Name a file to get {projects[0].workspace} too.")
-        projects = []
-    # Each has a file of its own, so that an import can put it back in its place.
-    targets = [
-        (each, path and path.with_stem(f"{path.stem}.{each.workspace}")) for each in projects
-    ]
-    targets.append((last, path))
-    for _, file in targets:
-        if file and file.is_file() and not force:
-            raise Conflict(f"{file} exists. Choose another name, or pass --force.")
-    labelled = several and chosen == "jsonl"
-    files = [_export(each, file, chosen, labelled=labelled) for each, file in targets]
-    if path:
-        lines = (f"Wrote {each['path']}: {chosen}, {each['bytes']:,} bytes." for each in files)
-        result = files[-1] | ({"files": files} if several else {})
-        session.show(result, lambda _: say_lines("\n".join(lines)))
-
-
-def _export(
-    session: Session, path: Path | None, kind: ExportFormat, *, labelled: bool
-) -> dict[str, object]:
-    # An export that breaks off must not look whole, so it is passed on only once it has all come.
-    with tempfile.TemporaryFile() as draft:
-        session.client.export(draft, kind)
-        size = draft.tell()
-        draft.seek(0)
-        label = b'{"workspace": "%b", ' % session.workspace.encode()
-        lines = (label + line[1:] for line in draft) if labelled else draft
-        if path:
-            with open(path, "wb", opener=partial(os.open, mode=0o600)) as file:
-                shutil.copyfileobj(draft, file)
-        elif sys.stdout.isatty():
-            say_lines(b"".join(lines).decode("utf-8-sig"))
-        else:
-            sys.stdout.buffer.writelines(lines)
-    return {"path": str(path), "format": kind, "bytes": size}
 
 
 def _send(
