@@ -27,6 +27,9 @@ class SubmissionRow(TypedDict):
     error: str | None
     created_at: str
     finished_at: str | None
+    ref: str | None
+    replaces: int
+    traceparent: str | None
 
 
 class TurnRow(TypedDict):
@@ -50,6 +53,11 @@ class TurnRow(TypedDict):
     setting: str
     quote: list[int] | None
     about: str | None
+    excerpt: str | None
+    reasoning: str | None
+    valid_from: str | None
+    valid_until: str | None
+    store: str | None
 
 
 class WorkRow(TypedDict):
@@ -106,6 +114,8 @@ class ProposalRow(TypedDict):
     created_at: str
     queued: int
     rank: int
+    checker: Json | None
+    dropped_by: str | None
 
 
 class ClaimRow(ProposalRow):
@@ -156,6 +166,8 @@ class DecisionRow(TypedDict):
     undone_by: str | None
     restored: int
     erased_at: str | None
+    on_behalf_of: str | None
+    undone_on_behalf_of: str | None
 
 
 class EffectRow(TypedDict):

@@ -63,10 +63,28 @@ CREATE TABLE submissions (
     degraded INTEGER NOT NULL DEFAULT 0,
     error TEXT,
     created_at TEXT NOT NULL,
-    finished_at TEXT
+    finished_at TEXT,
+    ref TEXT,  -- names the entry that this is a version of; null in an import
+    replaces INTEGER NOT NULL DEFAULT 0,
+    traceparent TEXT
 );
 CREATE INDEX submissions_by_status ON submissions (workspace, status);
 CREATE INDEX submissions_by_import ON submissions (import_id) WHERE import_id IS NOT NULL;
+CREATE INDEX submissions_by_ref ON submissions (workspace, ref) WHERE ref IS NOT NULL;
+CREATE INDEX submissions_to_begin ON submissions (workspace, ref)
+WHERE replaces AND status = 'accepted';
+
+-- What a producer sent over NATS and intake refused, less its secrets.
+CREATE TABLE dead_letters (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE REFERENCES submissions (id),
+    workspace TEXT NOT NULL REFERENCES workspaces,
+    subject TEXT NOT NULL,
+    reason TEXT,  -- null once it is corrected
+    body JSON TEXT,
+    raw TEXT  -- in place of a body that is no JSON object
+);
+CREATE INDEX dead_letters_by_workspace ON dead_letters (workspace);
 
 CREATE TABLE turns (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -89,6 +107,11 @@ CREATE TABLE turns (
     setting TEXT NOT NULL DEFAULT 'unknown',
     quote JSON TEXT,  -- the turn and span of the words that an agent quoted; empty if not found
     about TEXT,  -- whom a sheet's column says it is about
+    excerpt TEXT,  -- this and the next four are what a producer stated of a ready-made claim
+    reasoning TEXT,
+    valid_from TEXT,
+    valid_until TEXT,
+    store TEXT,
     UNIQUE (submission_id, position)
 );
 CREATE INDEX turns_by_job ON turns (job_id);
@@ -171,7 +194,9 @@ CREATE TABLE proposals (
     rank INTEGER AS (
         CASE risk_level WHEN 'HIGH' THEN 0 WHEN 'MEDIUM' THEN 2000 ELSE 4000 END
         + 1000 * (status = 'DEFERRED') + 100 - priority
-    )
+    ),
+    checker JSON TEXT,  -- the objection of the operator's checker, if it had one
+    dropped_by TEXT  -- the later version of its entry that does not say it
 );
 CREATE INDEX proposals_in_queue ON proposals (workspace, rank) WHERE queued;
 CREATE INDEX proposals_by_age ON proposals (workspace, created_at) WHERE queued;
@@ -318,7 +343,9 @@ CREATE TABLE decisions (
     undone_at TEXT,
     undone_by TEXT,
     restored INTEGER NOT NULL DEFAULT 0,  -- brought back from an export
-    erased_at TEXT  -- when what it was about was erased, after which it cannot be undone
+    erased_at TEXT,  -- when what it was about was erased, after which it cannot be undone
+    on_behalf_of TEXT,
+    undone_on_behalf_of TEXT
 );
 CREATE INDEX decisions_by_workspace ON decisions (workspace);
 CREATE INDEX decisions_by_proposal ON decisions (proposal_id);
@@ -369,6 +396,19 @@ CREATE TABLE rules (
     created_at TEXT NOT NULL,
     UNIQUE (workspace, kind, origin)
 );
+
+-- A workspace's own reasons for a claim to wait.
+CREATE TABLE hold_rules (
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    workspace TEXT NOT NULL REFERENCES workspaces,
+    conditions JSON TEXT NOT NULL,
+    risk_level TEXT NOT NULL CHECK (risk_level IN ('HIGH', 'MEDIUM')),
+    reason TEXT,
+    created_by TEXT NOT NULL,
+    created_at TEXT NOT NULL
+);
+CREATE INDEX hold_rules_by_workspace ON hold_rules (workspace);
 
 -- Requests to forget ------------------------------------------------------------------------------
 

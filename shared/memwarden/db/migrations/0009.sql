@@ -108,3 +108,45 @@ ALTER TABLE turns ADD COLUMN setting TEXT NOT NULL DEFAULT 'unknown';
 ALTER TABLE turns ADD COLUMN quote JSON TEXT;
 CREATE INDEX memories_everywhere ON memories (number) WHERE json_extract(metadata, '$.everywhere');
 ALTER TABLE turns ADD COLUMN about TEXT;
+
+ALTER TABLE submissions ADD COLUMN ref TEXT;
+ALTER TABLE submissions ADD COLUMN replaces INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE submissions ADD COLUMN traceparent TEXT;
+ALTER TABLE turns ADD COLUMN excerpt TEXT;
+ALTER TABLE turns ADD COLUMN reasoning TEXT;
+ALTER TABLE turns ADD COLUMN valid_from TEXT;
+ALTER TABLE turns ADD COLUMN valid_until TEXT;
+ALTER TABLE turns ADD COLUMN store TEXT;
+ALTER TABLE proposals ADD COLUMN checker JSON TEXT;
+ALTER TABLE proposals ADD COLUMN dropped_by TEXT;
+ALTER TABLE decisions ADD COLUMN on_behalf_of TEXT;
+ALTER TABLE decisions ADD COLUMN undone_on_behalf_of TEXT;
+-- Format 8 kept a submission's ref only on its turns.
+UPDATE submissions SET ref = (
+    SELECT iif(count(DISTINCT ref) = 1 AND count(ref) = count(*), min(ref), NULL)
+    FROM turns WHERE submission_id = submissions.id
+) WHERE import_id IS NULL;
+CREATE INDEX submissions_by_ref ON submissions (workspace, ref) WHERE ref IS NOT NULL;
+CREATE INDEX submissions_to_begin ON submissions (workspace, ref)
+WHERE replaces AND status = 'accepted';
+CREATE TABLE dead_letters (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE REFERENCES submissions (id),
+    workspace TEXT NOT NULL REFERENCES workspaces,
+    subject TEXT NOT NULL,
+    reason TEXT,  -- null once it is corrected
+    body JSON TEXT,
+    raw TEXT  -- in place of a body that is no JSON object
+);
+CREATE INDEX dead_letters_by_workspace ON dead_letters (workspace);
+CREATE TABLE hold_rules (
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    workspace TEXT NOT NULL REFERENCES workspaces,
+    conditions JSON TEXT NOT NULL,
+    risk_level TEXT NOT NULL CHECK (risk_level IN ('HIGH', 'MEDIUM')),
+    reason TEXT,
+    created_by TEXT NOT NULL,
+    created_at TEXT NOT NULL
+);
+CREATE INDEX hold_rules_by_workspace ON hold_rules (workspace);
