@@ -14,6 +14,7 @@ from memwarden.bus import subjects
 from memwarden.bus.connection import WORK, Bus, failure_reply
 from memwarden.bus.delivery import Delivery, durable
 from memwarden.bus.messages import Failure, Work
+from memwarden.bus.streams import Owner
 from memwarden.bus.subjects import QUEUER, RECORD_FAILURE, WORK_STREAM
 from memwarden.errors import MemwardenError, Unavailable
 from memwarden.runtime.settings import Settings
@@ -62,7 +63,7 @@ async def drained(bus):
 
 async def test_a_failure_is_retried_after_a_delay(bus):
     recorder = Recorder(bus)
-    async with bus.running():
+    async with bus.running(Owner("led_1")):
         await recorder.publish(work("twice!!"))
         assert await recorder.ended.get() == ("twice!!", "handled")
         await drained(bus)
@@ -72,7 +73,7 @@ async def test_a_failure_is_retried_after_a_delay(bus):
 
 async def test_a_message_that_always_fails_ends_visibly_and_without_its_text(bus):
     recorder = Recorder(bus)
-    async with bus.running():
+    async with bus.running(Owner("led_1")):
         await recorder.publish(work("always" + "!" * 99))
         _, reason = await recorder.ended.get()
         await drained(bus)
@@ -84,7 +85,7 @@ async def test_a_message_that_always_fails_ends_visibly_and_without_its_text(bus
 async def test_heartbeats_keep_slow_work_from_being_delivered_again(bus, monkeypatch):
     monkeypatch.setattr(subjects, "ACK_WAIT", 1.0)
     recorder = Recorder(bus, pause=2.2)
-    async with bus.running():
+    async with bus.running(Owner("led_1")):
         await recorder.publish(work("slow"))
         await drained(bus)
     assert len(recorder.attempts) == 1
@@ -92,7 +93,7 @@ async def test_heartbeats_keep_slow_work_from_being_delivered_again(bus, monkeyp
 
 async def test_garbage_and_repeats_do_not_reach_the_handler(bus):
     recorder = Recorder(bus)
-    async with bus.running():
+    async with bus.running(Owner("led_1")):
         await bus.jetstream.publish(QUEUER.subject, b"\xff{not json")
         for attempt in (1, 1, 2):
             await recorder.publish(work("sound", attempt))
@@ -102,7 +103,7 @@ async def test_garbage_and_repeats_do_not_reach_the_handler(bus):
 
 async def test_a_sender_cannot_make_a_consumer_publish_elsewhere(bus):
     recorder = Recorder(bus)
-    async with bus.running():
+    async with bus.running(Owner("led_1")):
         elsewhere = await bus.nats.subscribe("elsewhere")
         await recorder.publish(work("sound"), reply_to="elsewhere")
         await drained(bus)
@@ -121,7 +122,7 @@ async def test_with_no_way_to_give_up_even_a_refusal_is_retried_until_it_is_reco
     router = NatsRouter(middlewares=[partial(Delivery, refuse=refuse, delays=DELAYS)])
     durable(router, QUEUER)(lambda message: None)
     bus.broker.include_router(router)
-    async with bus.running():
+    async with bus.running(Owner("led_1")):
         await bus.jetstream.publish(QUEUER.subject, b"{not json")
         await drained(bus)
     assert len(reasons) == len(DELAYS) + 3
@@ -141,7 +142,7 @@ async def test_a_failure_in_the_ledger_reaches_the_asker(bus):
         return failure
 
     bus.broker.include_router(router)
-    async with bus.running():
+    async with bus.running(Owner("led_1")):
         reply = await ask(Failure(work_id="日本", reason="fine"))
         assert reply.body.decode() == '{"work_id":"日本","reason":"fine"}'
         with pytest.raises(MemwardenError, match="KeyError"):
@@ -154,7 +155,7 @@ async def test_streams_and_consumers_come_back_after_the_broker_is_wiped(tmp_pat
     with local_nats_server(tmp_path) as server:
         bus = Bus(Settings(nats_url=server.url), "core")
         recorder = Recorder(bus)
-        async with bus.running():
+        async with bus.running(Owner("led_1")):
             await asyncio.to_thread(server.wipe)
             await recorder.publish(work("after"))
             assert await recorder.ended.get() == ("after", "handled")

@@ -33,8 +33,10 @@ def docker_answers():
 
 
 class LocalServer:
-    def __init__(self, folder):
+    def __init__(self, folder, configuration=""):
         self.port = free_port()
+        self.configuration = folder / f"nats-{self.port}.conf"
+        self.configuration.write_text(f"port: {self.port}\n{configuration}")
         self.url = f"nats://127.0.0.1:{self.port}"
         self.store = folder / f"nats-{self.port}"
         self.log = folder / f"nats-{self.port}.log"
@@ -48,7 +50,7 @@ class LocalServer:
         """Start on the same port and store as before, and return once clients are served."""
         if self.running:
             return
-        options = ["-js", "-a", "127.0.0.1", "-p", str(self.port), "-sd", self.store]
+        options = ["-js", "-a", "127.0.0.1", "-c", self.configuration, "-sd", self.store]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen([nats_binary().path, *options], stderr=log)
         while not broker_answers(self.port):
@@ -71,9 +73,9 @@ class LocalServer:
 
 
 @contextmanager
-def local_nats_server(tmp_path):
+def local_nats_server(tmp_path, configuration=""):
     """A server that the test can kill, wipe and start again."""
-    server = LocalServer(tmp_path)
+    server = LocalServer(tmp_path, configuration)
     try:
         server.start()
         yield server

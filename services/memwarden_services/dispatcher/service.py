@@ -19,6 +19,7 @@ from memwarden.bus.messages import (
     Registration,
 )
 from memwarden.bus.subjects import (
+    ANY_WORK,
     APPROVER,
     CLASSIFIER,
     EVENT_STREAM,
@@ -98,7 +99,7 @@ async def sweep(core: Core) -> None:
     while True:
         await asyncio.sleep(_SWEEP_INTERVAL)
         try:
-            info = await core.bus.jetstream.stream_info(WORK_STREAM, "memwarden.work.>")
+            info = await core.bus.jetstream.stream_info(WORK_STREAM, ANY_WORK)
         except NatsError:
             continue
         # A core or a stream that is new may have lost work that a busy queue would hide.

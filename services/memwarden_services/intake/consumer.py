@@ -14,7 +14,7 @@ from nats.js.errors import APIError
 from pydantic import ValidationError
 
 from memwarden.bus.delivery import Delivery, durable
-from memwarden.bus.subjects import INGEST_STREAM, INTAKE
+from memwarden.bus.subjects import ANY_INGEST, INGEST_STREAM, INTAKE
 from memwarden.db.database import Ledger
 from memwarden.db.transaction import Snapshot
 from memwarden.errors import Conflict, InvalidInput, Unavailable
@@ -124,7 +124,7 @@ def attach(core: Core) -> None:
 
 
 def _workspace(message: NatsMessage) -> str | None:
-    name = message.raw_message.subject.split(".", 2)[2]
+    name = message.raw_message.subject.removeprefix(ANY_INGEST.removesuffix(">"))
     return name if re.fullmatch(WORKSPACE_PATTERN, name) else None
 
 

@@ -11,12 +11,14 @@ from fastapi import FastAPI
 
 from memwarden.bus.connection import Bus
 from memwarden.bus.heartbeats import Workers
+from memwarden.bus.streams import Owner
 from memwarden.db.database import BeforeCommit, Clock, Ledger, system_clock
 from memwarden.db.transaction import Snapshot
 from memwarden.hosting.core import Core
+from memwarden.hosting.nats_server import read_access
 from memwarden.language.embedder import OnnxEmbedder
 from memwarden.language.protocols import Embedder
-from memwarden.ledger import tokens
+from memwarden.ledger import submissions, tokens
 from memwarden.ledger.commits import ClaimBelieved
 from memwarden.ledger.graph import facts, schema
 from memwarden.model.access import Policy, Role
@@ -84,8 +86,18 @@ async def run_core(settings: Settings, bus: Bus) -> None:
                 service.attach(core)
             app = _application(core)
             _favour_latency()
-            async with bus.running(), keeping_alive(core.loops):
+            async with (
+                bus.running(await ledger.read(_stream_owner, settings)),
+                keeping_alive(core.loops),
+            ):
                 await server.serve(app, listener)
+
+
+def _stream_owner(db: Snapshot, settings: Settings) -> Owner:
+    """A ledger's id comes from its key, so a backup of it has the same."""
+    embedded, url = read_access(DataFolder(settings.data_dir)), settings.nats_url
+    is_own = bool(embedded and url and url.get_secret_value() == embedded.service_url)
+    return Owner(f"led_{submissions.keyed(db, 'ledger')[:20]}", has_own_broker=is_own)
 
 
 def _favour_latency() -> None:

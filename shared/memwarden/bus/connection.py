@@ -1,6 +1,7 @@
 """One process's FastStream broker: connecting, and waiting out the absence of NATS or the core."""
 
 import asyncio
+import signal
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
@@ -17,7 +18,7 @@ from nats.js import JetStreamContext
 from nats.js.errors import NotFoundError
 from pydantic_core import to_json
 
-from memwarden.bus import subjects
+from memwarden.bus import streams, subjects
 from memwarden.bus.messages import Attempt
 from memwarden.bus.security import security_of, servers_of
 from memwarden.errors import MemwardenError, StartupError, Unavailable
@@ -42,8 +43,8 @@ class Bus:
     """Include routers in `broker` first; their handlers run while `running()` is entered."""
 
     def __init__(self, settings: Settings, name: str) -> None:
-        self._is_core = name == "core"
-        self._replicas = settings.nats_replicas
+        self._settings = settings
+        self._owner: streams.Owner | None = None
         self._attempts: deque[Attempt] = deque(maxlen=_MOST_ATTEMPTS_KEPT)
         self._reconnected = asyncio.Event()
         self._connection: Client | None = None
@@ -52,7 +53,7 @@ class Bus:
             servers_of(settings),
             security=security_of(settings),
             name=f"memwarden-{name}",
-            inbox_prefix=subjects.inbox(worker=not self._is_core),
+            inbox_prefix=subjects.inbox(worker=name != "core"),
             # When reconnects run out, FastStream's pull loop freezes the event loop.
             max_reconnect_attempts=-1,
             reconnect_time_wait=1,
@@ -86,12 +87,14 @@ class Bus:
             self.broker.context.set_global(name, value)
 
     @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
+    async def running(self, owner: streams.Owner | None = None) -> AsyncIterator[None]:
+        """The core names its ledger, and keeps the streams for it. A worker only uses them."""
+        self._owner = owner
         try:
             await self._start()
         except (TimeoutError, NatsError) as error:
             raise StartupError(self.trouble(error)) from None
-        loops = [self._report_attempts, *([self._keep_provisioned] if self._is_core else [])]
+        loops = [self._report_attempts, *([self._keep_provisioned] if owner else [])]
         tasks = [asyncio.create_task(loop()) for loop in loops]
         try:
             yield
@@ -119,8 +122,8 @@ class Bus:
     async def _provision(self) -> bool:
         """False for a worker that has come before the core, which is no reason to give up."""
         try:
-            if self._is_core:
-                await subjects.provision(self.jetstream, self._replicas)
+            if self._owner:
+                await streams.provision(self.jetstream, self._settings, self._owner)
             else:
                 # A worker's credentials need not let it create anything.
                 for consumer in subjects.WORKER_CONSUMERS:
@@ -146,7 +149,12 @@ class Bus:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._reconnected.wait(), _PROVISION_INTERVAL)
             self._reconnected.clear()
-            await _patiently(self._provision)
+            try:
+                await _patiently(self._provision)
+            except StartupError as error:
+                # Another ledger took over after the server was wiped, and we would eat its work.
+                log.error("stopping", problem=str(error))
+                return signal.raise_signal(signal.SIGTERM)
 
     async def _on_reconnect(self) -> None:
         log.info("reconnected to NATS")

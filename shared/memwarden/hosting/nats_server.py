@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from string import Template
 
+from memwarden.bus.subjects import PREFIX
 from memwarden.errors import StartupError
 from memwarden.hosting.nats_binary import FIRST_THAT_SYNCS, Binary
 from memwarden.runtime.folder import DataFolder, write_private
@@ -29,10 +30,10 @@ accounts {
     jetstream: enabled
     users: [{user: service, password: "$service_password"}]
     exports: [
-      {service: "memwarden.ingest.*"}
-      {stream: "memwarden.events.>"}
-      {stream: "memwarden.queue.*"}
-      {stream: "memwarden.progress.>"}
+      {service: "$prefix.ingest.*"}
+      {stream: "$prefix.events.>"}
+      {stream: "$prefix.queue.*"}
+      {stream: "$prefix.progress.>"}
     ]
   }
   PRODUCERS {
@@ -40,15 +41,15 @@ accounts {
       user: producer
       password: "$producer_password"
       permissions {
-        publish: ["memwarden.ingest.*"]
-        subscribe: ["memwarden.events.>", "memwarden.queue.*", "memwarden.progress.>", "_INBOX.>"]
+        publish: ["$prefix.ingest.*"]
+        subscribe: ["$prefix.events.>", "$prefix.queue.*", "$prefix.progress.>", "_INBOX.>"]
       }
     }]
     imports: [
-      {service: {account: MEMWARDEN, subject: "memwarden.ingest.*"}}
-      {stream: {account: MEMWARDEN, subject: "memwarden.events.>"}}
-      {stream: {account: MEMWARDEN, subject: "memwarden.queue.*"}}
-      {stream: {account: MEMWARDEN, subject: "memwarden.progress.>"}}
+      {service: {account: MEMWARDEN, subject: "$prefix.ingest.*"}}
+      {stream: {account: MEMWARDEN, subject: "$prefix.events.>"}}
+      {stream: {account: MEMWARDEN, subject: "$prefix.queue.*"}}
+      {stream: {account: MEMWARDEN, subject: "$prefix.progress.>"}}
     ]
   }
 }
@@ -135,6 +136,7 @@ def configure(folder: DataFolder, access: BrokerAccess, binary: Binary) -> list[
     text = _CONFIGURATION.substitute(
         asdict(access),
         host=LOOPBACK,
+        prefix=PREFIX,
         store=json.dumps(str(path.parent), ensure_ascii=False),
         sync="sync_interval: always" if syncs else "# This server is too old for sync_interval.",
     )

@@ -34,6 +34,17 @@ class Settings(BaseSettings):
     nats_cert: Path | None = None
     nats_key: Path | None = None
     nats_replicas: int = Field(default=1, ge=1, le=5)
+    nats_prefix: str = Field(
+        default="memwarden",
+        max_length=64,
+        pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*(\.[A-Za-z0-9_-]+)*$",
+    )
+    nats_ingest_mb: int | None = Field(default=None, ge=2)
+    nats_work_mb: int | None = Field(default=None, ge=2)
+    nats_events_mb: int | None = Field(default=None, ge=1)
+    nats_events_days: float | None = Field(default=None, ge=0.01, le=36_500)
+    checker: bool = False
+    checker_timeout: float = Field(default=2, gt=0, le=60)
 
     embedding_model: str = DEFAULT_EMBEDDING_MODEL
     llm_url: str | None = None

@@ -44,9 +44,10 @@ def _token(
     if not is_bare(context):
         return
     if nats:
-        url, subject = _producer_url(session), f"memwarden.ingest.{session.workspace}"
+        prefix = session.settings.nats_prefix
+        url, subject = _producer_url(session), f"{prefix}.ingest.{session.workspace}"
         session.show({"url": url, "subject": subject}, lambda _: say(url))
-        hint(f"Publish to {subject}; subscribe to memwarden.events.>")
+        hint(f"Publish to {subject}; subscribe to {prefix}.events.>")
     else:
         say_lines(context.get_help())
 
