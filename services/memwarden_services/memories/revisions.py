@@ -100,6 +100,8 @@ def _check(memory: queries.ShownMemory, version: int | None) -> None:
 
 def _edit(entry: Entry, claim: ClaimRow, memory: MemoryRow, request: MemoryEdit) -> None:
     _require_live(memory)
+    if request.pinned is False and memory["store"] == Store.VAULT:
+        memory["store"] = _before_pinning(entry.tx, memory["id"])
     values: Row = {"store": _store(claim, memory, request)}
     if ends := request.model_dump(include={*_ENDS}, exclude_unset=True):
         values |= {name: moment and stamp(moment) for name, moment in ends.items()}
@@ -157,6 +159,15 @@ def _store(claim: ClaimRow, memory: MemoryRow, request: MemoryEdit) -> Store:
     if unpinned or present is assigned(memory["confidence"]):
         return assigned(memory["confidence"] if request.confidence is None else request.confidence)
     return present
+
+
+def _before_pinning(tx: Transaction, memory_id: str) -> str:
+    query = """
+        SELECT json_extract(before, '$.store') AS store FROM effects
+        WHERE target_id = :id AND json_extract(after, '$.store') = 'vault' AND store != 'vault'
+        ORDER BY decision DESC LIMIT 1
+    """
+    return str(tx.value(query, id=memory_id) or Store.VAULT)
 
 
 def _rewrites(request: MemoryEdit) -> bool:

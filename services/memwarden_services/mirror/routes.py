@@ -1,6 +1,7 @@
 """Turn a workspace's Markdown mirror on and off."""
 
 import asyncio
+import os
 import shutil
 from pathlib import Path
 
@@ -82,16 +83,19 @@ async def stop_mirror(call: Reviewer) -> MirrorAnswer:
 
 def _usable(given: str, mirrors: set[str]) -> str:
     """A file that was there under one of our names would be taken for an edit."""
+    given = os.path.expanduser(given)  # noqa: PTH111 - which leaves an unknown ~user as it is
     if not Path(given).is_absolute():
-        raise InvalidInput("path: must be absolute")
+        raise InvalidInput("path: must be absolute, or start with ~/")
     if Path(given).name in RULES_FILES:
         raise InvalidInput("path: must be a folder; `memwarden mirror rules` writes to that file")
     try:
         path = Path(given).resolve()
+        if path.is_file() or (str(path) not in mirrors and mirrors & set(map(str, path.parents))):
+            raise InvalidInput("path: must be a folder, and not inside another mirror")
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
         names = {each.name for each in path.iterdir()} - {".obsidian", ".DS_Store"}
     except (OSError, ValueError, RuntimeError) as error:
         raise InvalidInput(f"path: {getattr(error, 'strerror', 'is no usable path')}") from None
-    if str(path) not in mirrors and (names or mirrors & set(map(str, path.parents))):
-        raise InvalidInput("path: must be an empty folder, and not inside another mirror")
+    if str(path) not in mirrors and names:
+        raise InvalidInput("path: must be an empty folder")
     return str(path)

@@ -237,7 +237,9 @@ class Mirrors:
         try:
             await copy.sync()
         except (OSError, MemwardenError, TimeoutExpired) as error:
-            if (news := MirrorNews(error=str(error))) != self._news.get(path):
+            cause = getattr(error, "strerror", None)
+            told = f"Its files cannot be written: {cause.lower()}." if cause else str(error)
+            if (news := MirrorNews(error=told)) != self._news.get(path):
                 log.error("the mirror failed", workspace=place["mirrored"], error=news.error)
         else:
             self._copies[path] = copy

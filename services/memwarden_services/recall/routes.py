@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from memwarden.db.paging import MAX_LIMIT, Window
-from memwarden.http.context import Member
+from memwarden.http.context import Member, Peek
 from memwarden.model.base import VERBATIM, Request
 from memwarden.model.recall import DEFAULT_BUDGET, MAX_QUERY_CHARS, Context, SearchResults
 from memwarden_services.memories.routes import Wanted
@@ -30,6 +30,7 @@ async def search_memories(
     limit: Limit = 10,
     cursor: str | None = None,
     explain: bool = False,
+    peek: Peek = False,
 ) -> SearchResults:
     """By words and by meaning, best first. When nothing is relevant, nothing is returned."""
     found = await call.read(
@@ -41,7 +42,8 @@ async def search_memories(
         model=call.core.embedder.model,
         explain=explain,
     )
-    call.core.accesses.update(hit.id for hit in found.items)
+    if not peek:
+        call.core.accesses.update(hit.id for hit in found.items)
     return found
 
 

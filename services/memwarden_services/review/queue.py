@@ -1,6 +1,7 @@
 """The review queue: what waits, the views beside it, and its deferrals and reminders."""
 
 import asyncio
+import json
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Literal
@@ -22,18 +23,21 @@ from memwarden.model.events import EventType
 from memwarden.model.memory import LASTING
 from memwarden.model.proposal import (
     FlowStep,
+    Group,
     MemoryProposal,
     ProposalStatus,
     RiskLevel,
 )
 
-View = Literal["low-confidence", "unreviewed", "dismissed"]
+View = Literal["pending", "deferred", "low-confidence", "unreviewed", "dismissed"]
 
 _FLOWED_THROUGH = """
     state = 'live'
     AND (SELECT review_status FROM memories WHERE number = claims.number) = 'unreviewed'
 """
 _VIEWS: dict[View, str] = {
+    "pending": "queued AND status = 'PENDING'",
+    "deferred": "queued AND status = 'DEFERRED'",
     "low-confidence": f"({_FLOWED_THROUGH} AND confidence < {LASTING} OR {IMPORTED_IN_DOUBT})",
     "unreviewed": _FLOWED_THROUGH,
     "dismissed": "state = 'refused' AND NOT preview",
@@ -75,6 +79,20 @@ def beside(
     query = f"SELECT * FROM claims WHERE +workspace = :workspace AND {_VIEWS[view]}"
     rows = window.newest(db, ClaimRow, query, workspace=workspace)
     return window.page(rows, lambda row: cards.card(db, row, viewer))
+
+
+def outline(db: Snapshot, workspace: str, view: View, *, versions: bool) -> list[Group]:
+    """The whole of a view, without its cards."""
+    listed = "json_group_object(id, version)" if versions else "'{}'"
+    rows = db.execute(
+        f"""
+        SELECT risk_level, count(*), {listed} FROM (
+            SELECT * FROM claims WHERE workspace = :workspace AND {_VIEWS[view]}
+        ) GROUP BY risk_level ORDER BY min(rank)
+        """,
+        workspace=workspace,
+    )
+    return [Group(risk_level=risk, size=n, versions=json.loads(ids)) for risk, n, ids in rows]
 
 
 def wake_deferred(tx: Transaction) -> None:

@@ -40,8 +40,15 @@ from memwarden.model.decision import (
     Resolution,
     Rule,
 )
-from memwarden.model.ids import random_id
-from memwarden.model.proposal import Clusters, FlowStep, MemoryProposal, ProposalStatus, RiskLevel
+from memwarden.model.ids import derived_id, random_id
+from memwarden.model.proposal import (
+    Clusters,
+    FlowStep,
+    Group,
+    MemoryProposal,
+    ProposalStatus,
+    RiskLevel,
+)
 from memwarden_services.review import clusters, queue
 
 router = APIRouter(prefix="/api/mrq", tags=["review"])
@@ -70,10 +77,11 @@ class ProposalAnswer(Record):
 
 @router.get("/pending")
 async def pending(
-    call: Reviewer, window: Paged, risk_level: RiskLevel | None = None
+    call: Reviewer, window: Paged, risk_level: RiskLevel | None = None, deferred: bool = True
 ) -> Page[MemoryProposal]:
     """HIGH first. Within a risk level: by priority, then longest waiting, and deferred last."""
-    return await call.read(queue.pending, window, call.caller, risk_level=risk_level)
+    status = None if deferred else ProposalStatus.PENDING
+    return await call.read(queue.pending, window, call.caller, status=status, risk_level=risk_level)
 
 
 @router.get("/deferred")
@@ -99,10 +107,22 @@ async def dismissed(call: Reviewer, window: Paged) -> Page[MemoryProposal]:
     return await call.read(queue.beside, window, call.caller, "dismissed")
 
 
+@router.get("/outline")
+async def outline(
+    call: Reviewer, window: Short, view: queue.View = "pending", versions: bool = False
+) -> Page[Group]:
+    """How much a whole view holds, and with `versions`, what. `pending` is what is not deferred."""
+    return window.of(await call.read(queue.outline, view, versions=versions))
+
+
 @router.get("/clusters")
-async def list_clusters(call: Reviewer, window: Short) -> Clusters:
-    """The newest 200 pending proposals in groups of similar ones, largest first."""
-    found = await call.read(clusters.waiting_clusters, call.caller)
+async def list_clusters(call: Reviewer, window: Short, singles: bool = True) -> Clusters:
+    """The newest 200 pending proposals in groups of similar ones, largest first.
+
+    Without `singles`, the groups of two or more are sought in the whole queue.
+    """
+    find = clusters.waiting_clusters if singles else clusters.in_whole_queue
+    found = await call.read(find, call.caller)
     return found.model_copy(update=dict(window.of(found.items)))
 
 
@@ -130,6 +150,10 @@ async def flow_over_time(
 @router.get("/proposals/{proposal_id}")
 async def get_proposal(call: Member, proposal_id: str) -> ProposalAnswer:
     return ProposalAnswer(proposal=await call.read(cards.get, proposal_id, call.caller))
+
+
+class Count(Record):
+    count: int
 
 
 class RuleAnswer(Record):
@@ -187,6 +211,12 @@ async def list_contradictions(
     return await call.read(conflicts.contradictions, window, status=status)
 
 
+@router.get("/contradictions/count")
+async def count_contradictions(call: Reviewer) -> Count:
+    """How many are open."""
+    return Count(count=await call.read(conflicts.count_contradictions))
+
+
 @router.post("/contradictions/{contradiction_id}/resolve")
 async def resolve(call: Reviewer, contradiction_id: str, resolution: Resolution) -> Decided:
     """Keep one side or both. The other is superseded if it was a memory, else rejected."""
@@ -222,7 +252,9 @@ async def _decide(call: RequestContext, command: Command) -> Decided:
 
 
 async def _decide_batch(call: RequestContext, command: DecideBatch) -> BatchResult:
-    batch_id = random_id("batch")
+    batch_id = derived_id(
+        "batch", call.workspace, call.caller.id, command.batch.key or random_id("")
+    )
     results = await call.ledger.read(_results, await _send(call, batch_id, command))
     # A batch that is sent again gets its first answer, and with it the id that undoes it.
     batch_ids = {result.decision.batch_id for result in results if result.decision}

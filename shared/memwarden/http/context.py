@@ -185,4 +185,5 @@ Owner = Annotated[RequestContext, Depends(_owner)]
 Paged = Annotated[Window, Depends(_window)]
 Short = Annotated[Window, Depends(_whole)]
 """For a short list, which comes whole unless a `limit` is given."""
+Peek = Annotated[bool, Query(description="Look without counting it as a recall.")]
 Wait = Annotated[float, Query(ge=0, le=60, description="Seconds to wait for it to finish.")]

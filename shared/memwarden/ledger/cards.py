@@ -141,6 +141,7 @@ def _source(row: claims.Supporter, *, whole: bool, committed: bool) -> Source:
     return Source(
         kind=row["source_kind"],
         ref=row["ref"],
+        title=row["title"] if whole else None,
         agent_id=row["agent_id"],
         speaker=row["speaker"],
         said_at=row["said_at"],

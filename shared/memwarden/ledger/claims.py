@@ -25,6 +25,7 @@ class Supporter(ProposalRow):
     content: str
     offset: int
     ref: str | None
+    title: str | None
     tags: list[str]
     quote: list[int] | None
     source_kind: str
@@ -124,13 +125,14 @@ def supporters(db: Snapshot, proposal_id: str) -> list[Supporter]:
             WHERE p.status = 'MERGED'
         )
         SELECT
-            p.*, t.content, t.offset, t.ref, t.tags, t.quote,
+            p.*, t.content, t.offset, t.ref, t.tags, t.quote, part.title,
             s.source_kind, s.agent_id, s.token_id, s.role, tokens.revoked_at
         FROM merged
         JOIN proposals AS p ON p.id = merged.id
         JOIN turns AS t ON t.id = p.turn_id
         JOIN submissions AS s ON s.id = p.submission_id
         LEFT JOIN tokens ON tokens.id = s.token_id
+        LEFT JOIN import_parts AS part ON part.submission_id = s.id
         ORDER BY depth, p.number
         """,
         id=proposal_id,

@@ -70,10 +70,7 @@ def reverse(tx: Transaction, decision: DecisionRow, actor: str) -> MemoryDecisio
 
 def _refuse_if_depended_on(db: Snapshot, decision: DecisionRow) -> None:
     if later := dependant_of(db, decision):
-        raise Conflict(
-            f"The later decision {later['id']} ({later['decision']} by {later['actor']}) depends "
-            f"on {decision['id']}. Undo that one first."
-        )
+        raise Conflict(f"A later decision depends on it. Undo that one first: {later['id']}")
 
 
 def _emit_update(tx: Transaction, before: ClaimRow, actor: str) -> None:

@@ -72,6 +72,9 @@ class BatchRequest(Request):
     versions: Versions = {}
     reason: Reason | None = None
     wake_at: Moment | None = None
+    key: Label | None = Field(
+        default=None, description="Your requests with one key make one batch, and have one undo."
+    )
 
 
 class ClusterRequest(DecisionOptions):

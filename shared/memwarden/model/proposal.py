@@ -60,6 +60,7 @@ class Source(Record):
 
     kind: SourceKind
     ref: str | None = None
+    title: str | None = Field(default=None, description="Of the imported conversation or document.")
     agent_id: str | None = None
     speaker: str | None = None
     said_at: Moment | None = None
@@ -185,6 +186,14 @@ class MemoryProposal(Record):
     created_at: Moment
 
 
+class Group(Record):
+    """All of a view's proposals that have one risk level."""
+
+    risk_level: RiskLevel
+    size: int
+    versions: dict[str, int] = Field(description="By proposal id, if they were asked for.")
+
+
 class Cluster(Record):
     """Waiting proposals that are close enough to decide as one."""
 
@@ -198,7 +207,7 @@ class Cluster(Record):
 class Clusters(Record):
     items: list[Cluster]
     next_cursor: str | None = None
-    truncated: bool = Field(description="Only the newest waiting proposals were grouped.")
+    truncated: bool = Field(description="Not all waiting proposals were grouped.")
     degraded: bool = Field(description="Some had no vector, so repeats may stand apart.")
 
 

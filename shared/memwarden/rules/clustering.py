@@ -39,7 +39,7 @@ def group(
 
 def mentions(text: str, subject: Subject) -> bool:
     """Claims of one shape about different things lie close, but make no one memory."""
-    called = content_words(f"{subject.name or ''} {subject.role or ''}".casefold())
+    called = content_words((subject.name or subject.role or "").casefold())
     said = {word.removesuffix("'s").removesuffix("s") for word in words(text.casefold())}
     return any(word.removesuffix("s") in said for word in called)
 

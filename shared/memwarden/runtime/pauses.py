@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 
 from memwarden.errors import Conflict
 from memwarden.runtime.folder import DataFolder, write_private
@@ -25,6 +25,11 @@ class Pauses:
         at = datetime.fromisoformat(moment).timestamp() if moment else time.time()
         spans = (self._spans.get(name, (0, 0)) for name in (EVERYWHERE, *workspaces))
         return any(since <= at < until for since, until in spans)
+
+    def until(self, workspaces: Iterable[str]) -> datetime | None:
+        """When the pause that covers them ends, if there is one and it has an end."""
+        end = max(self._spans.get(name, (0, 0))[1] for name in (EVERYWHERE, *workspaces))
+        return datetime.fromtimestamp(end, UTC) if time.time() < end < math.inf else None
 
     def refuse(self, *workspaces: str) -> None:
         if self.cover(workspaces):
