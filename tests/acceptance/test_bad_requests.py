@@ -66,7 +66,7 @@ def test_an_unknown_id_is_not_found(api, method, path):
 
 
 @pytest.mark.parametrize(
-    "params", [{"workspace": "../etc"}, {"workspace": "a.b"}, {"limit": 1001}, {"cursor": "x"}]
+    "params", [{"workspace": "../etc"}, {"workspace": "a\nb"}, {"limit": 1001}, {"cursor": "x"}]
 )
 def test_a_faulty_parameter_is_named(api, params):
     assert next(iter(params)) in cause(api.request("GET", "/api/mrq/pending", params=params), 422)

@@ -1,19 +1,18 @@
 """Tokens and workspaces."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Path
+from fastapi import APIRouter
 
 from memwarden.http.context import AnyCaller, AnyReviewer, Member, Short
 from memwarden.ledger import tokens, workspaces
 from memwarden.model.access import (
-    WORKSPACE_PATTERN,
     Caller,
     IssuedToken,
     Token,
     TokenRequest,
     Workspace,
     WorkspaceChange,
+    WorkspaceFilter,
+    WorkspaceName,
 )
 from memwarden.model.base import Page, Record
 
@@ -36,7 +35,7 @@ async def create_token(call: AnyReviewer, request: TokenRequest) -> IssuedToken:
 
 @router.get("/tokens")
 async def list_tokens(call: AnyReviewer, window: Short) -> Page[Token]:
-    return window.of(await call.ledger.read(tokens.managed_by, call.caller))
+    return await call.ledger.read(tokens.managed_by, call.caller, window)
 
 
 @router.delete("/tokens/{token_id}")
@@ -45,16 +44,24 @@ async def revoke_token(call: AnyReviewer, token_id: str) -> Token:
 
 
 @router.get("/workspaces")
-async def list_workspaces(call: AnyCaller, window: Short) -> Page[Workspace]:
-    """Those that the token may enter, with what waits in each."""
-    return window.of(await call.ledger.read(workspaces.visible_to, call.caller))
+async def list_workspaces(
+    call: AnyCaller,
+    window: Short,
+    q: str | None = None,
+    name: str | None = None,
+    waiting: bool = False,
+) -> Page[Workspace]:
+    """Those that the token may enter, by name, with what waits in each.
+
+    `q` is a part of the name in any case, and `name` the whole. `waiting` leaves out empty queues.
+    """
+    wanted = WorkspaceFilter(q=q, name=name, waiting=waiting)
+    return await call.ledger.read(workspaces.visible_to, call.caller, window, wanted)
 
 
-@router.patch("/workspaces/{name}")
+@router.patch("/workspaces/{name:path}")
 async def change_workspace(
-    call: AnyReviewer,
-    name: Annotated[str, Path(pattern=WORKSPACE_PATTERN)],
-    change: WorkspaceChange,
+    call: AnyReviewer, name: WorkspaceName, change: WorkspaceChange
 ) -> WorkspaceAnswer:
     call.require_access(name)
     changed = await call.ledger.write(workspaces.configure, name, change, call.caller)

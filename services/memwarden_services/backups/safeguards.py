@@ -6,6 +6,7 @@ They are also kept in a small file, since a restore is most needed when the ledg
 import asyncio
 import json
 import sqlite3
+import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -31,9 +32,10 @@ _QUERIES = {
     "mirrors": "SELECT path, mirrored, git, active FROM mirrors",
 }
 _SUMMARY = """
-    SELECT (SELECT count(revoked_at) FROM tokens), (SELECT max(number) FROM erasures),
+    SELECT (SELECT count(*) FROM tokens WHERE revoked_at NOT NULL),
+        (SELECT max(number) FROM erasures), (SELECT max(rowid) FROM workspaces),
         (SELECT group_concat(id) FROM rules WHERE status = 'revoked'),
-        (SELECT group_concat(name || policy) FROM workspaces),
+        (SELECT value FROM counters WHERE name = 'policy_changes'),
         (SELECT group_concat(path || git || active) FROM mirrors)
 """
 """Changes whenever any of those does, and costs much less to read."""
@@ -100,12 +102,16 @@ async def _keep_on_file(ledger: Ledger) -> None:
     file, written = await ledger.read(lambda db: _file(ledger.path, db.connection)), None
     async for _ in ledger.changes(at_least_every=60, pause=0.1):
         if (summary := await ledger.read(lambda db: db.execute(_SUMMARY).fetchone())) != written:
+            began = time.monotonic()
             text = await ledger.read(lambda db: json.dumps(_read(db.connection)))
+            took = time.monotonic() - began
             # On a full disk it is tried again after the next change.
             with suppress(OSError):
                 file.parent.mkdir(mode=0o700, exist_ok=True)
                 await asyncio.to_thread(write_private, file, text)
                 written = summary
+            # It names every workspace, so while users sign up it must not take much of the time.
+            await asyncio.sleep(min(20 * took, 1))
 
 
 def _file(database: Path, connection: sqlite3.Connection) -> Path:

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import shlex
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -15,6 +16,7 @@ from urllib.parse import urlsplit
 import typer
 
 from memwarden.errors import Forbidden, InvalidInput, NotFound, Unauthorized
+from memwarden.model.names import checked_name
 from memwarden.runtime.folder import DataFolder
 from memwarden_services.cli.projects import SHARED, projects_at, reach_of
 from memwarden_services.cli.terminal import (
@@ -93,10 +95,11 @@ class Session:
     def connection(self) -> "Client":
         """For what may be a workspace's first write, or is about no workspace."""
         from memwarden import Client
-        from memwarden.model.access import WORKSPACE_PATTERN
 
-        if not re.fullmatch(WORKSPACE_PATTERN, self.workspace):
-            raise InvalidInput("A workspace's name has 1 to 64 letters, digits, `-` and `_`.")
+        try:
+            checked_name(self.workspace)
+        except ValueError as error:
+            raise InvalidInput(f"A workspace's name {error}.") from None
         secret = self.agent_token() if self.is_unattended else self.given_token
         return Client(self.url, secret or self.stored_token(), workspace=self.workspace)
 
@@ -104,13 +107,12 @@ class Session:
     def client(self) -> "Client":
         """For a workspace that exists, so that a misspelt one does not pass for an empty one."""
         client = self.connection
-        if self.workspace != SHARED:
-            names = [each.name for each in client.workspaces()]
-            if self.workspace not in names:
-                client.counts()  # refused if the token is what hides it
-                nearest = get_close_matches(self.workspace, names, n=1)
-                advice = f"Did you mean {nearest[0]}?" if nearest else "See `memwarden workspaces`."
-                raise NotFound(f"There is no such workspace: {self.workspace}. {advice}")
+        if self.workspace != SHARED and not client.workspaces(name=self.workspace):
+            client.counts()  # refused if the token is what hides it
+            names = [each.name for each in client.workspaces(limit=1_000)]
+            nearest = get_close_matches(self.workspace, names, n=1)
+            advice = f"Did you mean {nearest[0]}?" if nearest else "See `memwarden workspaces`."
+            raise NotFound(f"There is no such workspace: {self.workspace}. {advice}")
         return client
 
     @cached_property
@@ -206,11 +208,11 @@ class Session:
     def spelled(self, command: str) -> str:
         """A command to suggest, as it would be typed for this workspace."""
         elsewhere = self.workspace != SHARED
-        return f"memwarden {command}{f' -w {self.workspace}' if elsewhere else ''}"
+        return f"memwarden {command}{f' -w {shlex.quote(self.workspace)}' if elsewhere else ''}"
 
     def note_more(self, cursor: str | None) -> None:
         if cursor:
-            where = f"-w {self.workspace} " * (self.workspace != SHARED)
+            where = f"-w {shlex.quote(self.workspace)} " * (self.workspace != SHARED)
             hint(f"There are more: continue with {where}--cursor {cursor}")
 
     def offer_undo(self, decision_id: str) -> None:

@@ -11,8 +11,9 @@ from memwarden.hosting.core import Core
 from memwarden.http.context import AnyCaller, Member
 from memwarden.model import base
 from memwarden.model.base import VERBATIM, Label, LocalMoment, Record, Reference
+from memwarden.model.chat import Message
 from memwarden.model.erasure import Erasure
-from memwarden.model.submission import Message, Origin, Receipt, Submission, Text
+from memwarden.model.submission import Origin, Receipt, Submission, Text
 from memwarden_services.conversations import briefing
 from memwarden_services.conversations.briefing import Briefing, BriefingRequest
 from memwarden_services.intake import routes as intake

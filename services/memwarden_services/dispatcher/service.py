@@ -37,6 +37,7 @@ from memwarden.db.database import Ledger
 from memwarden.hosting.core import Core
 from memwarden.ledger import events, extractions, registry, work
 from memwarden.model.events import Event
+from memwarden.model.names import subject_token
 from memwarden.model.submission import Lane
 
 _SWEEP_INTERVAL = 2.0
@@ -137,7 +138,7 @@ async def relay(core: Core) -> None:
             for event in unseen:
                 # The time keeps ids apart when a restored backup numbers its events anew.
                 unique = f"{event.id}@{event.timestamp.timestamp()}"
-                subject = EVENTS.format(workspace=event.workspace, type=event.type)
+                subject = EVENTS.format(workspace=subject_token(event.workspace), type=event.type)
                 await to_subscribers.publish(event, subject, {"Nats-Msg-Id": unique})
             await core.ledger.write_low_priority(events.mark_seen, _READER, unseen[-1].id)
 

@@ -133,7 +133,11 @@ def _empty_submissions(tx: Transaction, ids: list[str]) -> None:
     removal.clear_labels(tx, ids)
     traces.delete_turns(tx, ids)
     tx.execute(
-        f"UPDATE submissions SET agent_id = NULL, perspective_id = NULL WHERE id {AMONG}", ids=ids
+        f"""
+        UPDATE submissions SET agent_id = NULL, perspective_id = NULL, labels = '{{}}'
+        WHERE id {AMONG}
+        """,
+        ids=ids,
     )
 
 
@@ -167,6 +171,14 @@ def _destroy(tx: Transaction, workspace: str, erased: list[Versions], actor: str
     for folded in {each for gone in ids for each in conflicts.folded_into(tx, gone)} - set(ids):
         revived.apply("proposals", folded, {"status": ProposalStatus.PENDING, "held": True})
     removal.delete_claims(tx, ids)
+    # A sender's labels stay for as long as another claim needs them.
+    tx.execute(
+        f"""
+        UPDATE submissions SET labels = '{{}}' WHERE id {AMONG} AND finished_at NOT NULL
+            AND NOT EXISTS (SELECT 1 FROM proposals WHERE submission_id = submissions.id)
+        """,
+        ids=[claim["submission_id"] for claim in erased],
+    )
     revived.finish()
     for claim in erased:
         if not claim["preview"]:

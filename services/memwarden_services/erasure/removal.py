@@ -147,6 +147,7 @@ FREE_TEXT = (
     *_TITLES,
     ("decisions", "reason", _OWN),
     ("forget_requests", "reason", _OWN),
+    ("submissions", "labels", _OWN),
     ("hold_rules", "reason", _OWN),
     ("dead_letters", "body", _OWN),
     ("dead_letters", "raw", _OWN),

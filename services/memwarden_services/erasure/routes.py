@@ -10,7 +10,7 @@ from fastapi import APIRouter, Depends, Path, Query
 
 from memwarden.db.database import Ledger
 from memwarden.http.context import AnyReviewer, RequestContext, Reviewer
-from memwarden.model.access import WORKSPACE_PATTERN
+from memwarden.model.access import WorkspaceName
 from memwarden.model.base import Record
 from memwarden.model.erasure import TAKES, Erasable, ErasePreview, Erasure
 from memwarden.rules.words import hash_text
@@ -41,9 +41,7 @@ def _by_id(parameter: str) -> Callable[..., Awaitable[Target]]:
     return find
 
 
-async def _workspace(
-    call: AnyReviewer, name: Annotated[str, Path(pattern=WORKSPACE_PATTERN)]
-) -> Target:
+async def _workspace(call: AnyReviewer, name: WorkspaceName) -> Target:
     call.require_access(name)
     return replace(call, workspace=name), name
 
@@ -75,7 +73,7 @@ _add_routes("/memories/{memory_id}/erase", Erasable.MEMORY, _by_id("memory_id"))
 _add_routes("/mrq/proposals/{proposal_id}/erase", Erasable.PROPOSAL, _by_id("proposal_id"))
 _add_routes("/ingests/{ingest_id}/erase", Erasable.SUBMISSION, _by_id("ingest_id"))
 _add_routes("/harvest/imports/{import_id}/erase", Erasable.IMPORT, _by_id("import_id"))
-_add_routes("/workspaces/{name}/erase", Erasable.WORKSPACE, _workspace)
+_add_routes("/workspaces/{name:path}/erase", Erasable.WORKSPACE, _workspace)
 
 
 async def _erase(

@@ -13,6 +13,7 @@ from memwarden.ledger import citations, claims, commits, submissions
 from memwarden.ledger.graph import entities, facts, views
 from memwarden.model.export import ExportedClaim, ExportedSource
 from memwarden.model.imports import ExportFormat
+from memwarden.model.names import file_name
 from memwarden.model.palace import Plan
 from memwarden.model.submission import Passage
 from memwarden_services.exports.formats import WRITERS, Writer
@@ -37,7 +38,7 @@ async def export(
 ) -> StreamingResponse:
     """`jsonl` is complete, and importing it restores it. The others hold the current memories."""
     writer = WRITERS[export_format]()
-    name = f"memwarden-{call.workspace}.{writer.suffix}"
+    name = f"memwarden-{file_name(call.workspace)}.{writer.suffix}"
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     text = written(db, call.workspace, writer)
     return StreamingResponse(text, headers=headers, media_type=writer.media_type)
@@ -60,7 +61,7 @@ def _claims_after(
         ClaimRow,
         """
         SELECT * FROM claims
-        WHERE number > :after AND +workspace = :workspace AND processed AND CASE
+        WHERE number > :after AND workspace = :workspace AND processed AND CASE
             WHEN :complete THEN state != 'preview' AND status NOT IN ('MERGED', 'SPLIT')
             ELSE state = 'live'
         END
@@ -128,7 +129,7 @@ def _source(db: Snapshot, proposal_id: str) -> ExportedSource:
         SELECT
             p.*, p.id AS proposal_id, p.kind AS claim_kind, t.said_at AS local_time,
             t.content, t.offset, t.atomic, t.keep, t.tags, t.ref, t.fingerprint,
-            s.source_kind, s.agent_id, s.role, s.actor
+            s.source_kind, s.agent_id, s.role, s.actor, s.labels
         FROM proposals AS p
         JOIN turns AS t ON t.id = p.turn_id
         JOIN submissions AS s ON s.id = p.submission_id

@@ -11,6 +11,7 @@ from faststream.nats import NatsBroker
 from faststream.specification import AsyncAPI
 from prometheus_client import CONTENT_TYPE_LATEST
 
+from memwarden.db.paging import Window
 from memwarden.errors import Unavailable
 from memwarden.hosting.core import Core
 from memwarden.http.context import AnyCaller
@@ -64,13 +65,15 @@ def _document(broker: NatsBroker) -> dict[str, Any]:
 
 @router.get("/api/status")
 async def status(call: AnyCaller) -> ServiceStatus:
+    listed = await call.ledger.read(workspaces.visible_to, call.caller, Window())
     return ServiceStatus(
         **_readiness(call.core).model_dump(),
         version=version("memwarden"),
         problems=_problems(call.core),
         workers=Counter(beat.stage for beat in call.core.workers.alive()),
         backlog=await call.ledger.read(work.backlog),
-        workspaces=await call.ledger.read(workspaces.visible_to, call.caller),
+        workspaces=listed.items,
+        more_workspaces=listed.next_cursor is not None,
     )
 
 

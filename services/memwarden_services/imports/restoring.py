@@ -150,6 +150,7 @@ def _propose(
         import_id=row["id"],
         source_kind=source.kind,
         agent_id=source.agent_id,
+        labels=source.labels,
         status=IngestStatus.DONE,
         created_at=tx.now,
     )

@@ -18,6 +18,7 @@ from memwarden.hosting.core import Core
 from memwarden.ledger import workspaces
 from memwarden.model.access import Caller
 from memwarden.model.imports import ImportFailure, Phase, Progress
+from memwarden.model.names import subject_token
 from memwarden.runtime.logs import describe_failure
 from memwarden_services.imports import clearing, committing, inputs, parts, phases, sorting
 from memwarden_services.imports.preparation import Assignment, Reading
@@ -170,5 +171,5 @@ async def broadcast_progress(core: Core) -> None:
         if core.bus.connected:
             seen, news = await core.ledger.read(phases.news, seen)
             for row, progress in news:
-                names = {"workspace": row["workspace"], "import": row["id"]}
+                names = {"workspace": subject_token(row["workspace"]), "import": row["id"]}
                 await updates.publish(progress, PROGRESS.format_map(names))

@@ -2,7 +2,7 @@
 
 import asyncio
 import codecs
-import re
+import json
 import time
 from functools import partial
 from typing import Annotated
@@ -20,8 +20,9 @@ from memwarden.db.transaction import Snapshot
 from memwarden.errors import Conflict, InvalidInput, Unavailable
 from memwarden.hosting.core import Core
 from memwarden.ledger import submissions
-from memwarden.model.access import DEFAULT_WORKSPACE, NATS_PRODUCER, WORKSPACE_PATTERN
+from memwarden.model.access import DEFAULT_WORKSPACE, NATS_PRODUCER
 from memwarden.model.base import explain
+from memwarden.model.names import name_in_subject
 from memwarden.model.submission import Submission
 from memwarden.rules.passages import MAX_MESSAGE_ID_CHARS, prepare
 
@@ -67,14 +68,17 @@ def _reaches(db: Snapshot, limit: int) -> bool:
 
 async def _decode(message: NatsMessage) -> Submission:
     if _workspace(message) is None:
-        raise InvalidInput("The subject must end in a workspace: letters, digits, - and _.")
+        raise InvalidInput("The subject must end in a workspace's name, percent-encoded.")
     if len(_message_id(message)) > MAX_MESSAGE_ID_CHARS:
         raise InvalidInput(f"Nats-Msg-Id is longer than {MAX_MESSAGE_ID_CHARS} characters.")
     body = message.body.removeprefix(codecs.BOM_UTF8)
     try:
-        return await asyncio.to_thread(Submission.model_validate_json, body)
+        # Pydantic's own parser refuses a whole body for half an emoji.
+        return await asyncio.to_thread(lambda: Submission.model_validate(json.loads(body)))
     except ValidationError as error:
         raise InvalidInput(explain(error)) from None
+    except (ValueError, RecursionError):
+        raise InvalidInput("Invalid JSON: the body cannot be parsed.") from None
 
 
 async def refuse(reason: str, message: NatsMessage, core: Annotated[Core, Context()]) -> None:
@@ -124,8 +128,7 @@ def attach(core: Core) -> None:
 
 
 def _workspace(message: NatsMessage) -> str | None:
-    name = message.raw_message.subject.removeprefix(ANY_INGEST.removesuffix(">"))
-    return name if re.fullmatch(WORKSPACE_PATTERN, name) else None
+    return name_in_subject(message.raw_message.subject.removeprefix(ANY_INGEST.removesuffix(">")))
 
 
 def _message_id(message: NatsMessage) -> str:

@@ -11,7 +11,7 @@ from memwarden.db.paging import Window
 from memwarden.db.rows import ClaimRow, SubmissionRow, TurnRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import NotFound
-from memwarden.http.context import Member, Paged, Reviewer, Wait
+from memwarden.http.context import Labelled, Member, Paged, Reviewer, Wait
 from memwarden.ledger import cards, claims, extractions, submissions, work
 from memwarden.model.access import Caller
 from memwarden.model.base import Page, Record
@@ -65,10 +65,10 @@ async def ingest(
 
 @router.get("/ingests")
 async def list_ingests(
-    call: Member, window: Paged, status: IngestStatus | None = None
+    call: Member, window: Paged, status: IngestStatus | None = None, label: Labelled = None
 ) -> Page[Ingest]:
     """Newest first. Others than reviewers see only their own."""
-    return await call.read(_listed, window, call.caller, status)
+    return await call.read(_listed, window, call.caller, status, label)
 
 
 @router.get("/ingests/{ingest_id}")
@@ -143,15 +143,23 @@ def _shown(db: Snapshot, submission: SubmissionRow, viewer: Caller) -> Ingest:
 
 
 def _listed(
-    db: Snapshot, workspace: str, window: Window, viewer: Caller, status: IngestStatus | None
+    db: Snapshot,
+    workspace: str,
+    window: Window,
+    viewer: Caller,
+    status: IngestStatus | None,
+    label: list[str] | None,
 ) -> Page[Ingest]:
     """A page ends early once it holds many proposals. An import tells of its own submissions."""
-    query = """
-        SELECT * FROM submissions WHERE workspace = :name AND import_id IS NULL
+    query = f"""
+        SELECT * FROM submissions AS s WHERE workspace = :name AND import_id IS NULL
+            AND (:label IS NULL OR {submissions.LABELLED})
             AND (:status IS NULL OR status = :status) AND (:sender IS NULL OR token_id = :sender)
     """
     sender = None if viewer.is_reviewer else viewer.id
-    rows = window.newest(db, SubmissionRow, query, name=workspace, status=status, sender=sender)
+    rows = window.newest(
+        db, SubmissionRow, query, name=workspace, status=status, sender=sender, label=label
+    )
     count = "SELECT count(*) FROM proposals WHERE submission_id = :id"
     totals = accumulate(db.value(count, id=row["id"]) for row in rows[: window.limit])
     fitting = Window(max(sum(total <= _PROPOSALS_ON_A_PAGE for total in totals), 1))

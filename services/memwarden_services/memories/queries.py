@@ -5,8 +5,9 @@ from memwarden.db.rows import MemoryRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.errors import Forbidden, NotFound
 from memwarden.ledger import citations, claims, conflicts, links, workspaces
-from memwarden.ledger.cards import sources_of
+from memwarden.ledger.cards import labels_of, sources_of
 from memwarden.ledger.graph import entities
+from memwarden.ledger.submissions import LABELLED
 from memwarden.model.access import Caller
 from memwarden.model.base import Page
 from memwarden.model.memory import (
@@ -64,6 +65,7 @@ _TESTS = {
     )""",
     "perspective_id": "p.perspective_id = :perspective_id",
     "tag": ":tag COLLATE NOCASE IN (SELECT value FROM json_each(m.metadata, '$.tags'))",
+    "label": ANY_SOURCE.format(LABELLED),
     "store": "m.store = :store",
     "as_of": """
         coalesce(m.valid_from <= :as_of, 1) AND coalesce(m.valid_until > :as_of, 1)
@@ -101,6 +103,12 @@ def condition(workspace: str, wanted: MemoryFilter, viewer: Caller) -> tuple[str
     tests = [_TESTS[name] for name in values if name != "state"]
     clauses = ["m.workspace = :workspace", _states(wanted, viewer), *tests]
     return " AND ".join(clauses), values | {"workspace": workspace}
+
+
+def if_labelled(claim: str) -> str:
+    """The filter `:label` on that alias of `claims`. A null lets every claim pass."""
+    its_row = f"proposals AS p WHERE p.number = {claim}.number"
+    return f"(:label IS NULL OR (SELECT {_TESTS['label']} FROM {its_row}))"
 
 
 def reaches_the_past(wanted: MemoryFilter) -> bool:
@@ -184,5 +192,6 @@ def fields_of(db: Snapshot, row: Row, viewer: Caller, entity: Row) -> Row:
         "links": links.linked_to(db, row["id"]),
         "relevance": round(row["relevance"], 4),
         "cites": citations.shown(db, row["number"], viewer),
+        "labels": labels_of(supporters),
         "sources": sources_of(supporters, viewer, reworded=reworded),
     }

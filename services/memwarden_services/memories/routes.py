@@ -1,10 +1,11 @@
 """Read and change memories, and ask that one be forgotten."""
 
+from inspect import Signature
 from typing import Annotated
 
 from fastapi import APIRouter, Depends
 
-from memwarden.http.context import Member, Paged, RequestContext, Reviewer, Short
+from memwarden.http.context import Labelled, Member, Paged, RequestContext, Reviewer, Short
 from memwarden.model.base import Page, Record
 from memwarden.model.decision import Decided
 from memwarden.model.forgetting import ForgetOptions, ForgetRequest
@@ -29,7 +30,12 @@ async def _filter(**fields: object) -> MemoryFilter:
 
 
 # FastAPI would call the class itself on a worker thread, which costs a search a millisecond.
-_filter.__signature__ = MemoryFilter.__signature__  # type: ignore[attr-defined]
+_filter.__signature__ = Signature(  # type: ignore[attr-defined]
+    [
+        each.replace(annotation=Labelled) if name == "label" else each
+        for name, each in MemoryFilter.__signature__.parameters.items()
+    ]
+)
 Wanted = Annotated[MemoryFilter, Depends(_filter)]
 
 
@@ -44,9 +50,11 @@ async def list_memories(call: Member, window: Paged, wanted: Wanted) -> Page[Mem
 
 
 @router.get("/memories/stale")
-async def list_stale(call: Member, window: Paged) -> Page[Memory]:
+async def list_stale(call: Member, window: Paged, label: Labelled = None) -> Page[Memory]:
     """What has expired, and waits to be confirmed or archived."""
-    return await list_memories(call, window, MemoryFilter(review_status=ReviewStatus.STALE))
+    return await list_memories(
+        call, window, MemoryFilter(review_status=ReviewStatus.STALE, label=label)
+    )
 
 
 @router.get("/memories/{memory_id}")

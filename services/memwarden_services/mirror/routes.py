@@ -11,6 +11,7 @@ from memwarden.errors import Forbidden, InvalidInput
 from memwarden.http.context import Owner, RequestContext, Reviewer, Wait
 from memwarden.model.base import Record
 from memwarden.model.mirror import RULES_FILES, Mirror, MirrorNews, MirrorOptions, RulesFile
+from memwarden.model.names import file_name
 from memwarden.runtime.folder import DataFolder
 from memwarden_services.mirror import block, queries
 
@@ -41,7 +42,7 @@ async def start_mirror(
     if options.path and call.caller.workspaces is not None:
         raise Forbidden("Only a reviewer of every workspace may choose the folder.")
     earlier = (await get_mirror(call)).mirror.path
-    path = options.path or earlier or str(data.mirrors / call.workspace)
+    path = options.path or earlier or str(data.mirrors / file_name(call.workspace))
     known = await call.ledger.read(queries.everywhere)
     path = await asyncio.to_thread(_usable, path, {place["path"] for place in known})
     return await _start(call, path, wait, git=options.git)

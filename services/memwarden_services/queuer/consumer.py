@@ -14,6 +14,7 @@ from memwarden.db.database import Ledger
 from memwarden.hosting.core import Core
 from memwarden.ledger import events, gate, work, workspaces
 from memwarden.model.events import QueueUpdate
+from memwarden.model.names import subject_token
 
 log = structlog.get_logger()
 
@@ -51,7 +52,7 @@ async def broadcast_counts(core: Core) -> None:
         for name in active:
             update = QueueUpdate.of(await core.ledger.read(workspaces.queue_counts, name))
             if sent.get(name) != update:
-                await updates.publish(update, QUEUE_UPDATES.format(workspace=name))
+                await updates.publish(update, QUEUE_UPDATES.format(workspace=subject_token(name)))
                 sent[name] = update
 
 

@@ -15,14 +15,15 @@ from memwarden.model import cosines
 from memwarden.model.access import Caller
 from memwarden.model.proposal import Cluster, Clusters
 from memwarden.rules import clustering, metadata
+from memwarden_services.memories.queries import if_labelled
 
 MAX_CLUSTERED = 200
 _MOST_ROUNDS = 10
 _ENOUGH = 50
 _FOR_A_TOPIC = np.float32(0.1)
-_PENDING = """
+_PENDING = f"""
     SELECT c.*, v.model, v.vector FROM claims AS c LEFT JOIN vectors AS v ON v.number = c.number
-    WHERE c.workspace = :workspace AND c.queued AND c.status = 'PENDING'
+    WHERE c.workspace = :workspace AND c.queued AND c.status = 'PENDING' AND {if_labelled("c")}
 """
 
 
@@ -31,9 +32,11 @@ class _Embedded(ClaimRow):
     vector: bytes
 
 
-def waiting_clusters(db: Snapshot, workspace: str, viewer: Caller) -> Clusters:
+def waiting_clusters(
+    db: Snapshot, workspace: str, viewer: Caller, label: list[str] | None = None
+) -> Clusters:
     query = f"{_PENDING} ORDER BY c.created_at DESC LIMIT {MAX_CLUSTERED + 1}"
-    newest = db.select(_Embedded, query, workspace=workspace)
+    newest = db.select(_Embedded, query, workspace=workspace, label=label)
     rows = newest[:MAX_CLUSTERED]
     model = _model_of(rows)
     return Clusters(
@@ -43,13 +46,15 @@ def waiting_clusters(db: Snapshot, workspace: str, viewer: Caller) -> Clusters:
     )
 
 
-def in_whole_queue(db: Snapshot, workspace: str, viewer: Caller) -> Clusters:
+def in_whole_queue(
+    db: Snapshot, workspace: str, viewer: Caller, label: list[str] | None = None
+) -> Clusters:
     """Only claims with a close neighbour are compared: the closest first, so many at a time."""
     found: list[list[_Embedded]] = []
     rounds = _close_together(db, workspace)
     for numbers in islice(rounds, _MOST_ROUNDS):
         query = f"{_PENDING} AND c.number IN (SELECT value FROM json_each(:numbers))"
-        rows = db.select(_Embedded, query, workspace=workspace, numbers=numbers)
+        rows = db.select(_Embedded, query, workspace=workspace, label=label, numbers=numbers)
         found += [group for group in _groups(db, rows) if len(group) > 1]
         if len(found) >= _ENOUGH:
             break

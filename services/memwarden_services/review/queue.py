@@ -28,9 +28,11 @@ from memwarden.model.proposal import (
     ProposalStatus,
     RiskLevel,
 )
+from memwarden_services.memories.queries import if_labelled
 
 View = Literal["pending", "deferred", "low-confidence", "unreviewed", "dismissed"]
 
+_LABELLED = if_labelled("claims")
 _FLOWED_THROUGH = """
     state = 'live'
     AND (SELECT review_status FROM memories WHERE number = claims.number) = 'unreviewed'
@@ -52,14 +54,16 @@ def pending(
     *,
     status: ProposalStatus | None = None,
     risk_level: RiskLevel | None = None,
+    label: list[str] | None = None,
 ) -> Page[MemoryProposal]:
     rank, number = window.after(0, 0)
     rows = db.select(
         ClaimRow,
-        """
+        f"""
         SELECT * FROM claims
         WHERE workspace = :workspace AND queued AND (rank, number) > (:rank, :number)
             AND (:status IS NULL OR status = :status) AND (:risk IS NULL OR risk_level = :risk)
+            AND {_LABELLED}
         ORDER BY rank, number LIMIT :limit
         """,
         workspace=workspace,
@@ -67,29 +71,38 @@ def pending(
         number=number,
         status=status,
         risk=risk_level,
+        label=label,
         limit=window.fetch,
     )
     return window.page(rows, lambda row: cards.card(db, row, viewer), "rank", "number")
 
 
 def beside(
-    db: Snapshot, workspace: str, window: Window, viewer: Caller, view: View
+    db: Snapshot,
+    workspace: str,
+    window: Window,
+    viewer: Caller,
+    view: View,
+    label: list[str] | None = None,
 ) -> Page[MemoryProposal]:
     """Proposals that do not wait, but may still be decided. Newest first."""
-    query = f"SELECT * FROM claims WHERE +workspace = :workspace AND {_VIEWS[view]}"
-    rows = window.newest(db, ClaimRow, query, workspace=workspace)
+    query = f"SELECT * FROM claims WHERE workspace = :workspace AND {_VIEWS[view]} AND {_LABELLED}"
+    rows = window.newest(db, ClaimRow, query, workspace=workspace, label=label)
     return window.page(rows, lambda row: cards.card(db, row, viewer))
 
 
-def outline(db: Snapshot, workspace: str, view: View, *, versions: bool) -> list[Group]:
+def outline(
+    db: Snapshot, workspace: str, view: View, *, versions: bool, label: list[str] | None = None
+) -> list[Group]:
     """The whole of a view, without its cards."""
     listed = "json_group_object(id, version)" if versions else "'{}'"
     rows = db.execute(
         f"""
         SELECT risk_level, count(*), {listed} FROM (
-            SELECT * FROM claims WHERE workspace = :workspace AND {_VIEWS[view]}
+            SELECT * FROM claims WHERE workspace = :workspace AND {_VIEWS[view]} AND {_LABELLED}
         ) GROUP BY risk_level ORDER BY min(rank)
         """,
+        label=label,
         workspace=workspace,
     )
     return [Group(risk_level=risk, size=n, versions=json.loads(ids)) for risk, n, ids in rows]

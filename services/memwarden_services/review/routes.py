@@ -22,7 +22,7 @@ from memwarden.bus.messages import (
 from memwarden.bus.subjects import DECIDER
 from memwarden.db.transaction import Snapshot
 from memwarden.errors import InvalidInput, Unavailable, UnderWay, error_for
-from memwarden.http.context import Member, Paged, RequestContext, Reviewer, Short
+from memwarden.http.context import Labelled, Member, Paged, RequestContext, Reviewer, Short
 from memwarden.ledger import cards, conflicts, journal, learning, workspaces
 from memwarden.model.access import QueueCounts
 from memwarden.model.base import Moment, Page, Record
@@ -77,52 +77,68 @@ class ProposalAnswer(Record):
 
 @router.get("/pending")
 async def pending(
-    call: Reviewer, window: Paged, risk_level: RiskLevel | None = None, deferred: bool = True
+    call: Reviewer,
+    window: Paged,
+    risk_level: RiskLevel | None = None,
+    deferred: bool = True,
+    label: Labelled = None,
 ) -> Page[MemoryProposal]:
     """HIGH first. Within a risk level: by priority, then longest waiting, and deferred last."""
     status = None if deferred else ProposalStatus.PENDING
-    return await call.read(queue.pending, window, call.caller, status=status, risk_level=risk_level)
+    return await call.read(
+        queue.pending, window, call.caller, status=status, risk_level=risk_level, label=label
+    )
 
 
 @router.get("/deferred")
-async def deferred(call: Reviewer, window: Paged) -> Page[MemoryProposal]:
-    return await call.read(queue.pending, window, call.caller, status=ProposalStatus.DEFERRED)
+async def deferred(call: Reviewer, window: Paged, label: Labelled = None) -> Page[MemoryProposal]:
+    return await call.read(
+        queue.pending, window, call.caller, status=ProposalStatus.DEFERRED, label=label
+    )
 
 
 @router.get("/low-confidence")
-async def low_confidence(call: Reviewer, window: Paged) -> Page[MemoryProposal]:
+async def low_confidence(
+    call: Reviewer, window: Paged, label: Labelled = None
+) -> Page[MemoryProposal]:
     """What flowed through as passing or uncertain. Approve, edit or reject it after the fact."""
-    return await call.read(queue.beside, window, call.caller, "low-confidence")
+    return await call.read(queue.beside, window, call.caller, "low-confidence", label)
 
 
 @router.get("/unreviewed")
-async def unreviewed(call: Reviewer, window: Paged) -> Page[MemoryProposal]:
+async def unreviewed(call: Reviewer, window: Paged, label: Labelled = None) -> Page[MemoryProposal]:
     """All that was committed without a person, whether by risk, policy, rule or quorum."""
-    return await call.read(queue.beside, window, call.caller, "unreviewed")
+    return await call.read(queue.beside, window, call.caller, "unreviewed", label)
 
 
 @router.get("/dismissed")
-async def dismissed(call: Reviewer, window: Paged) -> Page[MemoryProposal]:
+async def dismissed(call: Reviewer, window: Paged, label: Labelled = None) -> Page[MemoryProposal]:
     """Tombstones: what was dismissed or rejected, and can be restored."""
-    return await call.read(queue.beside, window, call.caller, "dismissed")
+    return await call.read(queue.beside, window, call.caller, "dismissed", label)
 
 
 @router.get("/outline")
 async def outline(
-    call: Reviewer, window: Short, view: queue.View = "pending", versions: bool = False
+    call: Reviewer,
+    window: Short,
+    view: queue.View = "pending",
+    versions: bool = False,
+    label: Labelled = None,
 ) -> Page[Group]:
     """How much a whole view holds, and with `versions`, what. `pending` is what is not deferred."""
-    return window.of(await call.read(queue.outline, view, versions=versions))
+    return window.of(await call.read(queue.outline, view, versions=versions, label=label))
 
 
 @router.get("/clusters")
-async def list_clusters(call: Reviewer, window: Short, singles: bool = True) -> Clusters:
+async def list_clusters(
+    call: Reviewer, window: Short, singles: bool = True, label: Labelled = None
+) -> Clusters:
     """The newest 200 pending proposals in groups of similar ones, largest first.
 
     Without `singles`, the groups of two or more are sought in the whole queue.
     """
     find = clusters.waiting_clusters if singles else clusters.in_whole_queue
-    found = await call.read(find, call.caller)
+    found = await call.read(find, call.caller, label)
     return found.model_copy(update=dict(window.of(found.items)))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from memwarden.client.calls import Call, Operation, route, segment, stated
+from memwarden.client.calls import Call, Operation, route, segment, stated, workspace_segment
 from memwarden.errors import InvalidInput
 from memwarden.model.access import Caller, IssuedToken, Policy, Role, Token, Workspace
 from memwarden.model.base import Page
@@ -30,9 +30,14 @@ class AccessOperations:
 
     @route("POST", "/api/tokens")
     def create_token(
-        self, name: str, role: Role | str, *, workspaces: Sequence[str] | None = None
+        self,
+        name: str,
+        role: Role | str,
+        *,
+        workspaces: Sequence[str] | None = None,
+        expires_in: int | None = None,
     ) -> IssuedToken:
-        """Make a token. Its secret is in this answer and nowhere else."""
+        """Make a token, for `expires_in` seconds or for good. Only this answer has its secret."""
 
     @route("GET", "/api/tokens", "items")
     def tokens(self) -> list[Token]:
@@ -43,8 +48,15 @@ class AccessOperations:
         """Stop a token from working."""
 
     @route("GET", "/api/workspaces", "items")
-    def workspaces(self) -> list[Workspace]:
-        """The workspaces that this token may enter, with what waits in each."""
+    def workspaces(
+        self,
+        *,
+        q: str | None = None,
+        name: str | None = None,
+        waiting: bool | None = None,
+        limit: int | None = None,
+    ) -> list[Workspace]:
+        """Those that this token may enter, with what waits in each. `q` is a part of the name."""
 
     @route("PATCH", "/api/workspaces/{workspace}", "workspace")
     def set_policy(self, workspace: str, policy: Policy | str) -> Workspace:
@@ -53,7 +65,7 @@ class AccessOperations:
     @Operation
     def set_time_zone(self, workspace: str, zone: str | None) -> Call[Workspace]:
         """Name the zone in which a workspace reads "tomorrow". None is the service's own."""
-        path = f"/api/workspaces/{segment(workspace)}"
+        path = f"/api/workspaces/{workspace_segment(workspace)}"
         return Call("PATCH", path, Workspace, "workspace", body={"time_zone": zone})
 
     @Operation

@@ -15,6 +15,7 @@ from pydantic_core import PydanticSerializationError, to_json, to_jsonable_pytho
 
 from memwarden.errors import InvalidInput, MemwardenError, Unavailable, UnderWay, error_for
 from memwarden.model.base import explain
+from memwarden.model.names import checked_name
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -89,7 +90,12 @@ def route(
             given.apply_defaults()
             values = dict(zip(signature.parameters, given.args, strict=False)) | given.kwargs
             del values["self"]
-            url = path.format_map({name: segment(values.pop(name)) for name in in_path})
+            url = path.format_map(
+                {
+                    n: (workspace_segment if n == "workspace" else segment)(values.pop(n))
+                    for n in in_path
+                }
+            )
             params = {n: values.pop(n) for n in list(values) if method == "GET" or n in query}
             answer = signature.return_annotation
             return Call(method, url, answer, key, params, stated(**values) if values else None)
@@ -104,6 +110,14 @@ def segment(value: str) -> str:
     if not value.strip(".") or "/" in value:
         raise InvalidInput("An id or a name cannot be empty, only dots, or hold a slash.")
     return quote(value, safe="", errors="replace")
+
+
+def workspace_segment(name: str) -> str:
+    """Its routes take a slash as a part of the name."""
+    try:
+        return quote(checked_name(name), safe="")
+    except ValueError as error:
+        raise InvalidInput(f"A workspace's name {error}.") from None
 
 
 def stated(**fields: object) -> dict[str, object]:

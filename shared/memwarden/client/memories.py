@@ -4,8 +4,11 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Literal, TypedDict, Unpack
 
+from pydantic import BaseModel
+
 from memwarden.client.calls import Call, Operation, route, segment, stated
 from memwarden.model.base import Page
+from memwarden.model.chat import Message, whole
 from memwarden.model.forgetting import ForgetRequest
 from memwarden.model.memory import (
     ConfidenceLevel,
@@ -22,7 +25,6 @@ from memwarden.model.submission import (
     Ingest,
     IngestStatus,
     KeptTurn,
-    Message,
     Origin,
     Receipt,
     StatedClaim,
@@ -41,6 +43,7 @@ class Filters(TypedDict, total=False):
     entity_id: str | None
     perspective_id: str | None
     tag: str | None
+    label: str | Sequence[str] | None
     store: Store | str | None
     state: MemoryState | Literal["any"] | None
     as_of: datetime | None
@@ -69,26 +72,29 @@ class MemoryOperations:
         self,
         text: str | None = None,
         *,
-        messages: Sequence[Message | Fields] | None = None,
+        messages: Sequence[Message | Fields | BaseModel] | None = None,
         claims: Sequence[StatedClaim | Fields] | None = None,
         speaker: str | None = None,
         said_at: datetime | None = None,
         perspective_id: str | None = None,
         source: Origin | Fields | None = None,
         tags: Sequence[str] | None = None,
+        labels: Mapping[str, str] | None = None,
         keep: bool | None = None,
         idempotency_key: str | None = None,
     ) -> Call[Receipt]:
         """Submit one of `text`, `messages` and `claims`. Returns once it is on disk."""
+        chat = messages and [m.model_dump() if isinstance(m, BaseModel) else m for m in messages]
         body = stated(
             text=text,
-            messages=messages,
+            messages=whole(chat),
             claims=claims,
             speaker=speaker,
             said_at=said_at,
             perspective_id=perspective_id,
             source=source,
             tags=tags,
+            labels=labels,
             keep=keep,
         )
         headers = {"Idempotency-Key": idempotency_key}
@@ -103,6 +109,7 @@ class MemoryOperations:
         self,
         *,
         status: IngestStatus | str | None = None,
+        label: str | Sequence[str] | None = None,
         limit: int | None = None,
         cursor: str | None = None,
     ) -> Page[Ingest]:

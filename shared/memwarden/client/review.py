@@ -56,6 +56,7 @@ class ReviewOperations:
         view: View = "pending",
         *,
         risk_level: RiskLevel | str | None = None,
+        label: str | Sequence[str] | None = None,
         limit: int | None = None,
         cursor: str | None = None,
     ) -> Page[MemoryProposal]:

@@ -30,6 +30,8 @@ class SubmissionRow(TypedDict):
     ref: str | None
     replaces: int
     traceparent: str | None
+    labels: dict[str, str]
+    continues: str | None
 
 
 class TurnRow(TypedDict):
@@ -72,6 +74,8 @@ class WorkRow(TypedDict):
     sequence: int | None
     awaits: str | None
     findings: list[Json] | None
+    workspace: str | None
+    place: int
 
 
 class ProposalRow(TypedDict):

@@ -27,8 +27,12 @@ CREATE TABLE tokens (
     workspaces JSON TEXT,
     created_at TEXT NOT NULL,
     revoked_at TEXT,
-    made_by TEXT  -- the token with which it is revoked
+    made_by TEXT,  -- the token with which it is revoked
+    expires_at TEXT
 );
+CREATE INDEX tokens_by_name ON tokens (name, expires_at);
+CREATE INDEX tokens_by_maker ON tokens (made_by);
+CREATE INDEX tokens_revoked ON tokens (revoked_at) WHERE revoked_at IS NOT NULL;
 
 -- Audit log, outbox and SSE cursor in one. AUTOINCREMENT, so that no id is ever used twice.
 CREATE TABLE events (
@@ -66,7 +70,9 @@ CREATE TABLE submissions (
     finished_at TEXT,
     ref TEXT,  -- names the entry that this is a version of; null in an import
     replaces INTEGER NOT NULL DEFAULT 0,
-    traceparent TEXT
+    traceparent TEXT,
+    labels JSON TEXT NOT NULL DEFAULT '{}',
+    continues TEXT  -- the submission that holds the turns before this one's
 );
 CREATE INDEX submissions_by_status ON submissions (workspace, status);
 CREATE INDEX submissions_by_import ON submissions (import_id) WHERE import_id IS NOT NULL;
@@ -85,6 +91,14 @@ CREATE TABLE dead_letters (
     raw TEXT  -- in place of a body that is no JSON object
 );
 CREATE INDEX dead_letters_by_workspace ON dead_letters (workspace);
+CREATE INDEX submissions_by_importer ON submissions (token_id) WHERE import_id IS NOT NULL;
+
+-- Keyed hashes of how each chat ended, so that its history is not read again: see histories.py.
+CREATE TABLE endings (
+    digest TEXT PRIMARY KEY,
+    workspace TEXT NOT NULL,
+    submission_id TEXT NOT NULL
+) WITHOUT ROWID;
 
 CREATE TABLE turns (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -130,9 +144,12 @@ CREATE TABLE work (
     released_at TEXT,
     sequence INTEGER,
     awaits TEXT,  -- the claim in flight that a parked one repeats
-    findings JSON TEXT
+    findings JSON TEXT,
+    workspace TEXT,  -- of an extraction job
+    place INTEGER NOT NULL DEFAULT 0  -- in line: workspaces take turns
 );
-CREATE INDEX work_by_state ON work (state, lane, stage);
+CREATE INDEX work_by_state ON work (state, lane, stage, place);
+CREATE INDEX work_by_workspace ON work (workspace, lane, place) WHERE workspace IS NOT NULL;
 CREATE INDEX work_by_submission ON work (submission_id);
 CREATE INDEX work_by_awaited ON work (awaits) WHERE awaits IS NOT NULL;
 
@@ -200,6 +217,7 @@ CREATE TABLE proposals (
 );
 CREATE INDEX proposals_in_queue ON proposals (workspace, rank) WHERE queued;
 CREATE INDEX proposals_by_age ON proposals (workspace, created_at) WHERE queued;
+CREATE INDEX proposals_by_workspace ON proposals (workspace);
 CREATE INDEX proposals_by_submission ON proposals (submission_id);
 CREATE INDEX proposals_by_turn ON proposals (turn_id);
 CREATE INDEX proposals_by_entity ON proposals (entity_id);

@@ -15,12 +15,12 @@ from fastapi.security import HTTPBearer
 from memwarden.db.database import Ledger
 from memwarden.db.paging import LAST, MAX_LIMIT, Window
 from memwarden.db.transaction import Snapshot, Transaction
-from memwarden.errors import Forbidden, InvalidInput
+from memwarden.errors import Forbidden, InvalidInput, Unauthorized
 from memwarden.hosting.core import Core
 from memwarden.ledger import tokens
 from memwarden.ledger.journal import Author
-from memwarden.model.access import DEFAULT_WORKSPACE, WORKSPACE_PATTERN, Caller, Token
-from memwarden.model.base import describe_fault
+from memwarden.model.access import DEFAULT_WORKSPACE, Caller, Token, WorkspaceName
+from memwarden.model.base import LabelFilter, describe_fault
 from memwarden.model.ids import digest
 from memwarden.runtime.folder import DataFolder
 from memwarden.runtime.pauses import Pauses
@@ -32,6 +32,7 @@ T = TypeVar("T")
 _bearer = Depends(HTTPBearer(auto_error=False))
 _READS = ("/api/search",)
 """Posts that store nothing, and so go on during a pause."""
+_MOST_CALLERS = 10_000
 _parameters: dict[str, set[str]] = {}
 """The query parameters of each route that has been called."""
 
@@ -47,7 +48,11 @@ class Callers:
         # An answer that a revocation overtakes goes into the dictionary that was thrown away.
         known, key = self._known, digest(secret)
         if key not in known:
+            if len(known) >= _MOST_CALLERS:
+                known.clear()
             known[key] = await self._ledger.read(tokens.authenticate, secret)
+        if known[key].has_expired(self._ledger.clock()):
+            raise Unauthorized("The token has expired.")
         return known[key]
 
     async def revoke(self, token_id: str, by: Caller) -> Token:
@@ -109,16 +114,14 @@ def refuse_other_parameters(request: Request, known: Collection[str]) -> None:
         if name not in known:
             takes = ", ".join(sorted(known))
             raise InvalidInput(describe_fault((name,), f"is no parameter here; there are {takes}"))
-        if count > 1:
+        if count > 1 and name != "label":
             raise InvalidInput(f"{name}: may be given only once")
 
 
 async def _anywhere(
     request: Request,
     _scheme: Annotated[object, _bearer],
-    workspace: Annotated[
-        str, Query(pattern=WORKSPACE_PATTERN, description="Letters, digits, `-` and `_`.")
-    ] = DEFAULT_WORKSPACE,
+    workspace: Annotated[WorkspaceName, Query(description="Any text.")] = DEFAULT_WORKSPACE,
 ) -> RequestContext:
     route: APIRoute = request.scope["route"]
     if route.unique_id not in _parameters:
@@ -187,3 +190,6 @@ Short = Annotated[Window, Depends(_whole)]
 """For a short list, which comes whole unless a `limit` is given."""
 Peek = Annotated[bool, Query(description="Look without counting it as a recall.")]
 Wait = Annotated[float, Query(ge=0, le=60, description="Seconds to wait for it to finish.")]
+Labelled = Annotated[
+    LabelFilter | None, Query(description="`key:value`. If repeated, all must be there.")
+]

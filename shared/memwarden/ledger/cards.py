@@ -48,6 +48,7 @@ def card(db: Snapshot, claim: ClaimRow, viewer: Caller) -> MemoryProposal:
         "entity_name": entities.name_on_card(db, claim) if viewer.is_reviewer else "",
         "metadata": claim["metadata"] | {"tags": tags},
         "sources": sources,
+        "labels": labels_of(supporters),
         "source_excerpt": sources[0].excerpt,
         "conflicts": opposed,
         "affected_claim_ids": affected,
@@ -114,6 +115,10 @@ def _latest_decision(db: Snapshot, claim: ClaimRow) -> str | None:
     return decision_id
 
 
+def labels_of(supporters: list[claims.Supporter]) -> dict[str, str]:
+    return {key: value for row in reversed(supporters) for key, value in row["labels"].items()}
+
+
 def sources_of(
     supporters: list[claims.Supporter], viewer: Caller, *, reworded: bool = False
 ) -> list[Source]:
@@ -150,4 +155,5 @@ def _source(row: claims.Supporter, *, whole: bool, committed: bool) -> Source:
         offset=row["offset"] + first,
         proposal_id=row["id"],
         submission_id=row["submission_id"],
+        labels=row["labels"],
     )

@@ -27,6 +27,7 @@ class Supporter(ProposalRow):
     ref: str | None
     title: str | None
     tags: list[str]
+    labels: dict[str, str]
     quote: list[int] | None
     source_kind: str
     agent_id: str | None
@@ -126,7 +127,7 @@ def supporters(db: Snapshot, proposal_id: str) -> list[Supporter]:
         )
         SELECT
             p.*, t.content, t.offset, t.ref, t.tags, t.quote, part.title,
-            s.source_kind, s.agent_id, s.token_id, s.role, tokens.revoked_at
+            s.source_kind, s.agent_id, s.token_id, s.role, s.labels, tokens.revoked_at
         FROM merged
         JOIN proposals AS p ON p.id = merged.id
         JOIN turns AS t ON t.id = p.turn_id

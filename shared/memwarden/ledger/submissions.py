@@ -7,6 +7,7 @@ from memwarden.db.rows import SubmissionRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict
 from memwarden.ledger import quotes, work, workspaces
+from memwarden.ledger.histories import History
 from memwarden.model.access import Caller
 from memwarden.model.events import EventType
 from memwarden.model.ids import derived_id, digest, random_id
@@ -20,6 +21,12 @@ _TURNS_PER_JOB = 4
 """Small jobs bound how long live text waits behind a bulk job that a worker has begun."""
 _LIVE_PASSAGES, _LIVE_CHARS = 40, MAX_PASSAGE_CHARS
 """A longer transcript or text is bulk work, however it was sent."""
+
+LABELLED = """NOT EXISTS (
+    SELECT value FROM json_each(:label)
+    EXCEPT SELECT key || ':' || value FROM json_each(s.labels)
+)"""
+"""That a submission `s` has each `key:value` of the list `:label`."""
 
 
 def accept(
@@ -49,6 +56,7 @@ def accept(
         source_kind=intake.origin.kind,
         agent_id=intake.origin.agent_id,
         perspective_id=intake.perspective_id,
+        labels=intake.labels,
         status=IngestStatus.ACCEPTED,
     )
     if import_id is None:
@@ -98,13 +106,24 @@ def keyed(db: Snapshot, *parts: object) -> str:
 def _add_turns(tx: Transaction, workspace: str, submission_id: str, intake: Intake) -> bool:
     """Returns whether there is anything to extract. What was erased is not written down again."""
     imported = intake.origin.kind is SourceKind.IMPORT
-    names = [fingerprint(tx, workspace, p) if imported or p.ref else None for p in intake.passages]
+    history = History(tx, workspace, intake)
+    known, earlier_id = history.known(tx)
+    if earlier_id:
+        tx.update("submissions", submission_id, continues=earlier_id)
+    if any(intake.marks[known:]):
+        history.record(tx, submission_id)
+    passages = intake.passages[known:]
+    names = [fingerprint(tx, workspace, p) if imported or p.ref else None for p in passages]
     kept = [
         (position, passage)
-        for position, passage in enumerate(intake.passages)
+        for position, passage in enumerate(passages)
         if not (names[position] and is_forgotten(tx, names[position]))
     ]
-    counts = {"erased_before": len(names) - len(kept), SKIP_REASON: intake.off_the_record}
+    counts = {
+        "erased_before": len(names) - len(kept),
+        "read_before": known,
+        SKIP_REASON: intake.off_the_record,
+    }
     if skipped := {reason: count for reason, count in counts.items() if count}:
         tx.update("submissions", submission_id, skipped=skipped)
     size = sum(len(passage.content) for _, passage in kept)
@@ -125,7 +144,7 @@ def _add_turns(tx: Transaction, workspace: str, submission_id: str, intake: Inta
                 said_at=passage.said_at and _as_spoken(tx, workspace, passage.said_at).isoformat(),
                 **passage.model_dump(exclude={"ref", "said_at"}),
             )
-        work.add(tx, job_id, "extract", lane, submission_id)
+        work.add(tx, job_id, "extract", lane, submission_id, workspace)
     return bool(kept)
 
 

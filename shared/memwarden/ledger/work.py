@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Literal
 
 from memwarden.bus.messages import EARLIER_TURNS, ExtractionJob, ProposalMessage
+from memwarden.db.paging import LAST
 from memwarden.db.rows import ClaimRow, SubmissionRow, TurnRow, WorkRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict
@@ -17,6 +18,12 @@ WINDOW = 48
 """For each lane and stage. It keeps workers busy while a backlog stays in the ledger."""
 
 _EARLIER_CHARS = 1_000
+_NEXT_PLACE = """
+    SELECT max(coalesce(own + 1, 0), coalesce(front, 0))
+    FROM (SELECT max(place) AS own FROM work WHERE workspace = :workspace AND lane = :lane),
+        (SELECT min(place) AS front FROM work WHERE (state, lane, stage) = ('due', :lane, :stage))
+"""
+"""After its workspace's other work, and no earlier than the front of the line."""
 
 
 def add(
@@ -25,8 +32,12 @@ def add(
     stage: Literal["extract", "classify"],
     lane: Lane,
     submission_id: str | None,
+    workspace: str | None = None,
 ) -> None:
-    tx.insert("work", id=work_id, stage=stage, lane=lane, submission_id=submission_id, state="due")
+    """Work that names its workspace takes turns with that of others, however much they have."""
+    where = {"stage": stage, "lane": lane, "workspace": workspace}
+    place = tx.value(_NEXT_PLACE, **where) if workspace else 0
+    tx.insert("work", id=work_id, submission_id=submission_id, state="due", place=place, **where)
 
 
 def pending(db: Snapshot, work_id: str) -> WorkRow | None:
@@ -189,7 +200,7 @@ def _due(db: Snapshot, lane: Lane, stage: str, limit: int) -> list[WorkRow]:
         WorkRow,
         """
         SELECT * FROM work WHERE state = 'due' AND lane = :lane AND stage = :stage
-        ORDER BY number LIMIT :limit
+        ORDER BY place, number LIMIT :limit
         """,
         lane=lane,
         stage=stage,
@@ -209,19 +220,31 @@ def turns_of(db: Snapshot, job: WorkRow) -> list[TurnRow]:
     return db.select(TurnRow, query, id=job["id"])
 
 
+def _turns_before(db: Snapshot, turn: TurnRow) -> list[TurnRow]:
+    """The last few, which in a chat that goes on were stored with earlier submissions."""
+    found: list[TurnRow] = []
+    submission_id, before = turn["submission_id"], turn["position"]
+    for _ in range(EARLIER_TURNS + 1):
+        found += db.select(
+            TurnRow,
+            """
+            SELECT * FROM turns WHERE submission_id = :id AND position < :before
+            ORDER BY position DESC LIMIT :most
+            """,
+            id=submission_id,
+            before=before,
+            most=EARLIER_TURNS - len(found),
+        )
+        query = "SELECT continues FROM submissions WHERE id = :id"
+        if not (submission_id := db.value(query, id=submission_id)):
+            break
+        before = LAST
+    return found[::-1]
+
+
 def _job(tx: Transaction, work: WorkRow) -> ExtractionJob:
     turns = turns_of(tx, work)
-    earlier = tx.select(
-        TurnRow,
-        """
-        SELECT * FROM turns
-        WHERE submission_id = :id AND position >= :first - :reach AND position < :first
-        ORDER BY position
-        """,
-        id=work["submission_id"],
-        first=turns[0]["position"],
-        reach=EARLIER_TURNS,
-    )
+    earlier = _turns_before(tx, turns[0])
     for turn in earlier:
         turn["content"] = turn["content"][-_EARLIER_CHARS:]
     tx.execute(

@@ -1,9 +1,13 @@
 """Workspaces, their policies, and how much waits in each."""
 
+import heapq
 from datetime import datetime
+from itertools import groupby, islice
 from zoneinfo import ZoneInfo
 
+from memwarden.db.paging import LAST, Window
 from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.errors import InvalidInput
 from memwarden.model.access import (
     DEFAULT_WORKSPACE,
     Caller,
@@ -11,9 +15,19 @@ from memwarden.model.access import (
     QueueCounts,
     Workspace,
     WorkspaceChange,
+    WorkspaceFilter,
 )
+from memwarden.model.base import Page
 from memwarden.model.events import EventType
+from memwarden.model.names import subject_token
 from memwarden.model.proposal import ProposalStatus, RiskLevel
+
+_ALL = WorkspaceFilter()
+_AMONG = " AND name IN (SELECT value FROM json_each(:among))"
+_WAITS = """ AND (
+    EXISTS (SELECT 1 FROM queue_sizes WHERE workspace = w.name AND size)
+    OR EXISTS (SELECT 1 FROM waiting_forget_requests WHERE workspace = w.name)
+)"""
 
 
 def ensure(tx: Transaction, name: str) -> None:
@@ -54,13 +68,38 @@ def configure(tx: Transaction, name: str, change: WorkspaceChange, caller: Calle
         name=name,
         **settings,
     )
+    tx.count_up("policy_changes")
     tx.emit(name, EventType.POLICY_CHANGED, caller.actor, **settings)
     return describe(tx, name)
 
 
-def visible_to(db: Snapshot, caller: Caller) -> list[Workspace]:
-    names = {DEFAULT_WORKSPACE, *db.column("SELECT name FROM workspaces")}
-    return [describe(db, name) for name in sorted(names) if caller.may_enter(name)]
+def visible_to(
+    db: Snapshot, caller: Caller, window: Window, wanted: WorkspaceFilter = _ALL
+) -> Page[Workspace]:
+    """In the order of their names. `default` is there before its first write."""
+    try:
+        after = bytes.fromhex(window.cursor or "").decode()
+    except ValueError:
+        raise InvalidInput("cursor: pass the next_cursor of an earlier page of this list") from None
+    among = caller.workspaces
+    if wanted.name is not None:
+        among = [wanted.name] if caller.may_enter(wanted.name) else []
+    tests = _AMONG * (among is not None) + _WAITS * wanted.waiting
+    stored = db.execute(
+        f"SELECT name FROM workspaces AS w WHERE name > :after {tests} ORDER BY name",
+        after=after,
+        among=among,
+    )
+    has_default = not wanted.waiting and (among is None or DEFAULT_WORKSPACE in among)
+    unwritten = [DEFAULT_WORKSPACE] if has_default and after < DEFAULT_WORKSPACE else []
+    part = (wanted.q or "").casefold()
+    merged = groupby(heapq.merge((name for (name,) in stored), unwritten))
+    found = (name for name, _ in merged if part in name.casefold())
+    names = list(islice(found, min(window.fetch, LAST)))
+    stored.close()
+    shown = names[: window.limit]
+    cursor = shown[-1].encode().hex() if shown != names else None
+    return Page(items=[describe(db, name) for name in shown], next_cursor=cursor)
 
 
 def describe(db: Snapshot, name: str) -> Workspace:
@@ -70,6 +109,7 @@ def describe(db: Snapshot, name: str) -> Workspace:
     waiting = queue_counts(db, name).model_dump()
     return Workspace(
         name=name,
+        subject=subject_token(name),
         policy=policy_of(db, name),
         time_zone=zone_of(db, name),
         memories=memories,

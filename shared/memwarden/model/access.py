@@ -1,17 +1,23 @@
 """Who may do what, and where."""
 
 import re
+from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
 from zoneinfo import available_timezones
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, WithJsonSchema
 
 from memwarden.model.base import VERBATIM, Label, Moment, Record, Request
+from memwarden.model.names import MAX_NAME_CHARS, checked_name
 
 DEFAULT_WORKSPACE = "default"
-WORKSPACE_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
-WorkspaceName = Annotated[str, Field(pattern=WORKSPACE_PATTERN)]
+MAX_TOKEN_SECONDS = 10 * 366 * 24 * 3600
+WorkspaceName = Annotated[
+    str,
+    AfterValidator(checked_name),
+    WithJsonSchema({"type": "string", "minLength": 1, "maxLength": MAX_NAME_CHARS}),
+]
 
 
 class Policy(StrEnum):
@@ -38,6 +44,7 @@ class Caller(Record):
     name: str
     role: Role
     workspaces: list[str] | None = None
+    expires_at: Moment | None = None
 
     @property
     def actor(self) -> str:
@@ -53,6 +60,9 @@ class Caller(Record):
         """Only such a caller may reach beyond the workspaces: to the server's files, or NATS."""
         return self.is_reviewer and self.workspaces is None
 
+    def has_expired(self, now: datetime) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
+
     def may_enter(self, workspace: str) -> bool:
         return self.workspaces is None or workspace in self.workspaces
 
@@ -66,6 +76,9 @@ class TokenRequest(Request):
     workspaces: Annotated[
         list[WorkspaceName] | None, Field(min_length=1, max_length=1000), VERBATIM
     ] = None
+    expires_in: Annotated[int, Field(strict=True, ge=1, le=MAX_TOKEN_SECONDS)] | None = Field(
+        default=None, description="In seconds. No token outlives the one that made it."
+    )
 
 
 class Token(Caller):
@@ -101,8 +114,15 @@ class WorkspaceChange(Request):
     )
 
 
+class WorkspaceFilter(Request):
+    q: str | None = None
+    name: str | None = None
+    waiting: bool = False
+
+
 class Workspace(QueueCounts):
     name: str
+    subject: str = Field(default="", description="Its name as it stands in NATS subjects.")
     policy: Policy
     time_zone: str | None = Field(default=None, description="Null for the machine's.")
     memories: int = 0

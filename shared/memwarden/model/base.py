@@ -10,6 +10,7 @@ T = TypeVar("T")
 
 MAX_CLAIM_CHARS = 2_000
 MAX_FIELDS = 100
+MAX_LABELS = 32
 
 
 class Record(BaseModel):
@@ -71,6 +72,13 @@ Confidence = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 ClaimText = Annotated[str, Field(max_length=MAX_CLAIM_CHARS), NotBlank]
 Label = Annotated[str, Field(max_length=200), NotBlank]
 Reference = Annotated[str, Field(max_length=2_000)]
+LabelKey = Annotated[str, Field(pattern=r"^[^:\x00-\x1f\x7f]{1,64}$")]
+Labels = Annotated[dict[LabelKey, Label], Field(max_length=MAX_LABELS)]
+"""A sender's own marks on a submission, such as `{"run": "r2"}`."""
+LabelFilter = Annotated[
+    list[Annotated[str, Field(pattern=r"^[^:]+:", max_length=300)]], Field(max_length=MAX_LABELS)
+]
+"""Each is `key:value`, and one submission must have them all."""
 Span = tuple[int, int]
 """Start and end, counted in code points; the end is exclusive."""
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, JsonValue, model_validator
 
 from memwarden.model.access import Role
-from memwarden.model.base import ClaimText, Confidence, LocalMoment, Moment, Record, Span
+from memwarden.model.base import ClaimText, Confidence, Labels, LocalMoment, Moment, Record, Span
 from memwarden.model.claims import ClaimKind, Sensitivity, Subject, TemporalContext
 from memwarden.model.decision import Action, DecidedBy, Keep
 from memwarden.model.memory import ReviewStatus, Store
@@ -60,6 +60,7 @@ class ExportedSource(Record):
     atomic: bool = False
     keep: bool = False
     tags: list[str] = []
+    labels: Labels = {}
     span: Span
     claim_text: ClaimText
     subject: Subject | None = None

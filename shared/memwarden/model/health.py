@@ -18,3 +18,5 @@ class ServiceStatus(Readiness):
     workers: dict[str, int]
     backlog: dict[str, int] = Field(description="Work that is pending, by stage and lane.")
     workspaces: list[Workspace]
+    more_workspaces: bool = False
+    """Only the first hundred are listed here."""

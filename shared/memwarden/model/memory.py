@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from memwarden.model.base import ClaimText, Confidence, Label, Moment, Record, Request
+from memwarden.model.base import ClaimText, Confidence, Label, LabelFilter, Moment, Record, Request
 from memwarden.model.claims import ClaimKind, Sensitivity, TemporalContext
 from memwarden.model.decision import Action, MemoryDecision, Reason
 from memwarden.model.proposal import Citation, Metadata, MetadataEdit, Source, SourceKind
@@ -70,6 +70,7 @@ class Memory(Record):
     store: Store
     relevance: float = Field(default=1.0, description="From 0 to 1; it fades with disuse.")
     metadata: Metadata
+    labels: dict[str, str] = Field(default={}, description="Of its sources; the first wins.")
     links: list[str] = Field(default=[], description="Similar memories.")
     sources: list[Source] = []
     cites: list[Citation] = Field(default=[], description="The memories that it was drawn from.")
@@ -88,6 +89,7 @@ class MemoryFilter(Request):
     entity_id: Label | None = None
     perspective_id: Label | None = None
     tag: Label | None = None
+    label: LabelFilter | None = None
     store: Store | None = None
     state: MemoryState | Literal["any"] | None = None
     as_of: Moment | None = Field(default=None, description="What was true at this time.")

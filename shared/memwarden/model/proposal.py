@@ -70,6 +70,7 @@ class Source(Record):
     quote: Quote | None = Field(default=None, description="On a reviewer's card.")
     proposal_id: str
     submission_id: str
+    labels: dict[str, str] = {}
 
 
 class Disagreement(Record):
@@ -164,6 +165,7 @@ class MemoryProposal(Record):
     cites: list[Citation] = Field(default=[], description="What it refines, or a draft rests on.")
     reasoning: str
     metadata: Metadata = Metadata()
+    labels: dict[str, str] = Field(default={}, description="Of its sources; the first wins.")
 
     sensitivity: Sensitivity = Sensitivity.NONE
     unchecked: Unchecked | None = None

@@ -9,6 +9,7 @@ from memwarden.model.base import (
     ClaimText,
     Confidence,
     Label,
+    Labels,
     LocalMoment,
     Moment,
     NotBlank,
@@ -16,10 +17,10 @@ from memwarden.model.base import (
     Reference,
     Request,
 )
+from memwarden.model.chat import MAX_TEXT_CHARS, Message
 from memwarden.model.claims import Turn, TurnRole
 from memwarden.model.proposal import MemoryProposal, SourceKind
 
-MAX_TEXT_CHARS = 200_000
 MAX_ITEMS = 10_000
 MAX_QUOTES = 100
 _MANY = Field(min_length=1, max_length=MAX_ITEMS, fail_fast=True)
@@ -33,14 +34,6 @@ class Lane(StrEnum):
 
     LIVE = "live"
     BULK = "bulk"
-
-
-class Message(Request):
-    role: TurnRole
-    content: Text
-    speaker: Label | None = None
-    said_at: LocalMoment | None = None
-    ref: Reference | None = None
 
 
 class StatedClaim(Request):
@@ -70,13 +63,14 @@ class Submission(Request):
     perspective_id: Label | None = None
     source: Origin = Origin()
     tags: Tags = []
+    labels: Labels = {}
     keep: bool = Field(default=False, description="It was asked for, so decay never archives it.")
 
     @model_validator(mode="after")
     def _holds_one_thing(self) -> Self:
         if sum(part is not None for part in (self.text, self.messages, self.claims)) != 1:
             raise ValueError("send exactly one of text, messages and claims")
-        if self.messages and not any(message.content.strip() for message in self.messages):
+        if self.messages and all(message.is_blank for message in self.messages):
             raise ValueError("every message is empty")
         if sum(bool(claim.quote) for claim in self.claims or ()) > MAX_QUOTES:
             raise ValueError(f"at most {MAX_QUOTES} claims may have a quote")
@@ -136,5 +130,6 @@ class Ingest(Receipt):
     degraded: bool = Field(default=False, description="A model or the LLM endpoint was missing.")
     error: str | None = None
     message_id: str | None = None
+    labels: dict[str, str] = {}
     created_at: Moment
     finished_at: Moment | None = None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from memwarden.model.access import Caller
@@ -31,19 +31,45 @@ class Intake:
     """Tells a repeat from another body under the same idempotency key."""
     off_the_record: int = 0
     keep: bool = False
+    labels: dict[str, str] = field(default_factory=dict)
+    marks: list[str | None] = field(default_factory=list)
+    """Of a chat: for each passage that the user or the assistant said, what tells it again."""
 
 
 def prepare(submission: Submission, caller: Caller, now: datetime) -> Intake:
     origin, scrubber = _origin(scrub(submission.source), caller), TurnScrubber()
     passages = scrubber.kept(_passages(submission))
     perspective_id = scrub(_perspective(submission, origin))
-    fingerprint = digest(origin, perspective_id, *passages)
+    labels = {scrub(key): scrub(value) for key, value in submission.labels.items()}
+    fingerprint = digest(origin, perspective_id, *passages, *sorted(labels.items()))
+    passages = [piece for passage in passages for piece in cut(passage)]
+    marks = []
+    if submission.messages and origin.kind is not SourceKind.IMPORT:
+        # Each agent's word counts towards a quorum, whereas an app's tokens come and go.
+        sender = (origin.kind, origin.agent_id, perspective_id, caller.role.is_agent and caller.id)
+        marks = [_mark(passage, submission, sender) for passage in passages]
     # An import without dates was not said today; a guess would put its events in the wrong year.
     if origin.kind is not SourceKind.IMPORT:
         today = {"said_at": now}
         passages = [p if p.said_at else p.model_copy(update=today) for p in passages]
-    pieces = [piece for passage in passages for piece in cut(passage)]
-    return Intake(pieces, origin, perspective_id, fingerprint, scrubber.skipped, submission.keep)
+    return Intake(
+        passages,
+        origin,
+        perspective_id,
+        fingerprint,
+        scrubber.skipped,
+        submission.keep,
+        labels,
+        marks,
+    )
+
+
+def _mark(passage: Passage, submission: Submission, sender: object) -> str | None:
+    if passage.role not in ("user", "assistant") or not passage.content.strip():
+        return None
+    # A time for the whole submission moves on with each request; a message's own does not.
+    own_time = None if submission.said_at else passage.said_at
+    return digest(sender, passage.role, passage.speaker, passage.ref, own_time, passage.content)
 
 
 def cut(passage: Passage) -> Iterator[Passage]:
@@ -101,9 +127,15 @@ def _passages(submission: Submission) -> list[Passage]:
         setting=_setting(submission),
     )
     if submission.messages:
+        said = [message for message in submission.messages if message.content is not None]
+        # One name is the owner's, but where several people talk, each "I" is another.
+        is_group = len({message.name for message in said if message.name}) > 1
         return [
-            shared.model_copy(update=message.model_dump(exclude_none=True))
-            for message in submission.messages
+            shared.model_copy(
+                update=({"speaker": message.name} if is_group and message.name else {})
+                | message.model_dump(exclude_none=True, exclude={"name"})
+            )
+            for message in said
         ]
     if submission.claims:
         return [

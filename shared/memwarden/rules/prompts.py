@@ -2,9 +2,11 @@
 
 import math
 import re
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from urllib.parse import quote
 
 from memwarden.recalled import mark
 
@@ -81,13 +83,13 @@ def reminder(
         return ""
     verb = "waits" if pending + forget_requests == 1 else "wait"
     age = f", the oldest for {_age(oldest_at)}" if oldest_at else ""
-    option = "" if workspace == "default" else f" --workspace {workspace}"
+    option = "" if workspace == "default" else f" --workspace {shlex.quote(workspace)}"
     return f"{what} {verb} for review{age}. A person decides with `memwarden review{option}`."
 
 
 def card_link(site: str, workspace: str, proposal_id: str) -> str:
     """Opens a proposal in the web app. It holds no token."""
-    return f"{site.rstrip('/')}/?workspace={workspace}#/review/{proposal_id}"
+    return f"{site.rstrip('/')}/?workspace={quote(workspace, safe='')}#/review/{proposal_id}"
 
 
 def _age(since: datetime) -> str:

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import pairwise
 from threading import Thread
 from typing import NoReturn
+from urllib.parse import quote
 
 from memwarden.errors import Conflict, MemwardenError, Unauthorized
 from memwarden.model.ids import digest, random_id
@@ -63,7 +64,9 @@ class Hook:
         parts = ["paused"] * self._pauses.cover(self._likely)
         try:
             own, shared = self._reach()
-            counts = [self._link.call(f"/api/mrq/counts?workspace={n}") for n in own + shared]
+            counts = [
+                self._link.call(f"/api/mrq/counts?workspace={quote(n)}") for n in own + shared
+            ]
             waiting = sum(each["pending"] + each["forget_requests"] for each in counts)
             parts += [f"{waiting:,} waiting"] * bool(waiting)
         except MemwardenError:
@@ -93,7 +96,9 @@ class Hook:
             "shared": shared,
             "known": state.known,
         }
-        return dict(self._link.call(f"/api/briefing?workspace={own[0]}", asked, for_person=True))
+        return dict(
+            self._link.call(f"/api/briefing?workspace={quote(own[0])}", asked, for_person=True)
+        )
 
     def _reach(self, *, ask: bool = True) -> Reach:
         if self._named:

@@ -8,6 +8,7 @@ import os
 import time
 from contextlib import suppress
 from typing import Any
+from urllib.parse import quote
 
 from memwarden.errors import Conflict, Forbidden, InvalidInput, StartupError, TooLarge
 from memwarden.runtime.folder import hold_lock, write_private
@@ -21,7 +22,7 @@ Json = dict[str, Any]
 def send(link: Link, workspace: str, exchange: Json) -> None:
     """What is refused for good is dropped. Raises MemwardenError if it is worth another try."""
     with suppress(Forbidden, InvalidInput, TooLarge):
-        link.call(f"/api/conversation?workspace={workspace}", exchange)
+        link.call(f"/api/conversation?workspace={quote(workspace)}", exchange)
 
 
 def exist(link: Link) -> bool:

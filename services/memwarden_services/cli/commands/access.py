@@ -15,6 +15,7 @@ from memwarden.model.access import (
     Workspace,
     is_issued,
 )
+from memwarden.model.names import subject_token
 from memwarden.runtime.folder import DataFolder
 from memwarden_services.cli import lookup, times
 from memwarden_services.cli.session import Commands, Session, is_bare, with_session
@@ -45,7 +46,7 @@ def _token(
         return
     if nats:
         prefix = session.settings.nats_prefix
-        url, subject = _producer_url(session), f"{prefix}.ingest.{session.workspace}"
+        url, subject = _producer_url(session), f"{prefix}.ingest.{subject_token(session.workspace)}"
         session.show({"url": url, "subject": subject}, lambda _: say(url))
         hint(f"Publish to {subject}; subscribe to {prefix}.events.>")
     else:
@@ -61,13 +62,19 @@ def create(
         list[str] | None,
         typer.Option(metavar="WORKSPACE", help="Limit it to a workspace; can be repeated."),
     ] = None,
+    expires_in: Annotated[
+        int | None, typer.Option(min=1, metavar="SECONDS", help="Let it work only for so long.")
+    ] = None,
 ) -> None:
     """Make a token, and print its secret this once.
 
     A --workspace other than the default limits the token, as --only does.
     """
     implied = None if session.workspace == DEFAULT_WORKSPACE else [session.workspace]
-    session.show(session.connection.create_token(name, role, workspaces=only or implied), _issued)
+    issued = session.connection.create_token(
+        name, role, workspaces=only or implied, expires_in=expires_in
+    )
+    session.show(issued, _issued)
 
 
 @token.command("list")
@@ -119,6 +126,8 @@ def _issued(issued: IssuedToken) -> None:
 def _row(each: Token) -> tuple[Part, ...]:
     moment = times.local(each.revoked_at or each.created_at)
     state = Styled(f"revoked {moment}", "red") if each.revoked_at else f"made {moment}"
+    if each.expires_at and not each.revoked_at:
+        state = f"until {times.local(each.expires_at)}"
     return Styled(each.id, "dim"), each.role, _where(each), state, each.name
 
 
@@ -127,9 +136,14 @@ def _where(each: Token) -> str:
 
 
 @app.command()
-def workspaces(session: Session) -> None:
+def workspaces(
+    session: Session,
+    part: Annotated[str | None, typer.Argument(metavar="TEXT", help="A part of the name.")] = None,
+    waiting: Annotated[bool, typer.Option("--waiting", help="Only where something waits.")] = False,
+) -> None:
     """List the workspaces, with what waits in each."""
-    session.show({"items": session.connection.workspaces()}, lambda found: _list(found["items"]))
+    listed = session.connection.workspaces(q=part, waiting=waiting)
+    session.show({"items": listed}, lambda found: _list(found["items"]))
 
 
 @app.command()
@@ -144,7 +158,7 @@ def policy(
         current = session.connection.set_policy(session.workspace, new).policy
     else:
         session.client.counts()  # refused if the token may not enter
-        (current,) = (w.policy for w in session.client.workspaces() if w.name == session.workspace)
+        current = session.client.workspaces(name=session.workspace)[0].policy
     session.show(
         {"workspace": session.workspace, "policy": current},
         lambda _: say(f"{session.workspace} is {current}: {_MEANINGS[current]}."),

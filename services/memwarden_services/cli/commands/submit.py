@@ -8,9 +8,10 @@ import typer
 
 from memwarden import Client
 from memwarden.errors import InvalidInput, MemwardenError, TooLarge
+from memwarden.model.chat import MAX_TEXT_CHARS
 from memwarden.model.proposal import MemoryProposal, ProposalStatus
 from memwarden.model.state import StatePart, WorkingState
-from memwarden.model.submission import MAX_TEXT_CHARS, Ingest, IngestStatus, KeptTurn
+from memwarden.model.submission import Ingest, IngestStatus, KeptTurn
 from memwarden.model.triggers import Reaction
 from memwarden_services.cli import lookup, times
 from memwarden_services.cli.across import across

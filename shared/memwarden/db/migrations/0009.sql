@@ -150,3 +150,22 @@ CREATE TABLE hold_rules (
     created_at TEXT NOT NULL
 );
 CREATE INDEX hold_rules_by_workspace ON hold_rules (workspace);
+
+ALTER TABLE tokens ADD COLUMN expires_at TEXT;
+ALTER TABLE submissions ADD COLUMN labels JSON TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE submissions ADD COLUMN continues TEXT;
+ALTER TABLE work ADD COLUMN workspace TEXT;
+ALTER TABLE work ADD COLUMN place INTEGER NOT NULL DEFAULT 0;
+DROP INDEX work_by_state;
+CREATE INDEX work_by_state ON work (state, lane, stage, place);
+CREATE INDEX work_by_workspace ON work (workspace, lane, place) WHERE workspace IS NOT NULL;
+CREATE INDEX tokens_by_name ON tokens (name, expires_at);
+CREATE INDEX tokens_by_maker ON tokens (made_by);
+CREATE INDEX tokens_revoked ON tokens (revoked_at) WHERE revoked_at IS NOT NULL;
+CREATE INDEX submissions_by_importer ON submissions (token_id) WHERE import_id IS NOT NULL;
+CREATE INDEX proposals_by_workspace ON proposals (workspace);
+CREATE TABLE endings (
+    digest TEXT PRIMARY KEY,
+    workspace TEXT NOT NULL,
+    submission_id TEXT NOT NULL
+) WITHOUT ROWID;
