@@ -60,6 +60,8 @@ class TurnRow(TypedDict):
     valid_from: str | None
     valid_until: str | None
     store: str | None
+    skipped: dict[str, int]
+    seen_in: str | None
 
 
 class WorkRow(TypedDict):
@@ -243,6 +245,7 @@ class WorkspaceRow(TypedDict):
     reminded_at: str | None
     created_at: str
     time_zone: str | None
+    keep_turns_days: int | None
 
 
 class ImportRow(TypedDict):

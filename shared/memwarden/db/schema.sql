@@ -16,7 +16,8 @@ CREATE TABLE workspaces (
     policy TEXT NOT NULL,
     reminded_at TEXT,
     created_at TEXT NOT NULL,
-    time_zone TEXT  -- null follows the machine
+    time_zone TEXT,  -- null follows the machine
+    keep_turns_days INTEGER  -- for turns that gave no claim; null keeps them
 );
 
 CREATE TABLE tokens (
@@ -126,6 +127,8 @@ CREATE TABLE turns (
     valid_from TEXT,
     valid_until TEXT,
     store TEXT,
+    skipped JSON TEXT NOT NULL DEFAULT '{}',  -- how much of it gave no claim, by reason
+    seen_in TEXT,  -- the last import that read it again in its source
     UNIQUE (submission_id, position)
 );
 CREATE INDEX turns_by_job ON turns (job_id);
@@ -544,6 +547,40 @@ CREATE TRIGGER embedded AFTER INSERT ON vectors BEGIN
     DELETE FROM unembedded WHERE number = new.number;
 END;
 
+-- For each stored turn and each long memory: a vector for each of its passages, and hashes of its
+-- terms. See passages.py. A text that changes gets a new row, which is filled in the background.
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY,
+    workspace TEXT NOT NULL,
+    turn_id INTEGER UNIQUE REFERENCES turns ON DELETE CASCADE,
+    memory INTEGER UNIQUE REFERENCES memories ON DELETE CASCADE,
+    model TEXT,
+    words BLOB,
+    vectors BLOB
+);
+CREATE INDEX passages_by_model ON passages (model);
+CREATE INDEX passages_of_turns ON passages (workspace, turn_id) WHERE turn_id NOT NULL;
+CREATE INDEX passages_of_memories ON passages (workspace, memory) WHERE memory NOT NULL;
+
+CREATE TRIGGER passages_of_new_turn AFTER INSERT ON turns WHEN new.content != '' BEGIN
+    INSERT INTO passages (workspace, turn_id)
+    SELECT workspace, new.id FROM submissions WHERE id = new.submission_id;
+END;
+CREATE TRIGGER passages_of_changed_turn AFTER UPDATE OF content ON turns BEGIN
+    DELETE FROM passages WHERE turn_id = new.id;
+    INSERT INTO passages (workspace, turn_id)
+    SELECT workspace, new.id FROM submissions WHERE id = new.submission_id AND new.content != '';
+END;
+CREATE TRIGGER passages_of_new_memory AFTER INSERT ON memories WHEN length(new.text) > 300 BEGIN
+    INSERT INTO passages (workspace, memory) VALUES (new.workspace, new.number);
+END;
+CREATE TRIGGER passages_of_reworded_memory AFTER UPDATE OF text ON memories
+WHEN new.text != old.text BEGIN
+    DELETE FROM passages WHERE memory = new.number;
+    INSERT INTO passages (workspace, memory)
+    SELECT new.workspace, new.number WHERE length(new.text) > 300;
+END;
+
 -- The graph ---------------------------------------------------------------------------------------
 
 -- The graph is a set of facts, each tied to a claim and counting exactly while that claim is a live
@@ -668,6 +705,29 @@ END;
 CREATE TRIGGER names_follow_roots AFTER UPDATE OF merged_into ON entities
 WHEN new.merged_into IS NOT old.merged_into BEGIN
     INSERT INTO renamed VALUES (new.id);
+END;
+
+-- A split: where this claim seems to speak of one entity, it means the other.
+CREATE TABLE reassignments (
+    id TEXT PRIMARY KEY,
+    claim INTEGER NOT NULL REFERENCES proposals ON DELETE CASCADE,
+    entity_id TEXT NOT NULL REFERENCES entities,
+    other_id TEXT NOT NULL REFERENCES entities,
+    active INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX reassignments_by_claim ON reassignments (claim);
+
+-- The claim's facts change sides with the split, and change back when it is undone.
+CREATE TRIGGER facts_follow_splits AFTER UPDATE OF active ON reassignments BEGIN
+    UPDATE facts SET entity_id = iif(new.active, new.other_id, new.entity_id)
+    WHERE claim = new.claim AND +entity_id = iif(new.active, new.entity_id, new.other_id);
+    UPDATE facts SET other_id = iif(new.active, new.other_id, new.entity_id)
+    WHERE claim = new.claim AND +other_id = iif(new.active, new.entity_id, new.other_id);
+    INSERT INTO reroot
+    SELECT coalesce(role.joined, role.id)
+    FROM facts AS f JOIN entities AS role ON role.id = f.entity_id
+    WHERE f.claim = new.claim AND f.kind = 'same';
+    INSERT INTO renamed VALUES (new.entity_id), (new.other_id);
 END;
 
 -- Imports -----------------------------------------------------------------------------------------

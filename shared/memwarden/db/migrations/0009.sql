@@ -169,3 +169,65 @@ CREATE TABLE endings (
     workspace TEXT NOT NULL,
     submission_id TEXT NOT NULL
 ) WITHOUT ROWID;
+
+ALTER TABLE workspaces ADD COLUMN keep_turns_days INTEGER;
+ALTER TABLE turns ADD COLUMN skipped JSON TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE turns ADD COLUMN seen_in TEXT;
+
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY,
+    workspace TEXT NOT NULL,
+    turn_id INTEGER UNIQUE REFERENCES turns ON DELETE CASCADE,
+    memory INTEGER UNIQUE REFERENCES memories ON DELETE CASCADE,
+    model TEXT,
+    words BLOB,
+    vectors BLOB
+);
+CREATE INDEX passages_by_model ON passages (model);
+CREATE INDEX passages_of_turns ON passages (workspace, turn_id) WHERE turn_id NOT NULL;
+CREATE INDEX passages_of_memories ON passages (workspace, memory) WHERE memory NOT NULL;
+
+CREATE TRIGGER passages_of_new_turn AFTER INSERT ON turns WHEN new.content != '' BEGIN
+    INSERT INTO passages (workspace, turn_id)
+    SELECT workspace, new.id FROM submissions WHERE id = new.submission_id;
+END;
+CREATE TRIGGER passages_of_changed_turn AFTER UPDATE OF content ON turns BEGIN
+    DELETE FROM passages WHERE turn_id = new.id;
+    INSERT INTO passages (workspace, turn_id)
+    SELECT workspace, new.id FROM submissions WHERE id = new.submission_id AND new.content != '';
+END;
+CREATE TRIGGER passages_of_new_memory AFTER INSERT ON memories WHEN length(new.text) > 300 BEGIN
+    INSERT INTO passages (workspace, memory) VALUES (new.workspace, new.number);
+END;
+CREATE TRIGGER passages_of_reworded_memory AFTER UPDATE OF text ON memories
+WHEN new.text != old.text BEGIN
+    DELETE FROM passages WHERE memory = new.number;
+    INSERT INTO passages (workspace, memory)
+    SELECT new.workspace, new.number WHERE length(new.text) > 300;
+END;
+INSERT INTO passages (workspace, turn_id)
+SELECT s.workspace, t.id FROM turns AS t JOIN submissions AS s ON s.id = t.submission_id
+WHERE t.content != '';
+INSERT INTO passages (workspace, memory)
+SELECT workspace, number FROM memories WHERE length(text) > 300;
+
+CREATE TABLE reassignments (
+    id TEXT PRIMARY KEY,
+    claim INTEGER NOT NULL REFERENCES proposals ON DELETE CASCADE,
+    entity_id TEXT NOT NULL REFERENCES entities,
+    other_id TEXT NOT NULL REFERENCES entities,
+    active INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX reassignments_by_claim ON reassignments (claim);
+
+CREATE TRIGGER facts_follow_splits AFTER UPDATE OF active ON reassignments BEGIN
+    UPDATE facts SET entity_id = iif(new.active, new.other_id, new.entity_id)
+    WHERE claim = new.claim AND +entity_id = iif(new.active, new.entity_id, new.other_id);
+    UPDATE facts SET other_id = iif(new.active, new.other_id, new.entity_id)
+    WHERE claim = new.claim AND +other_id = iif(new.active, new.entity_id, new.other_id);
+    INSERT INTO reroot
+    SELECT coalesce(role.joined, role.id)
+    FROM facts AS f JOIN entities AS role ON role.id = f.entity_id
+    WHERE f.claim = new.claim AND f.kind = 'same';
+    INSERT INTO renamed VALUES (new.entity_id), (new.other_id);
+END;
