@@ -13,6 +13,7 @@ from memwarden.model.decision import DecidedBy, DecisionOptions
 from memwarden.model.events import EventType
 from memwarden.model.imports import Phase
 from memwarden.model.lifecycle import ClaimState
+from memwarden.model.proposal import MetadataEdit
 from memwarden_services.decider.decisions import RejectItem, apply
 from memwarden_services.decider.previews import CommitItem
 from memwarden_services.imports import items, phases, restoring
@@ -91,10 +92,7 @@ def check_undo(db: Snapshot, workspace: str, import_id: str, reviewer: Caller) -
         id=import_id,
     )
     if later:
-        raise Conflict(
-            f"The later decision {later['id']} ({later['decision']} by {later['actor']}) depends "
-            "on this import. Undo that one first."
-        )
+        raise Conflict(f"A later decision depends on it. Undo that one first: {later['id']}")
     return int(db.value(f"SELECT count(*) FROM ({_STANDING})", id=import_id))
 
 
@@ -159,6 +157,9 @@ def _commit(tx: Transaction, row: ImportRow, claim: ClaimRow, item: ImportItemRo
     if any(claims.original(tx, twin)["state"] == ClaimState.REFUSED for twin in twins):
         raise Conflict("it was rejected in another import of the same source")
     original = None if edits.changes_anything else _original(tx, claim, item)
+    if item["category"] and not original:
+        tags = [*claim["metadata"]["tags"], item["category"].lower()]
+        edits = edits.model_copy(update={"metadata": MetadataEdit.model_construct(tags=tags)})
     older, newer = _predecessors(tx, claim["id"]), _successors(tx, item["history_of"])
     command = CommitItem(claim["id"], edits, original["id"] if original else None, older, newer)
     apply(tx, row["workspace"], author, command)

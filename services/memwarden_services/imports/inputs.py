@@ -1,6 +1,8 @@
 """Open an import, keep track of its files, and remember them as known sources."""
 
 from dataclasses import dataclass, field
+from itertools import dropwhile
+from pathlib import PurePath
 from typing import Self
 
 from memwarden.db.paging import Window
@@ -68,7 +70,7 @@ def open_import(
 def retry(
     tx: Transaction, workspace: str, import_id: str, caller: Caller, mended: list[Input]
 ) -> None:
-    """Try again what failed. A mended file takes the place of a failed one of the same name."""
+    """Try again what failed. A mended file takes a failed one's place once it has been read."""
     row = phases.idle(tx, workspace, import_id, caller)
     if not mended and not is_retryable(tx, import_id):
         raise Conflict(
@@ -77,9 +79,7 @@ def retry(
         )
     names = {each.name for each in mended}
     for failed in _failed(tx, import_id):
-        if failed["name"] in names:
-            tx.execute("DELETE FROM import_inputs WHERE id = :id", id=failed["id"])
-        elif failed["path"]:
+        if failed["path"] and failed["name"] not in names:
             if not caller.reviews_everything:
                 raise Forbidden("Only a reviewer of every workspace may have a path read again.")
             tx.update("import_inputs", failed["id"], state="due")
@@ -92,8 +92,38 @@ def retry(
     ):
         work.retry(tx, submission, caller.actor)
     phases.clear_failures(tx, import_id)
-    phases.enter(tx, row["id"], Phase.READING, actor=caller.actor)
+    first = mended[0].id if mended else None
+    phases.enter(tx, row["id"], Phase.READING, actor=caller.actor, request=first)
     tx.emit(workspace, EventType.IMPORT_RETRIED, caller.actor, import_id=import_id)
+
+
+def drop_mended(tx: Transaction, row: ImportRow) -> None:
+    """After a retry was read, drop the failed files that its own files stand for."""
+    files = of(tx, row["id"])
+    sent = list(dropwhile(lambda each: each["id"] != row["request"], files))
+    failed = [each for each in _failed(tx, row["id"]) if each not in sent]
+    for old in failed:
+        if new := next((n for n in sent if _mends(tx, n, old, alone=len(failed) == 1)), None):
+            tx.execute("DELETE FROM import_inputs WHERE id = :id", id=old["id"])
+            if row["name"] == old["name"] and not old["conversations"]:
+                tx.update("imports", row["id"], name=new["name"])
+
+
+def _mends(db: Snapshot, new: ImportInputRow, old: ImportInputRow, *, alone: bool) -> bool:
+    if not new["conversations"] + new["messages"]:
+        return new["name"] == old["name"] and not old["conversations"]
+    missing = db.column(
+        """
+        SELECT conversation FROM import_failures WHERE input_id = :id AND NOT EXISTS (
+            SELECT 1 FROM submissions JOIN import_parts ON submission_id = submissions.id
+            WHERE import_id = :import_id AND title = conversation
+        )
+        """,
+        id=old["id"],
+        import_id=old["import_id"],
+    )
+    alike = PurePath(new["name"]).stem == PurePath(old["name"]).stem
+    return alike or not missing or (alone and not (old["conversations"] and any(missing)))
 
 
 def is_retryable(db: Snapshot, import_id: str) -> bool:

@@ -1,5 +1,7 @@
 """List, count, edit and select the items of an import."""
 
+from unicodedata import normalize
+
 from memwarden.db.paging import Window
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict, NotFound
@@ -57,6 +59,7 @@ _TESTS = {
     "caution": ":caution IN (SELECT value FROM json_each(cautions))",
     "duplicate": "(duplicate_of IS NOT NULL) = :duplicate",
 }
+_ACCENTED = [chr(point) for point in (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))]
 _SEARCHED = "text || ' ' || coalesce(title, '') || ' ' || coalesce(details, '') || ' ' || origin"
 
 
@@ -116,6 +119,10 @@ def edit(
     item = _item(tx, import_id, item_id)
     if item["state"] != "open":
         raise Conflict(f"The item is already {item['state']}.")
+    if change.seen_text not in (None, item["text"]):
+        raise Conflict("The item has changed: it was reworded since you saw it.")
+    if change.text is not None:
+        _refuse_a_repeat(tx, import_id, item_id, change.text.strip())
     values: Row = {"category": change.category, "new_confidence": change.confidence}
     reworked = change.text is not None or change.confidence is not None
     values["chosen"] = (reworked or None) if change.selected is None else change.selected
@@ -126,6 +133,14 @@ def edit(
     if values:
         set_all(tx, [item["number"]], **values)
     return _show(tx, workspace, _item(tx, import_id, item_id), editor)
+
+
+def _refuse_a_repeat(db: Snapshot, import_id: str, item_id: str, text: str) -> None:
+    same = "id != :id AND state != 'rejected' AND lower(text) = lower(:text)"
+    if db.value(
+        f"{ITEMS} SELECT 1 FROM items WHERE {same}", import_id=import_id, id=item_id, text=text
+    ):
+        raise Conflict("Another item already says that. Unselect or reject this one.")
 
 
 def _item(db: Snapshot, import_id: str, item_id: str) -> Row:
@@ -158,10 +173,11 @@ def _condition(import_id: str, wanted: ItemFilter) -> tuple[str, Row]:
 
 
 def _anywhere_in_any_case(word: str) -> str:
-    """A GLOB pattern, because LIKE knows the cases of ASCII letters only."""
+    """A GLOB pattern, because LIKE knows the cases of ASCII letters only, and no accents."""
 
     def either_case(letter: str) -> str:
         forms = {form for form in (letter, letter.lower(), letter.upper()) if len(form) == 1}
+        forms |= {each for each in _ACCENTED if normalize("NFD", each)[0] in forms}
         return f"[{''.join(forms)}]" if len(forms) > 1 or letter in "*?[" else letter
 
     return f"*{''.join(map(either_case, word))}*"

@@ -17,7 +17,7 @@ from memwarden.model.proposal import SYSTEM_PERSPECTIVE, SourceKind
 from memwarden.model.submission import Origin, Passage
 from memwarden.rules.passages import Intake
 from memwarden_services.erasure import forgotten
-from memwarden_services.imports import phases, restoring
+from memwarden_services.imports import inputs, phases, restoring
 from memwarden_services.imports.preparation import Part, Reading, is_context
 from memwarden_services.imports.readers import limits
 
@@ -61,7 +61,8 @@ def record(tx: Transaction, import_id: str, reading: Reading) -> bool:
 
 
 def end(tx: Transaction, import_id: str) -> None:
-    if phases.during(tx, import_id, Phase.READING):
+    if row := phases.during(tx, import_id, Phase.READING):
+        inputs.drop_mended(tx, row)
         await_extraction(tx, import_id)
 
 

@@ -12,7 +12,7 @@ from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from memwarden.db.paging import MAX_LIMIT, Window
 from memwarden.db.transaction import Row
-from memwarden.errors import InvalidInput
+from memwarden.errors import Conflict, InvalidInput
 from memwarden.http.context import Member, Owner, Paged, RequestContext, Reviewer, Wait
 from memwarden.ledger import tokens
 from memwarden.model.base import Page
@@ -154,6 +154,8 @@ async def commit(
         await _wait_out(call, import_id, wait, only=Phase.COMMITTING)
         stored = ItemFilter(selected=True) if asked.selected_ids is None else None
         found = await _open_items(call, import_id, asked.selected_ids, asked.filter or stored)
+        if found and asked.count not in (None, len(found)):
+            raise Conflict(f"The selection has changed: it now holds {len(found):,} items.")
         if found:
             await _mark(call, found, request=request)
             await call.write(committing.begin, import_id, call.caller, request, len(found))

@@ -74,8 +74,27 @@ def _gather(tx: Transaction, claim: ClaimRow) -> None:
     if item is None and _was_given_before(tx, claim):
         clearing.drop(tx, [claim["id"]])
         return
+    if item is None and (first := _said_earlier(tx, claim)):
+        tx.update("proposals", claim["id"], status=ProposalStatus.MERGED, duplicate_of=first)
+        return
     _make_item(tx, claim["id"])
     _separate_returns(tx, claim)
+
+
+def _said_earlier(db: Snapshot, claim: ClaimRow) -> str | None:
+    """Repeats of a known claim were each joined to that one, and not to one another."""
+    if not claim["duplicate_of"] or _rivals(db, claim):
+        return None
+    first: str | None = db.value(
+        """
+        SELECT id FROM proposals JOIN import_items USING (number)
+        WHERE duplicate_of = :original AND +import_id = :import_id AND preview
+            AND status = 'PENDING'
+        """,
+        original=claim["duplicate_of"],
+        import_id=claim["import_id"],
+    )
+    return first
 
 
 def _was_given_before(db: Snapshot, claim: ClaimRow) -> bool:

@@ -24,10 +24,16 @@ _DRAWN_BY_THEME = 10
 
 def listed(db: Snapshot, workspace: str) -> list[Palace]:
     rows = db.rows(
-        "SELECT * FROM palaces WHERE workspace = :workspace AND plan IS NOT NULL ORDER BY number",
+        """
+        SELECT *, (
+            SELECT count(*) + count(undone_at) FROM effects AS e
+            JOIN decisions AS d ON d.number = e.decision WHERE target_id = palaces.id
+        ) AS version
+        FROM palaces WHERE workspace = :workspace AND plan IS NOT NULL ORDER BY number
+        """,
         workspace=workspace,
     )
-    return [Palace(id=row["id"], **row["plan"]) for row in rows]
+    return [Palace(id=row["id"], version=row["version"], **row["plan"]) for row in rows]
 
 
 def get(db: Snapshot, workspace: str, reference: str) -> Palace:
@@ -46,9 +52,12 @@ def build(tx: Transaction, workspace: str, author: Author, plan: Plan) -> Palace
 
 
 def rebuild(
-    tx: Transaction, workspace: str, author: Author, reference: str, plan: Plan
+    tx: Transaction, workspace: str, author: Author, reference: str, plan: Plan, version: int | None
 ) -> PalaceChanged:
-    return _adopt(tx, workspace, author, get(tx, workspace, reference), plan)
+    old = get(tx, workspace, reference)
+    if version not in (None, old.version):
+        raise Conflict(f"The palace has changed: it is at version {old.version}, not {version}.")
+    return _adopt(tx, workspace, author, old, plan)
 
 
 def place(

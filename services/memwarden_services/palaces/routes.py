@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from memwarden.http.context import Member, Reviewer, Short
+from memwarden.http.context import Member, Peek, Reviewer, Short
 from memwarden.model.base import Page, Record
 from memwarden.model.decision import Decided
 from memwarden.model.palace import Palace, PalaceChanged, Placement, Plan, Walk
@@ -32,9 +32,11 @@ async def get_palace(call: Member, palace: str) -> PalaceAnswer:
 
 
 @router.put("/{palace}")
-async def rebuild_palace(call: Reviewer, palace: str, plan: Plan) -> PalaceChanged:
-    """Replace its name, rooms and paths."""
-    return await call.write(palaces.rebuild, call.author, palace, plan)
+async def rebuild_palace(
+    call: Reviewer, palace: str, plan: Plan, version: int | None = None
+) -> PalaceChanged:
+    """Replace its name, rooms and paths. 409 if `version` is stale."""
+    return await call.write(palaces.rebuild, call.author, palace, plan, version)
 
 
 @router.delete("/{palace}")
@@ -49,9 +51,12 @@ async def place_memory(call: Reviewer, palace: str, placement: Placement) -> Pal
 
 
 @router.get("/{palace}/walk")
-async def walk_palace(call: Member, palace: str, path: str | None = None) -> Walk:
+async def walk_palace(
+    call: Member, palace: str, path: str | None = None, peek: Peek = False
+) -> Walk:
     """Recall its memories room by room: along a path, or else through every room."""
     model = call.core.embedder.model
     walk = await call.read(palaces.walk, palace, path, call.caller, model)
-    call.core.accesses.update(memory.id for stop in walk.stops for memory in stop.memories)
+    if not peek:
+        call.core.accesses.update(memory.id for stop in walk.stops for memory in stop.memories)
     return walk

@@ -194,6 +194,7 @@ class ItemEdit(Request):
     confidence: Confidence | None = None
     category: Category | None = None
     selected: bool | None = None
+    seen_text: ClaimText | None = Field(default=None, description="409 if it now says otherwise.")
 
 
 class SelectionRequest(Request):
@@ -219,6 +220,7 @@ class CommitRequest(Request):
 
     import_id: Label
     selected_ids: ItemIds | None = None
+    count: int | None = Field(default=None, description="409 if another number would be committed.")
     filter: ItemFilter | None = None
 
     @model_validator(mode="after")

@@ -44,6 +44,7 @@ class Palace(Record):
     name: str
     rooms: list[Room]
     paths: list[Route]
+    version: int = Field(default=0, description="It rises with each change.")
 
 
 class Placement(Request):

@@ -72,7 +72,13 @@ async def picture(desk):
             """,
             name=desk.workspace,
         )
-        shown = [each.model_dump_json(exclude={"links", "relevance"}) for each in seen + opened]
+        # An export holds neither a conversation's title nor how a palace came to be.
+        left_out = {"links": True, "relevance": True, "source": {"title"}}
+        left_out |= {"sources": {"__all__": {"title"}}}
+        shown = [
+            each.model_dump_json(exclude={"version"} if hasattr(each, "rooms") else left_out)
+            for each in seen + opened
+        ]
         return shown + sorted(map(str, uses))
 
     lines = await desk.ledger.read(look) + [p.claim_text for p in await desk.pending()]
