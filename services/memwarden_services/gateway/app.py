@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
 
 from memwarden.hosting.core import Core
 from memwarden.http import problems
@@ -79,4 +80,14 @@ def create_app(core: Core) -> FastAPI:
     problems.install(app)
     app.add_middleware(Limits, core=core)
     app.add_middleware(Guards, core=core, callers=callers)
+    if origins := core.settings.cors_origins.split():
+        # Outermost: a preflight has no token, and a page must be able to read a refusal.
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            allow_private_network=True,
+            expose_headers=["Retry-After", "Content-Disposition"],
+        )
     return app

@@ -24,6 +24,7 @@ class Guards:
         settings = core.settings
         named = (host.strip().lower() for host in settings.allowed_hosts.split(","))
         self._hosts = _LOOPBACK | {settings.host.lower(), *filter(None, named)}
+        self._origins = settings.cors_origins.split()
         self._exposed = settings.host not in _LOOPBACK
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -65,8 +66,9 @@ class Guards:
         if name not in self._hosts and not (self._exposed and _is_address(name)):
             raise Forbidden("The Host header names another site. See MEMWARDEN_ALLOWED_HOSTS.")
         origin = headers.get("origin")
-        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-            raise Forbidden("The Origin header names another site.")
+        allowed = (f"http://{host}", f"https://{host}", *self._origins)
+        if origin is not None and origin.lower() not in allowed:
+            raise Forbidden("The Origin header names another site. See MEMWARDEN_CORS_ORIGINS.")
 
     async def _authenticate(self, headers: Headers) -> Caller:
         scheme, _, secret = headers.get("authorization", "").partition(" ")

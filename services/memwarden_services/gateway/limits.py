@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections import Counter, defaultdict, deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import Enum
@@ -57,7 +57,8 @@ class RateLimit:
     def __init__(self, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
         self.per_minute = per_minute
         self._clock = clock
-        self._admitted: defaultdict[str, deque[float]] = defaultdict(deque)
+        self._admitted: dict[str, deque[float]] = {}
+        self._tidy_at = 0.0
 
     def delay_for(self, token_id: str) -> int:
         """Admit a request and return 0, or return the seconds until one will be admitted.
@@ -66,7 +67,11 @@ class RateLimit:
         """
         if not self.per_minute:
             return 0
-        now, admitted = self._clock(), self._admitted[token_id]
+        now = self._clock()
+        if now >= self._tidy_at:  # or each short-lived token would leave something behind
+            self._tidy_at, since = now + _RATE_SECONDS, now - _RATE_SECONDS
+            self._admitted = {key: at for key, at in self._admitted.items() if at[-1] > since}
+        admitted = self._admitted.setdefault(token_id, deque())
         while admitted and admitted[0] + _RATE_SECONDS <= now:
             admitted.popleft()
         if len(admitted) >= self.per_minute:
@@ -80,6 +85,7 @@ class Limits:
 
     def __init__(self, app: ASGIApp, core: Core) -> None:
         self._app = app
+        self._clock = core.ledger.clock
         self._rate = RateLimit(core.settings.rate_limit)
         self._backlog = BacklogLimit(core.ledger, core.settings.max_backlog)
         self._upload = BodyLimit(core.settings.max_upload_mb * _MIB)
@@ -90,7 +96,9 @@ class Limits:
         if caller is None:
             return await self._app(scope, receive, send)
         # Reviewers are exempt, so that a person can always get in to revoke a runaway agent.
-        if not caller.is_reviewer and (delay := self._rate.delay_for(caller.id)):
+        # One whose token expires is an application's user.
+        is_exempt = caller.is_reviewer and caller.expires_at is None
+        if not is_exempt and (delay := self._rate.delay_for(caller.id)):
             detail = (
                 f"This token has used its limit of {self._rate.per_minute} requests a minute "
                 f"(MEMWARDEN_RATE_LIMIT). Try again in {delay} s."
@@ -103,8 +111,10 @@ class Limits:
             if (_length(request) or 0) > limit.size:
                 raise too_large(limit.size)
             await self._check_backlog(request)
-            with self._holding(_held_by(request), caller):
-                app = self._parsed if limit.keys and _length(request) != 0 else self._app
+            with self._holding(held := _held_by(request), caller):
+                app: ASGIApp = self._parsed if limit.keys and _length(request) != 0 else self._app
+                if caller.expires_at and Held.STREAM in held:
+                    app = _ending(app, (caller.expires_at - self._clock()).total_seconds())
                 await RequestBodyLimitMiddleware(app, limit.size)(scope, receive, send)
         except (Overloaded, TooLarge) as refusal:
             await problem_for(refusal)(scope, receive, send)
@@ -140,6 +150,9 @@ class Limits:
             yield
         finally:
             self._held.subtract(taken)
+            for key in taken:
+                if not self._held[key]:
+                    del self._held[key]
 
     async def _parsed(self, scope: Scope, receive: Receive, send: Send) -> None:
         """Read a body that is to be parsed, and pass it on if that will be cheap."""
@@ -161,6 +174,31 @@ class Limits:
             return unread.pop() if unread else await receive()
 
         return await self._app(scope, again, send)
+
+
+def _ending(stream: ASGIApp, seconds: float) -> ASGIApp:
+    """After so long the stream sees its reader leave, and the reader sees it end."""
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        deadline, is_open = asyncio.get_running_loop().time() + seconds, False
+
+        async def receiving() -> Message:
+            try:
+                async with asyncio.timeout_at(deadline):
+                    return await receive()
+            except TimeoutError:
+                return {"type": "http.disconnect"}
+
+        async def sending(message: Message) -> None:
+            nonlocal is_open
+            is_open = message["type"] == "http.response.start" or message.get("more_body", False)
+            await send(message)
+
+        await stream(scope, receiving, sending)
+        if is_open:
+            await send({"type": "http.response.body"})
+
+    return app
 
 
 def _length(request: Request) -> int | None:

@@ -68,7 +68,9 @@ def _reaches(db: Snapshot, limit: int) -> bool:
 
 async def _decode(message: NatsMessage) -> Submission:
     if _workspace(message) is None:
-        raise InvalidInput("The subject must end in a workspace's name, percent-encoded.")
+        raise InvalidInput(
+            "The subject must end in a workspace's name, percent-encoded: a%2Eb for a.b."
+        )
     if len(_message_id(message)) > MAX_MESSAGE_ID_CHARS:
         raise InvalidInput(f"Nats-Msg-Id is longer than {MAX_MESSAGE_ID_CHARS} characters.")
     body = message.body.removeprefix(codecs.BOM_UTF8)

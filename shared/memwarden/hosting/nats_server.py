@@ -1,18 +1,23 @@
 """The embedded broker's port, credentials and configuration, kept in the data folder."""
 
 import json
+import os
 import secrets
+import signal
 import socket
+import time
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from string import Template
 
 from memwarden.bus.subjects import PREFIX
-from memwarden.errors import StartupError
+from memwarden.errors import StartupError, Unavailable
+from memwarden.hosting.grants import ACCOUNTS_FILE, Grant, read_grants, write_grants
 from memwarden.hosting.nats_binary import FIRST_THAT_SYNCS, Binary
-from memwarden.runtime.folder import DataFolder, write_private
+from memwarden.runtime.folder import DataFolder, hold_lock, write_private
 
 LOOPBACK = "127.0.0.1"
+_RELOAD_SECONDS = 10
 
 # Producers get an account of their own. Permissions alone do not cover reply subjects: in a shared
 # account, JetStream would deliver a producer's acknowledgement to any internal subject it named.
@@ -52,6 +57,7 @@ accounts {
       {stream: {account: MEMWARDEN, subject: "$prefix.progress.>"}}
     ]
   }
+  include "$grants"
 }
 """)
 
@@ -90,6 +96,10 @@ class BrokerAccess:
     port: int
     service_password: str = field(default_factory=secrets.token_hex, repr=False)
     producer_password: str = field(default_factory=secrets.token_hex, repr=False)
+    prefix: str = PREFIX
+
+    def url_for(self, grant: Grant) -> str:
+        return f"nats://{grant.user}:{grant.password}@{LOOPBACK}:{self.port}"
 
     @property
     def service_url(self) -> str:
@@ -123,7 +133,7 @@ def choose_access(folder: DataFolder, port: int | None) -> BrokerAccess:
             f"The broker cannot listen on port {port}: {error.strerror}. "
             "Set MEMWARDEN_NATS_PORT to another port, or unset it."
         )
-    access = replace(access, port=port)
+    access = replace(access, port=port, prefix=PREFIX)
     folder.broker.mkdir(mode=0o700, exist_ok=True)
     write_private(_access_file(folder), json.dumps(asdict(access)))
     return access
@@ -136,12 +146,39 @@ def configure(folder: DataFolder, access: BrokerAccess, binary: Binary) -> list[
     text = _CONFIGURATION.substitute(
         asdict(access),
         host=LOOPBACK,
-        prefix=PREFIX,
+        grants=ACCOUNTS_FILE,
         store=json.dumps(str(path.parent), ensure_ascii=False),
         sync="sync_interval: always" if syncs else "# This server is too old for sync_interval.",
     )
     write_private(path, text)
+    write_grants(folder, read_grants(folder), access.prefix)
     return [str(binary.path), "--config", str(path)]
+
+
+def set_grant(
+    folder: DataFolder, access: BrokerAccess, pid: int, asked: Grant, *, stands: bool
+) -> Grant:
+    """Make or revoke it, and return once the broker with that pid agrees. A repeat is the same."""
+    with hold_lock(folder.broker / "grants.lock", "The broker's credentials", patience=30):
+        grants = read_grants(folder)
+        grant = next((each for each in grants if each == asked), asked)
+        others = [each for each in grants if each != asked]
+        write_grants(folder, [*others, grant] if stands else others, access.prefix)
+        # A 2.9 connects a new account to the subjects that it imports only at the next reload.
+        for _ in range(2):
+            _reload(pid, folder.broker / "nats.log")
+    return grant
+
+
+def _reload(pid: int, log: Path) -> None:
+    with log.open("rb") as lines:
+        lines.seek(0, os.SEEK_END)
+        os.kill(pid, signal.SIGHUP)
+        deadline, news = time.monotonic() + _RELOAD_SECONDS, b""
+        while b"Reloaded server configuration" not in (news := news + lines.read()):
+            if time.monotonic() > deadline:
+                raise Unavailable(f"The broker did not take the change. See {log}.")
+            time.sleep(0.01)
 
 
 def _access_file(folder: DataFolder) -> Path:

@@ -37,6 +37,13 @@ class Role(StrEnum):
         return self in (Role.AGENT, Role.MAIN_AGENT)
 
 
+class NatsUse(StrEnum):
+    """All that a restricted NATS credential is good for."""
+
+    SUBMIT = "submit"
+    QUEUE = "queue"
+
+
 class Caller(Record):
     """The holder of a token."""
 

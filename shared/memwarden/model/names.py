@@ -31,11 +31,12 @@ def subject_token(name: str) -> str:
 
 
 def name_in_subject(token: str) -> str | None:
-    """None if that part of a subject names no workspace."""
+    """None if that part of a subject names no workspace. A name has one spelling there."""
     try:
-        return None if "." in token else checked_name(unquote(token, errors="strict"))
+        name = checked_name(unquote(token))
     except ValueError:
         return None
+    return name if subject_token(name) == token else None
 
 
 def file_name(name: str) -> str:

@@ -1,15 +1,28 @@
 """Configuration, read from `MEMWARDEN_*` environment variables."""
 
+import re
 from pathlib import Path
+from typing import Annotated
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import AfterValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from memwarden.errors import StartupError
 from memwarden.model.access import Policy
 
 DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+def _origins(given: str) -> str:
+    """As a browser writes them: in lower case, with no path and no default port."""
+    named = given.lower().replace(",", " ").split()
+    origins = [
+        re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", n.rstrip("/")) for n in named
+    ]
+    if not all(re.fullmatch(r"[a-z][a-z0-9+.-]*://[^/*?#@]+", origin) for origin in origins):
+        raise ValueError("must be origins such as https://app.example, with commas between them")
+    return " ".join(origins)
 
 
 class Settings(BaseSettings):
@@ -21,6 +34,7 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(default=8420, ge=1, le=65535)
     allowed_hosts: str = ""
+    cors_origins: Annotated[str, AfterValidator(_origins)] = ""
     url: str | None = None
     token: SecretStr | None = None
     policy: Policy | None = None

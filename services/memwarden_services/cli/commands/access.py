@@ -1,14 +1,15 @@
 """Who may do what, and where: tokens, workspaces and signing in to the web app."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import urlencode
 
 import typer
 
-from memwarden.errors import Conflict, Unavailable
+from memwarden.errors import Conflict, InvalidInput, Unavailable
 from memwarden.model.access import (
     DEFAULT_WORKSPACE,
     IssuedToken,
+    NatsUse,
     Policy,
     Role,
     Token,
@@ -16,10 +17,12 @@ from memwarden.model.access import (
     is_issued,
 )
 from memwarden.model.names import subject_token
-from memwarden.runtime.folder import DataFolder
 from memwarden_services.cli import lookup, times
 from memwarden_services.cli.session import Commands, Session, is_bare, with_session
 from memwarden_services.cli.terminal import Part, Styled, hint, say, say_lines, say_table
+
+if TYPE_CHECKING:
+    from memwarden.hosting.nats_server import BrokerAccess
 
 app = Commands()
 token = Commands()
@@ -40,15 +43,29 @@ def _token(
     nats: Annotated[
         bool, typer.Option("--nats", help="Print the address for a NATS producer or subscriber.")
     ] = False,
+    only: Annotated[
+        NatsUse | None,
+        typer.Option(help="With --nats: good for this use alone, and with -w, only there."),
+    ] = None,
+    withdraw: Annotated[
+        bool, typer.Option("--revoke", help="With --only: end those credentials.")
+    ] = False,
 ) -> None:
     """Create, list and revoke tokens; or get NATS credentials."""
     if not is_bare(context):
         return
-    if nats:
-        prefix = session.settings.nats_prefix
-        url, subject = _producer_url(session), f"{prefix}.ingest.{subject_token(session.workspace)}"
-        session.show({"url": url, "subject": subject}, lambda _: say(url))
-        hint(f"Publish to {subject}; subscribe to {prefix}.events.>")
+    if (only and not nats) or (withdraw and not only):
+        raise InvalidInput("--only goes with --nats, and --revoke with both.")
+    if only:
+        _restricted(session, only, stands=not withdraw)
+    elif nats:
+        access, _ = _broker(session)
+        subject = f"{access.prefix}.ingest.{subject_token(session.workspace)}"
+        session.show(
+            {"url": access.producer_url, "subject": subject}, lambda shown: say(shown["url"])
+        )
+        hint(f"Publish to {subject}; subscribe to {access.prefix}.events.>")
+        hint("It reaches every workspace. --only makes credentials that can do less.")
     else:
         say_lines(context.get_help())
 
@@ -102,16 +119,33 @@ def revoke(
     session.show(revoked, lambda _: say(f"Revoked {revoked.actor} ({revoked.id})."))
 
 
-def _producer_url(session: Session) -> str:
-    from memwarden.hosting.nats_server import producer_url
+def _restricted(session: Session, use: NatsUse, *, stands: bool) -> None:
+    from memwarden.hosting.grants import Grant
+    from memwarden.hosting.nats_server import set_grant
+
+    access, pid = _broker(session)
+    grant = set_grant(session.data, access, pid, Grant(use, session.named), stands=stands)
+    if not stands:
+        session.show({"revoked": grant.user}, lambda _: say(f"Revoked {grant.user}."))
+        return
+    sends, hears = grant.subjects(access.prefix)
+    shown = {"url": access.url_for(grant), "subject": (sends + hears)[0]}
+    session.show(shown, lambda _: say(shown["url"]))
+    for verb, subjects in (("publish", sends), ("subscribe", hears)):
+        if subjects:
+            hint(f"It may {verb} to {', '.join(subjects)}")
+
+
+def _broker(session: Session) -> "tuple[BrokerAccess, int]":
+    """How the embedded broker is reached, and its pid."""
+    from memwarden.hosting.nats_server import read_access
     from memwarden_services.launcher.instance import Instance
 
     session.require_owner()
-    root = session.settings.data_dir
     if not session.settings.nats_url and session.is_local:
-        state = Instance(root).state()
-        if state and "broker" in state.children and (url := producer_url(DataFolder(root))):
-            return url
+        state = Instance(session.settings.data_dir).state()
+        if state and "broker" in state.children and (access := read_access(session.data)):
+            return access, state.children["broker"]
     raise Unavailable(
         "Only the embedded broker of this data folder has credentials to print. For another "
         "server, ask whoever runs it for a user who may publish to memwarden.ingest.*."
