@@ -61,7 +61,7 @@ def open_import(
         created_at=tx.now,
     )
     for each in given:
-        _add(tx, workspace, import_id, each, synced=synced)
+        add(tx, workspace, import_id, each, synced=synced)
     phases.enter(tx, import_id, Phase.READING)
     tx.emit(workspace, EventType.IMPORT_STARTED, sender.actor, import_id=import_id)
     return import_id
@@ -84,7 +84,7 @@ def retry(
                 raise Forbidden("Only a reviewer of every workspace may have a path read again.")
             tx.update("import_inputs", failed["id"], state="due")
     for each in mended:
-        _add(tx, workspace, import_id, each, synced=False)
+        add(tx, workspace, import_id, each, synced=False)
     for submission in tx.select(
         SubmissionRow,
         "SELECT * FROM submissions WHERE import_id = :id AND status = 'failed'",
@@ -204,7 +204,7 @@ def _last_read(db: Snapshot, workspace: str, source_id: str) -> ImportInputRow:
     raise NotFound(f"The workspace {workspace} has no known source with that id.")
 
 
-def _add(tx: Transaction, workspace: str, import_id: str, given: Input, *, synced: bool) -> None:
+def add(tx: Transaction, workspace: str, import_id: str, given: Input, *, synced: bool) -> None:
     source_id = derived_id("src", workspace, given.path or f"upload:{given.name}")
     earlier = tx.find(ImportInputRow, source_id=source_id, removed=False)
     tx.insert(

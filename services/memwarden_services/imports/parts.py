@@ -17,7 +17,7 @@ from memwarden.model.proposal import SYSTEM_PERSPECTIVE, SourceKind
 from memwarden.model.submission import Origin, Passage
 from memwarden.rules.passages import Intake
 from memwarden_services.erasure import forgotten
-from memwarden_services.imports import inputs, phases, restoring
+from memwarden_services.imports import inputs, per_user, phases, restoring
 from memwarden_services.imports.preparation import Part, Reading, is_context
 from memwarden_services.imports.readers import limits
 
@@ -33,7 +33,7 @@ def begin(tx: Transaction, import_id: str) -> None:
         UPDATE import_inputs
         SET formats = '{{}}', conversations = 0, messages = 0, known = 0, skipped = '{{}}',
             columns = '{{}}', encodings = '{{}}'
-        WHERE id IN ({due})
+        WHERE id IN ({due}) OR parent_id IN ({due})
         """,
         id=import_id,
     )
@@ -53,7 +53,9 @@ def record(tx: Transaction, import_id: str, reading: Reading) -> bool:
         tally.columns = dict(islice((tally.columns | layout.columns).items(), limits.COLUMNS))
     if failure := reading.failure:
         tx.insert("import_failures", import_id=import_id, input_id=file["id"], **dict(failure))
-    if reading.part:
+    if reading.part and reading.user:
+        _hand_on(tx, row, file, reading.part, reading.user, tally)
+    elif reading.part:
         _take(tx, row, file, _without_erased(tx, row["workspace"], reading.part), tally)
     tx.update("import_inputs", file["id"], **vars(tally), state="read" if reading.last else "due")
     phases.advance(tx, row, row["done"] + tally.messages - file["messages"], reading.share)
@@ -112,6 +114,22 @@ class _Tally:
         self.known += 1
         if import_id and import_id not in self.earlier:
             self.earlier = [*self.earlier, import_id][:_EARLIER_IMPORTS_NAMED]
+
+
+def _hand_on(
+    tx: Transaction, dump: ImportRow, file: ImportInputRow, part: Part, user: str, tally: _Tally
+) -> None:
+    size = sum(not is_context(passage) for passage in part.passages)
+    tally.formats[part.format] += size
+    tally.messages += size
+    if objection := per_user.objection(dump, user):
+        tally.skipped[objection] += size
+        return
+    row, own_file = per_user.share_of(tx, dump, file, user)
+    if row["phase"] == Phase.READING:
+        own = _Tally(own_file)
+        _take(tx, row, own_file, _without_erased(tx, user, part), own)
+        tx.update("import_inputs", own_file["id"], **vars(own))
 
 
 def _take(tx: Transaction, row: ImportRow, file: ImportInputRow, part: Part, tally: _Tally) -> None:

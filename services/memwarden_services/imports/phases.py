@@ -9,6 +9,7 @@ from memwarden.model.access import Caller
 from memwarden.model.events import EventType
 from memwarden.model.imports import ImportStatus, Phase, Progress
 
+_SHARES_AT_ONCE = 32
 _PACE_SECONDS = 1.0
 """A pace that was measured for less than this says nothing about the time left."""
 
@@ -42,7 +43,21 @@ def during(db: Snapshot, import_id: str, phase: Phase) -> ImportRow | None:
 
 
 def under_way(db: Snapshot) -> list[str]:
-    return db.column("SELECT id FROM imports WHERE phase != 'idle' ORDER BY number")
+    """The users' shares of a dump wait until it has been read, and then go a few at a time."""
+    reading = "phase = 'reading'"
+    return db.column(
+        f"""
+        SELECT id FROM imports INDEXED BY imports_under_way
+        WHERE phase != 'idle' AND (parent_id IS NULL OR NOT {reading})
+        UNION ALL SELECT * FROM (
+            SELECT id FROM imports AS own INDEXED BY imports_under_way
+            WHERE phase != 'idle' AND parent_id NOT NULL
+                AND NOT EXISTS (SELECT 1 FROM imports WHERE id = own.parent_id AND {reading})
+            ORDER BY number LIMIT :most
+        )
+        """,
+        most=_SHARES_AT_ONCE,
+    )
 
 
 def enter(tx: Transaction, import_id: str, phase: Phase, **values: object) -> None:

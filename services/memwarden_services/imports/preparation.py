@@ -1,6 +1,6 @@
 """Turn what the readers yield into redacted parts that the ledger can take."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
@@ -47,6 +47,8 @@ class Reading(Record):
     input_id: str
     share: float
     part: Part | None = None
+    user: str | None = None
+    """Whose workspace the part goes to, if not the import's."""
     failure: ImportFailure | None = None
     layout: Layout | None = None
     skipped: dict[str, int] = {}
@@ -112,7 +114,7 @@ def _question(
 ) -> ImportFailure | None:
     """What must be settled first: whose a dump is, or a name that was given and is not there."""
     options = assignment.options
-    if has_users:
+    if has_users and not options.per_user:
         users = survey().users
         if options.user not in users and (options.user or len(users) > 1):
             cause = (
@@ -135,7 +137,8 @@ def _question(
 
 def _read(assignment: Assignment, survey: Callable[[], _Survey]) -> Iterator[Reading]:
     input_id, share, skipped = assignment.input_id, 0.0, Counter[str]()
-    scrubber, question = TurnScrubber(), cache(partial(_question, assignment, survey))
+    scrubbers = defaultdict[str | None, TurnScrubber](TurnScrubber)
+    question = cache(partial(_question, assignment, survey))
     for result in assignment.results():
         if isinstance(result, Failure):
             yield Reading(input_id=input_id, share=share, failure=_failure(result))
@@ -156,11 +159,13 @@ def _read(assignment: Assignment, survey: Callable[[], _Survey]) -> Iterator[Rea
             yield Reading(input_id=input_id, share=share, failure=asked)
             break
         elif own := _own(result, assignment.options.user, skipped):
-            share, scrubber = result.progress, scrubber if result.continued else TurnScrubber()
+            share = result.progress
+            if not result.continued:
+                scrubbers.clear()
             skipped.update(item.role for item in own.items if is_context(item))
-            for part in _parts(_scrubbed(own, scrubber, skipped)):
-                yield Reading(input_id=input_id, share=share, part=part, skipped=skipped)
-                skipped = Counter()
+            for user, part in _parts_by_user(own, assignment.options, scrubbers, skipped):
+                yield Reading(input_id=input_id, share=share, part=part, user=user, skipped=skipped)
+                skipped.clear()
     yield Reading(input_id=input_id, share=1, skipped=skipped, last=True)
 
 
@@ -172,6 +177,23 @@ def _own(
     if others := len(conversation.items) - len(items):
         skipped["items of other users"] += others
     return conversation.model_copy(update={"items": items}) if items else None
+
+
+def _parts_by_user(
+    conversation: Conversation,
+    options: ReadOptions,
+    scrubbers: dict[str | None, TurnScrubber],
+    skipped: Counter[str],
+) -> Iterator[tuple[str | None, Part]]:
+    """In their own workspace a user is the owner. Ids are not redacted, or two could become one."""
+    theirs = defaultdict[str | None, list[Item]](list)
+    for item in conversation.items:
+        user = item.user if options.per_user else None
+        is_owner = user and item.speaker == user
+        theirs[user].append(item.model_copy(update={"speaker": None}) if is_owner else item)
+    for user, items in theirs.items():
+        own = conversation.model_copy(update={"items": items})
+        yield from ((user, part) for part in _parts(_scrubbed(own, scrubbers[user], skipped)))
 
 
 def _failure(failure: Failure) -> ImportFailure:

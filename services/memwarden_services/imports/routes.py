@@ -37,7 +37,15 @@ from memwarden.model.imports import (
     SelectionRequest,
     SourceEdit,
 )
-from memwarden_services.imports import clearing, committing, inputs, items, phases, summaries
+from memwarden_services.imports import (
+    clearing,
+    committing,
+    inputs,
+    items,
+    per_user,
+    phases,
+    summaries,
+)
 from memwarden_services.imports.uploads import Uploads, inputs_of
 
 _PATIENCE = 30
@@ -111,6 +119,12 @@ async def list_imports(call: Member, window: Paged) -> Page[Import]:
 @router.get("/imports/{import_id}")
 async def get_import(call: Member, import_id: str, wait: Wait = 0) -> ImportAnswer:
     return await _answer(call, import_id, wait)
+
+
+@router.get("/imports/{import_id}/users")
+async def list_users_imports(call: Member, import_id: str, window: Paged) -> Page[Import]:
+    """With `per_user`: the import that it made in each user's workspace."""
+    return await call.read(per_user.listed, import_id, window, call.caller)
 
 
 @router.get("/imports/{import_id}/items")

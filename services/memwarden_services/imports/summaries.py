@@ -61,6 +61,7 @@ def _describe(db: Snapshot, row: ImportRow) -> Import:
         columns={name: role for file in files for name, role in file["columns"].items()},
         speakers=dict(db.execute(_SPEAKERS, id=import_id).fetchall()),
         encodings=encodings,
+        user_count=db.value("SELECT count(*) FROM imports WHERE parent_id = :id", id=import_id),
         options=files[-1]["options"] if files else {},
         errors=[ImportFailure(**failure) for failure in failures],
         error_count=db.value(f"SELECT count(*) FROM ({_FAILURES})", id=import_id),

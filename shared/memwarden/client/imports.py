@@ -45,6 +45,7 @@ class Options(TypedDict, total=False):
     """How to read the files, in place of what would be guessed or asked."""
 
     user: str | None
+    per_user: bool | None
     me: Sequence[str]
     columns: Mapping[str, ColumnRole | str]
     header: bool | None
@@ -63,7 +64,8 @@ class ImportOperations:
     ) -> Call[Import]:
         """Upload files, by name. Nothing in them becomes memory before a commit.
 
-        If they hold several users' memories, the import's `errors` ask for a `user`.
+        If they hold several users' memories, the import's `errors` ask for a `user`. With
+        `per_user`, each gets an import in the workspace of their name: see `user_imports`.
         """
         named = files.items() if isinstance(files, Mapping) else files
         fields = [(name, (None, value)) for name, value in stated(source=source).items()]
@@ -95,6 +97,12 @@ class ImportOperations:
     @route("GET", "/api/harvest/imports")
     def imports(self, *, limit: int | None = None, cursor: str | None = None) -> Page[Import]:
         """Imports, newest first."""
+
+    @route("GET", "/api/harvest/imports/{import_id}/users")
+    def user_imports(
+        self, import_id: str, *, limit: int | None = None, cursor: str | None = None
+    ) -> Page[Import]:
+        """Those that an import with `per_user` made, each in its user's workspace."""
 
     @route("GET", "/api/harvest/imports/{import_id}/items")
     def import_items(

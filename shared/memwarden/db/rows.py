@@ -267,6 +267,7 @@ class ImportRow(TypedDict):
     history_size: int
     created_at: str
     palaces: list[Json] | None
+    parent_id: str | None
 
 
 class ImportInputRow(TypedDict):
@@ -290,6 +291,7 @@ class ImportInputRow(TypedDict):
     encodings: dict[str, int]
     source_name: str | None
     removed: int
+    parent_id: str | None
 
 
 class ImportItemRow(TypedDict):

@@ -750,9 +750,11 @@ CREATE TABLE imports (
     history_start INTEGER,  -- the numbers that are set aside for an export's decisions
     history_size INTEGER NOT NULL DEFAULT 0,
     created_at TEXT NOT NULL,
-    palaces JSON TEXT  -- an export's, which return with its first commit
+    palaces JSON TEXT,  -- an export's, which return with its first commit
+    parent_id TEXT  -- the import of a dump of several users, of which this is one's share
 );
 CREATE INDEX imports_by_workspace ON imports (workspace, number);
+CREATE INDEX imports_by_parent ON imports (parent_id, workspace) WHERE parent_id IS NOT NULL;
 CREATE INDEX imports_by_revision ON imports (revision);
 CREATE INDEX imports_under_way ON imports (number) WHERE phase != 'idle';
 
@@ -777,9 +779,11 @@ CREATE TABLE import_inputs (
     columns JSON TEXT NOT NULL DEFAULT '{}',
     encodings JSON TEXT NOT NULL DEFAULT '{}',
     source_name TEXT,  -- what its source was renamed to
-    removed INTEGER NOT NULL DEFAULT 0  -- from the known sources
+    removed INTEGER NOT NULL DEFAULT 0,  -- from the known sources
+    parent_id TEXT  -- that dump's file
 );
 CREATE INDEX import_inputs_by_import ON import_inputs (import_id);
+CREATE INDEX import_inputs_by_parent ON import_inputs (parent_id) WHERE parent_id IS NOT NULL;
 CREATE INDEX import_inputs_by_source ON import_inputs (source_id);
 
 CREATE TABLE import_failures (

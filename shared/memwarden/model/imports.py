@@ -78,10 +78,19 @@ class FileOptions(Request):
     """What a person says about the files, in place of what would be guessed or asked."""
 
     user: Label | None = Field(default=None, description="Whose memories to take from a dump.")
+    per_user: bool = Field(
+        default=False, description="Give each user of a dump their own workspace."
+    )
     me: list[Label] = Field(default=[], max_length=20, description="The owner's names in them.")
     header: bool | None = Field(default=None, description="Whether a sheet has a header.")
     day_first: bool | None = Field(default=None, description="How 01/02/2024 is meant.")
     encoding: Annotated[Label, AfterValidator(_text_encoding)] | None = None
+
+    @model_validator(mode="after")
+    def _takes_one_user_or_all(self) -> Self:
+        if self.user and self.per_user:
+            raise ValueError("give only one of user and per_user")
+        return self
 
 
 class ReadOptions(FileOptions):
@@ -112,6 +121,7 @@ class ImportFailure(Record):
 
 class Import(Record):
     id: str
+    workspace: str
     status: ImportStatus
     name: str
     source: str | None = Field(description="The format that most of it has.")
@@ -132,6 +142,7 @@ class Import(Record):
     columns: dict[str, ColumnRole] = Field(description="How each column of its sheets was taken.")
     speakers: dict[str, int] = Field(description="Others than the owner: the 100 who say most.")
     encodings: dict[str, int] = Field(description="Files by their encoding, unless that is UTF-8.")
+    user_count: int = Field(default=0, description="With `per_user`: the imports that it made.")
     options: ReadOptions
     errors: list[ImportFailure] = Field(description="The first hundred.")
     error_count: int

@@ -67,6 +67,9 @@ def import_(
     user: Annotated[
         str | None, typer.Option(help="Whose memories, if it holds several users'.")
     ] = None,
+    per_user: Annotated[
+        bool, typer.Option("--per-user", help="Put each of several users in their own workspace.")
+    ] = False,
     me: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Your name in a chat or a sheet.")
     ] = None,
@@ -89,6 +92,7 @@ def import_(
     columns = dict(each.rpartition("=")[::2] for each in column or ())
     options = Options(
         user=user,
+        per_user=per_user,
         me=me or [],
         columns=columns,
         header=header,
@@ -112,7 +116,8 @@ def _ask(found: Import) -> Options:
     """What only the person knows. It is asked before the wait for extraction."""
     if users := list(_users_in(found)):
         say("It holds the memories of these users:")
-        return {"user": users[pick(users, "Whose are to be taken?")]}
+        chosen = pick([*users, "All, each in a workspace of their own"], "Whose are to be taken?")
+        return {"user": users[chosen]} if chosen < len(users) else {"per_user": True}
     if _asks_for_owner(found):
         say("These people speak in it:")
         with suppress(typer.Exit):
@@ -173,6 +178,10 @@ def commit(
     """Commit the items named, or else those that are selected."""
     if sum(map(bool, (item_ids, everything, caution))) > 1:
         raise InvalidInput("Give only one of items, --all and --caution.")
+    dump = session.client.import_outcome(import_id, wait=0)
+    if dump.user_count and not (item_ids or caution):
+        _preview(session, dump, yes=True, everything=everything)
+        return
     where: Filters | None = {"caution": caution} if caution else {} if everything else None
     found = session.client.commit_import(import_id, ids=item_ids or None, where=where, wait=0)
     _report(session, found)
@@ -257,6 +266,9 @@ def _preview(
     session: Session, found: Import, *, yes: bool = False, everything: bool = False
 ) -> None:
     found = _followed(session, found)
+    if found.user_count:
+        _each_user(session, found, yes=yes, everything=everything)
+        return
     size = found.open_count if everything else found.selected_count
     if not yes and not session.json and found.open_count:
         _say_import(found)
@@ -272,6 +284,28 @@ def _preview(
     _report(session, found)
     if found.status == "error":
         raise typer.Exit(1)
+
+
+def _each_user(session: Session, dump: Import, *, yes: bool, everything: bool) -> None:
+    """What has no user stays with the dump's own import."""
+    client, shares = session.client, []
+    for each in [dump, *client.every(client.user_imports, dump.id)]:
+        theirs = client.in_workspace(each.workspace)
+        found = _follow(theirs, each, None, quietly=True)
+        if yes and (found.open_count if everything else found.selected_count):
+            found = theirs.commit_import(found.id, where={} if everything else None, wait=0)
+        shares.append(_follow(theirs, found, None, quietly=True))
+    if session.json:
+        say_json({"import": shares[0], "users": shares[1:]})
+        return
+    _say_import(shares[0])
+    rows = [
+        (i.id, i.status, f"{i.item_count:,}", f"{i.committed_count:,}", i.workspace)
+        for i in shares[1:]
+    ]
+    say_table(rows, ("id", "status", "items", "committed", "workspace"))
+    if not yes:
+        say(f"To commit them all: `{session.spelled(f'imports commit {dump.id}')}`.")
 
 
 def _report(session: Session, found: Import) -> None:
@@ -330,6 +364,7 @@ def _say_import(found: Import) -> None:
         warn(f"And {found.error_count - _SHOWN:,} more; --json lists the first hundred.")
     if users := _users_in(found):
         warn(f"Choose one with --user: {', '.join(f'{name} ({n:,})' for name, n in users.items())}")
+        warn("Or give each a workspace of their own with --per-user.")
     _say_how_read(found)
     if found.item_count:
         say(f"{counted(found.item_count, 'item')}: {tallied(found.types)}")

@@ -231,3 +231,8 @@ CREATE TRIGGER facts_follow_splits AFTER UPDATE OF active ON reassignments BEGIN
     WHERE f.claim = new.claim AND f.kind = 'same';
     INSERT INTO renamed VALUES (new.entity_id), (new.other_id);
 END;
+
+ALTER TABLE imports ADD COLUMN parent_id TEXT;
+ALTER TABLE import_inputs ADD COLUMN parent_id TEXT;
+CREATE INDEX imports_by_parent ON imports (parent_id, workspace) WHERE parent_id IS NOT NULL;
+CREATE INDEX import_inputs_by_parent ON import_inputs (parent_id) WHERE parent_id IS NOT NULL;
