@@ -16,6 +16,7 @@ from memwarden_services.cli.terminal import say, warn
 MODULES = {
     "access": "token workspaces policy timezone open",
     "agents": "connect disconnect pause resume mcp hook statusline",
+    "bulk": "bulk",
     "copies": "backup restore mirror erase",
     "decisions": "approve reject edit defer supersede contradict compatible dismiss split reopen "
     "undo decisions",
@@ -24,18 +25,19 @@ MODULES = {
     "imports": "import imports",
     "memory": "recall context forget memory",
     "queue": "pending clusters show review contradictions resolve rules",
+    "said": "said keep-turns",
     "service": "up down autostart serve status doctor",
     "submit": "remember submissions propose retry say state",
     "upkeep": "health hygiene reflect runs palace",
 }
 """Each module of `commands`, and what it holds. A command loads only its own, to start soon."""
 SECTIONS = {
-    "Every day": "remember review recall context memory graph forget open",
+    "Every day": "remember review recall said context memory graph forget open",
     "See what waits": "pending clusters show contradictions submissions propose",
     "Decide": "approve reject edit defer supersede contradict compatible dismiss split reopen "
     "resolve undo",
-    "Govern": "decisions rules workspaces policy timezone token",
-    "Look after memory": "health hygiene reflect runs palace",
+    "Govern": "decisions rules workspaces policy timezone keep-turns token",
+    "Look after memory": "health hygiene reflect runs palace bulk",
     "Move data": "import imports export mirror backup restore erase",
     "Connect agents": "connect disconnect pause resume mcp hook statusline say state",
     "Run the service": "up down autostart status doctor retry serve",

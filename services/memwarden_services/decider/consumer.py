@@ -23,7 +23,7 @@ from memwarden.bus.subjects import DECIDER
 from memwarden.db.database import Ledger
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import MemwardenError, Unavailable
-from memwarden.ledger import claims, journal, tokens
+from memwarden.ledger import claims, journal, tokens, undo
 from memwarden.ledger.journal import Author
 from memwarden.model.decision import BatchRequest, DecisionOptions
 from memwarden.model.ids import derived_id, digest
@@ -116,6 +116,9 @@ def _apply(
     try:
         with tx.savepoint():
             tokens.require_reviewer(tx, caller, workspace)
+            if isinstance(command, Undo):
+                for other in undo.reached_by(tx, workspace, command.decision_id):
+                    tokens.require_reviewer(tx, caller, other)
             made = journal.already_made(tx, author) or decisions.apply(
                 tx, workspace, author, command
             )

@@ -155,8 +155,11 @@ def _erase_workspace(
         if table != "erasures" and "workspace" in removal.columns_of(tx, table):
             removal.delete(tx, table, "workspace = :workspace", **here)
     removal.delete(tx, "workspaces", "name = :workspace", **here)
-    policy, zone = settings["policy"], settings["time_zone"]
-    if zone or policy == Policy.STRICT or policy != workspaces.policy_of(tx, workspace):
+    policy, has_own = (
+        settings["policy"],
+        settings["time_zone"] or settings["keep_turns_days"] is not None,
+    )
+    if has_own or policy == Policy.STRICT or policy != workspaces.policy_of(tx, workspace):
         tx.insert("workspaces", **settings)
     tx.emit(workspace, EventType.WORKSPACE_ERASED, actor, claim_count=len(erased))
     return set(import_ids)

@@ -9,6 +9,7 @@ from memwarden.hosting.core import Core
 from memwarden.http import problems
 from memwarden.http.context import Callers
 from memwarden_services.access import routes as access
+from memwarden_services.bulk import routes as bulk
 from memwarden_services.conversations import routes as conversations
 from memwarden_services.erasure import routes as erasure
 from memwarden_services.exports import routes as exports
@@ -37,6 +38,7 @@ _ROUTERS = (
     memories.router,
     memories.forget_router,
     access.router,
+    bulk.router,
     erasure.router,
     exports.router,
     graph.router,

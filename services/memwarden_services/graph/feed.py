@@ -92,9 +92,10 @@ class _Reader:
     def _enter(self, subject: Subject) -> str:
         key, claim = (subject.name, subject.role), self.claim
         if key not in self.entered:
-            entity_id = self.entered[key] = entities.resolve(
+            entity_id = entities.resolve(
                 self.tx, claim["workspace"], subject, claim["speaker"], claim["text"]
             )
+            entity_id = self.entered[key] = entities.reassigned(self.tx, claim, entity_id)
             if subject.name:
                 # Within a claim, the name alone means whom its role has introduced.
                 self.entered.setdefault((subject.name, None), entity_id)

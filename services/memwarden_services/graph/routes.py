@@ -9,7 +9,7 @@ from memwarden.db.paging import MAX_LIMIT
 from memwarden.db.transaction import Snapshot
 from memwarden.errors import InvalidInput
 from memwarden.http.context import Member, Paged, Reviewer, Wait
-from memwarden.ledger.graph import checks, facts, views
+from memwarden.ledger.graph import checks, entities, facts, views
 from memwarden.ledger.graph.schema import GraphSchema
 from memwarden.model.base import Label, Page, explain
 from memwarden.model.graph import (
@@ -19,6 +19,7 @@ from memwarden.model.graph import (
     EntityEdit,
     EntityFilter,
     EntityMerge,
+    EntitySplit,
     GraphWrite,
     Link,
     NewEntity,
@@ -28,7 +29,7 @@ from memwarden.model.graph import (
     Validation,
     Value,
 )
-from memwarden_services.graph import walks, writes
+from memwarden_services.graph import splitting, walks, writes
 
 _PATIENCE = 10
 _WHERE = TypeAdapter(dict[PropertyName, Value])
@@ -64,7 +65,8 @@ async def list_entities(
 async def get_entity(call: Member, entity: str) -> EntityEdges:
     def read(db: Snapshot) -> EntityEdges:
         found = views.find(db, call.workspace, entity)
-        return EntityEdges(entity=found, edges=views.edges_at(db, [found.id]))
+        naming = entities.memories_naming(db, found.id, MAX_LIMIT)
+        return EntityEdges(entity=found, edges=views.edges_at(db, [found.id]), memory_ids=naming)
 
     return await call.ledger.read(read)
 
@@ -106,6 +108,12 @@ async def unrelate(
 async def merge_entities(call: Reviewer, request: EntityMerge) -> GraphWrite:
     """Two entities are one. Undo the answer's `decision_id` to part them again."""
     return await call.write(writes.merge, call.caller, request)
+
+
+@router.post("/split")
+async def split_entity(call: Reviewer, request: EntitySplit) -> GraphWrite:
+    """One entity is two. The answer has the new one, and a `decision_id` to undo it with."""
+    return await call.write(splitting.split, call.caller, request)
 
 
 @router.get("/validate")

@@ -49,6 +49,11 @@ def merged(source: Entity, into: Entity) -> str:
     return _sentence(f"{_the(source)} is {_the(into)}")
 
 
+def parted(entity: Entity, count: int) -> str:
+    memories = "1 memory speaks" if count == 1 else f"{count} memories speak"
+    return _sentence(f"{memories} of another than {_the(entity)}")
+
+
 def _the(entity: Entity) -> str:
     if entity.name == OWNER_NAME:
         return "the user"

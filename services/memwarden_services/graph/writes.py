@@ -33,6 +33,8 @@ from memwarden_services.graph import sentences
 
 _CONFIDENCE = 0.9
 """A write is meant to last, so it never flows through as a passing remark would."""
+_MOST_ENDED = 10
+"""So many fit into one write's sentence. `validate` reports any others."""
 
 
 def tidy(name: str) -> str:
@@ -41,8 +43,6 @@ def tidy(name: str) -> str:
 
 def scrubbed(schema: GraphSchema, edit: EntityEdit, type_name: str) -> EntityEdit:
     """A reference to a secret is left as it is, for the schema's check to refuse if it is none."""
-    if edit.type and type_name == UNTYPED:
-        raise InvalidInput(f"type: must be one of {', '.join(schema.types)}")
     if OWNER_NAME in map(fold, [edit.name or "", *edit.aliases]):
         raise InvalidInput('name: "me" and "you" always mean the owner')
     if "name" in edit.properties:
@@ -73,7 +73,8 @@ def _redacted(name: str, value: Value | None) -> Value | None:
 def create(tx: Transaction, workspace: str, caller: Caller, new: NewEntity) -> GraphWrite:
     """An entity that claims have only spoken of is taken over, with its memories."""
     schema = facts.schema_of(tx)
-    type_name = schema.type_named(new.type)
+    if (type_name := schema.type_named(new.type)) == UNTYPED:
+        raise InvalidInput(f"type: must be one of {', '.join(schema.types)}")
     edit = scrubbed(schema, EntityEdit(**dict(new)), type_name)
     entity_id = _place_for(tx, workspace, tidy(new.name), type_name)
     text = sentences.created(Entity(**dict(edit), id=entity_id, stated=True))
@@ -91,8 +92,22 @@ def update(
     edit = scrubbed(schema, edit, schema.type_named(edit.type) if edit.type else entity.type)
     if (changes := _changes(entity, edit)) is None:
         return _unchanged(entity, sentences.edited(entity, edit))
-    new = _facts_of(entity.id, changes) + _as_named(entity)
-    return submit(tx, workspace, caller, sentences.edited(entity, changes), new)
+    ending, ends = _ending(tx, _misread(tx, entity, changes.type) if changes.type else [])
+    new = _facts_of(entity.id, changes) + _as_named(entity) + ends
+    text = " ".join([sentences.edited(entity, changes), *ending])
+    return submit(tx, workspace, caller, text, new)
+
+
+def _misread(db: Snapshot, entity: Entity, type_name: str) -> list[Edge]:
+    """The edges that were read from claims, and that its true type rules out."""
+    schema = facts.schema_of(db)
+
+    def is_ruled_out(edge: Edge) -> bool:
+        ends = (edge.source, edge.target)
+        types = [type_name if end == entity.id else views.type_of(db, end) for end in ends]
+        return not edge.stated and bool(checks.ends_violation(schema, edge, *types))
+
+    return list(filter(is_ruled_out, views.edges_at(db, [entity.id])))[:_MOST_ENDED]
 
 
 def relate(tx: Transaction, workspace: str, caller: Caller, link: Link) -> GraphWrite:
@@ -108,9 +123,17 @@ def relate(tx: Transaction, workspace: str, caller: Caller, link: Link) -> Graph
         source, target = (target, source) if turned else (source, target)
     fact = Fact(source.id, "edge", name, other_id=target.id)
     edge, text = checks.edge_of(tx, fact), sentences.related(source, name, target)
-    if (known := checks.held(tx, edge)) and known.stated:
+    wrong = [
+        other
+        for other in (_between(tx, source, target) if link.instead_of else [])
+        if other.relation == link.instead_of
+        and checks.key_of(schema, other) != checks.key_of(schema, edge)
+    ]
+    if (known := checks.held(tx, edge)) and known.stated and not wrong:
         return _unchanged(source, text, known)
-    ending, ends = _ending(tx, checks.rivals(tx, schema, edge) if link.replace else [])
+    if link.instead_of and not (wrong or known):
+        raise NotFound("instead_of: there is no such edge between those entities")
+    ending, ends = _ending(tx, wrong + (checks.rivals(tx, schema, edge) if link.replace else []))
     new = [fact, *_as_named(source), *_as_named(target), *ends]
     return submit(tx, workspace, caller, " ".join([text, *ending]), new)
 
@@ -119,9 +142,7 @@ def unrelate(tx: Transaction, workspace: str, caller: Caller, link: Unlink) -> G
     """Memories that gave the edge stay as they are; a later claim can give it again."""
     schema = facts.schema_of(tx)
     source, target = (views.find(tx, workspace, end) for end in (link.source, link.target))
-    between = [
-        e for e in views.edges_at(tx, [source.id]) if {e.source, e.target} == {source.id, target.id}
-    ]
+    between = _between(tx, source, target)
     if link.relation:
         # An edge whose relation has left the schema must still be removable.
         present = any(edge.relation == link.relation for edge in between)
@@ -132,6 +153,10 @@ def unrelate(tx: Transaction, workspace: str, caller: Caller, link: Unlink) -> G
         raise NotFound("There is no such edge between those entities.")
     ending, ends = _ending(tx, between)
     return submit(tx, workspace, caller, " ".join(ending), ends)
+
+
+def _between(db: Snapshot, one: Entity, other: Entity) -> list[Edge]:
+    return [e for e in views.edges_at(db, [one.id]) if {e.source, e.target} == {one.id, other.id}]
 
 
 def merge(tx: Transaction, workspace: str, caller: Caller, request: EntityMerge) -> GraphWrite:

@@ -1,5 +1,7 @@
 """Read memories, one by id or all that pass a filter."""
 
+from datetime import date
+
 from memwarden.db.paging import LAST, Window
 from memwarden.db.rows import MemoryRow
 from memwarden.db.transaction import Row, Snapshot
@@ -10,6 +12,7 @@ from memwarden.ledger.graph import entities
 from memwarden.ledger.submissions import LABELLED
 from memwarden.model.access import Caller
 from memwarden.model.base import Page
+from memwarden.model.claims import TemporalContext
 from memwarden.model.memory import (
     CERTAIN,
     LASTING,
@@ -19,7 +22,10 @@ from memwarden.model.memory import (
     ReviewStatus,
     confidence_level,
 )
+from memwarden.model.proposal import SYSTEM_PERSPECTIVE
 from memwarden.model.recall import Backlog
+from memwarden.rules import dating
+from memwarden.rules.prompts import Line
 
 # The clock is asked too, so that nothing passes for current before the expiry loop has run.
 STALE = """(
@@ -80,7 +86,7 @@ SELECT = f"""
     SELECT
         m.*, p.id AS proposal_id, p.entity_id, p.perspective_id, p.speaker, p.kind,
         p.temporal_context, p.confidence_known, {STALE} AS is_stale,
-        {claims.RELEVANCE} AS relevance,
+        {claims.RELEVANCE} AS relevance, m.text != p.claim_text AS edited,
         m.text != p.claim_text OR EXISTS (
             SELECT 1 FROM proposals AS whole
             WHERE whole.turn_id = p.turn_id AND whole.span_start = p.span_start
@@ -177,10 +183,33 @@ def as_memory(db: Snapshot, row: Row, viewer: Caller) -> Memory:
     return Memory(**fields_of(db, row, viewer, entities.current(db, row["entity_id"])))
 
 
+def line_of(db: Snapshot, row: Row, turn_id: int) -> Line:
+    """A row of `SELECT` as an agent is given it. `turn_id` is where it was first said."""
+    said_at = db.value("SELECT said_at FROM turns WHERE id = :id", id=turn_id)
+    said, edited = (
+        date.fromisoformat(moment[:10]) if moment else None
+        for moment in (said_at, row["edited"] and row["reviewed_at"])
+    )
+    today = workspaces.local_time(db, row["workspace"], db.now).date()
+    remarks = {
+        "no longer current": row["is_stale"] or row["state"] != MemoryState.LIVE,
+        "from an agent": row["perspective_id"] == SYSTEM_PERSPECTIVE,
+        "unreviewed": row["review_status"] == ReviewStatus.UNREVIEWED,
+    }
+    notes = (
+        *dating.notes(row["kind"], TemporalContext(**row["temporal_context"]), said, edited, today),
+        *(remark for remark, applies in remarks.items() if applies),
+    )
+    disputed = bool(conflicts.disputing(db, row["proposal_id"]))
+    return Line(row["id"], row["text"], row["speaker"], notes, disputed)
+
+
 def fields_of(db: Snapshot, row: Row, viewer: Caller, entity: Row) -> Row:
     supporters = citations.origins(db, row["proposal_id"], row["number"])
     reworded = row["reworded"] or supporters[0]["id"] != row["proposal_id"]
+    line = line_of(db, row, supporters[0]["turn_id"])
     return row | {
+        "line": line.words,
         "entity_id": entity["id"],
         "entity_name": entity["name"],
         "confidence_level": confidence_level(
@@ -188,7 +217,7 @@ def fields_of(db: Snapshot, row: Row, viewer: Caller, entity: Row) -> Row:
         ),
         "review_status": ReviewStatus.STALE if row["is_stale"] else row["review_status"],
         "metadata": links.enriched(db, row["id"], row["metadata"]),
-        "disputed": bool(conflicts.disputing(db, row["proposal_id"])),
+        "disputed": line.disputed,
         "links": links.linked_to(db, row["id"]),
         "relevance": round(row["relevance"], 4),
         "cites": citations.shown(db, row["number"], viewer),

@@ -13,6 +13,7 @@ from memwarden_services.recall import ranking, word_index
 from memwarden_services.recall.embeddings import Meaning
 from memwarden_services.recall.query import MAX_TERMS, Query
 from memwarden_services.recall.ranking import Candidate, Place, Sought
+from memwarden_services.recall.when import Days
 
 # A word that more memories have is looked up in the newest of them, and together with the other
 # common words. Among the candidates it counts in full.
@@ -36,7 +37,7 @@ class Scope:
 
 class Finder:
     def __init__(self, db: Snapshot, scope: Scope, query: Query, meaning: Meaning | None) -> None:
-        self._db, self._scope, self._meaning = db, scope, meaning
+        self._db, self._scope, self._meaning, self._days = db, scope, meaning, query.days
         self._scan = (
             db.index.scan(scope.workspace, meaning.model, meaning.vector) if meaning else None
         )
@@ -71,7 +72,7 @@ class Finder:
         return Sought(
             rarity={token: rarities[token] for token in tokens[:MAX_TERMS]},
             speakers={*map(self._token, query.speakers)},
-            times=[{*map(self._token, dates)} for dates in query.times],
+            dates={self._token(term) for days in query.days for term in days.terms()},
             only_who_or_when=query.only_who_or_when,
         )
 
@@ -101,7 +102,7 @@ class Finder:
 
     def _by_words(self, count: int, among: Numbers | None = None) -> list[int]:
         sought = self.sought
-        weights = sought.rarity | dict.fromkeys(sought.speakers | sought.times[0], _HINT)
+        weights = sought.rarity | dict.fromkeys(sought.speakers | sought.dates, _HINT)
         if among is not None:
             found = [(self._look_up([token]), weight) for token, weight in weights.items()]
             return _best([(rows[np.isin(rows, among)], weight) for rows, weight in found], count)
@@ -152,11 +153,15 @@ class Finder:
     def _load(self, numbers: set[int], places: dict[int, Place]) -> list[Candidate]:
         rows = self._db.execute(
             f"""
-            SELECT m.number, p.turn_id, {claims.RELEVANCE}, w.text, w.names, w.labels, w.dates
+            SELECT m.number, p.turn_id, {claims.RELEVANCE}, w.text, w.names, w.labels,
+                (SELECT said_at FROM turns WHERE :dated AND id = p.turn_id),
+                iif(:dated, json_extract(p.temporal_context, '$.start'), NULL),
+                iif(:dated, json_extract(p.temporal_context, '$.end'), NULL)
             {_AMONG} CROSS JOIN memory_words AS w ON w.rowid = m.number
             WHERE {self._scope.condition}
             """,
             numbers=sorted(numbers),
+            dated=bool(self._days),
             **self._scope.values,
         )
         close = self._closeness(numbers)
@@ -167,11 +172,11 @@ class Finder:
                 text=_own(text),
                 names=_own(names),
                 labels=_own(labels),
-                dates=_own(dates),
+                time=max((d.fit(Days.of(said), Days.of(*when)) for d in self._days), default=0),
                 relevance=relevance,
                 closeness=close.get(number),
             )
-            for number, turn_id, relevance, text, names, labels, dates in rows
+            for number, turn_id, relevance, text, names, labels, said, *when in rows
         ]
 
     def _closeness(self, numbers: set[int]) -> dict[int, float]:

@@ -4,10 +4,9 @@ from dataclasses import replace
 from datetime import timedelta
 
 from memwarden.db.transaction import Row, Snapshot
-from memwarden.ledger import claims, conflicts
+from memwarden.ledger import citations, claims
 from memwarden.model.access import DEFAULT_WORKSPACE
-from memwarden.model.memory import ReviewStatus, Store
-from memwarden.model.proposal import SYSTEM_PERSPECTIVE
+from memwarden.model.memory import Store
 from memwarden.model.recall import Context
 from memwarden.rules.prompts import Line, Prompt, estimate_tokens, render
 from memwarden_services.memories import queries
@@ -103,10 +102,7 @@ def _fill(db: Snapshot, prompt: Prompt, scope: Row, store: Store) -> int:
 def line_of(db: Snapshot, number: int, *, reviewed_only: bool = False) -> Line | None:
     row = db.row(
         f"""
-        SELECT m.id, m.text, m.review_status, m.store, p.id AS proposal_id, p.speaker,
-            p.perspective_id, p.temporal_context, t.said_at
-        FROM memories AS m JOIN proposals AS p ON p.number = m.number
-        JOIN turns AS t ON t.id = p.turn_id WHERE m.number = :number AND {queries.CURRENT}
+        {queries.SELECT} WHERE m.number = :number AND {queries.CURRENT}
             AND (m.review_status = 'approved' OR NOT :reviewed_only)
         """,
         number=number,
@@ -114,17 +110,4 @@ def line_of(db: Snapshot, number: int, *, reviewed_only: bool = False) -> Line |
     )
     if row is None:
         return None
-    disputed = bool(conflicts.disputing(db, row["proposal_id"]))
-    return Line(row["id"], row["text"], row["speaker"], _notes(row), disputed)
-
-
-def _notes(row: Row) -> tuple[str, ...]:
-    """A reader needs the day to place "next week", and the voice to place "I"."""
-    when = row["temporal_context"]
-    dated = row["said_at"] and (when["start"] or when["end"] or row["store"] == Store.EPISODIC)
-    notes = {
-        f"said {(row['said_at'] or '')[:10]}": dated,
-        "from an agent": row["perspective_id"] == SYSTEM_PERSPECTIVE,
-        "unreviewed": row["review_status"] == ReviewStatus.UNREVIEWED,
-    }
-    return tuple(note for note, applies in notes.items() if applies)
+    return queries.line_of(db, row, citations.origins(db, row["proposal_id"], number)[0]["turn_id"])

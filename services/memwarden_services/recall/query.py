@@ -3,20 +3,21 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
-from memwarden.language.periods import Period, Tense, find_periods
-from memwarden_services.recall import terms
+from memwarden.language.sentences import sentence_spans
+from memwarden_services.recall import terms, when
 
 MAX_TERMS = 32
 """The rarest so many of a long query's terms are used."""
 
 _MOST_READ = 4 * MAX_TERMS
-_MOST_DAYS = 14
-_PLACES_A_MONTH = re.compile(r"\d|\b(?:last|past|this|next|coming|ago|back)\b", re.IGNORECASE)
+_LONG = 200
+_TAIL_WORDS = 6
 _FRAMING = {
     *terms.indexed("know remember recall tell say mention happen new anything everything fact user")
 }
+_FRAMING_A_TIME = {*terms.indexed("go get plan schedule come thing")}
 _MYSELF = re.compile(r"\b(?:i|me|myself)\b", re.IGNORECASE)
 _THE_USER = re.compile(r"\bthe user(?P<owns>['’]s)?\b", re.IGNORECASE)
 _NAME = re.compile(r"(?P<name>\w+)(?P<owns>['’]s\b)?")
@@ -28,54 +29,42 @@ class Query:
     """Terms, each with the word that gave it."""
     speakers: dict[str, str]
     """Those that name someone who has spoken. They are not among the `words`."""
-    times: list[set[str]]
-    """The date terms of the times that it names: exactly, and then roughly."""
+    days: list[when.Days]
     only_who_or_when: bool
     """As in "What do you know about Noor?" or "What happened yesterday?"."""
     reworded: str
     """As the speaker would ask it, since memories keep the speaker's "I"."""
 
 
+def parts_of(text: str) -> list[str]:
+    """A long prompt drowns its question, which people put last or first. So each is asked alone."""
+    if len(text) <= _LONG or not (spans := sentence_spans(text)):
+        return [text]
+    sentences = [text[start:end] for start, end in spans]
+    last = next((s for s in reversed(sentences[-3:]) if s.endswith(("?", "？"))), sentences[-1])
+    parts = [last[-_LONG:], sentences[0][:_LONG], text]
+    # What was pasted may break off in the middle of a sentence.
+    if len(words := last.split()) > _TAIL_WORDS:
+        parts.insert(1, " ".join(words[-_TAIL_WORDS:])[-_LONG:])
+    return list(dict.fromkeys(parts))
+
+
 def parse(text: str, today: date, has_spoken: Callable[[str], bool]) -> Query:
-    sought = dict(list(terms.sought(text).items())[:_MOST_READ])
+    days, rest = when.asked_in(text, today) if len(text) <= _LONG else ([], text)
+    sought = dict(list(terms.sought(rest).items())[:_MOST_READ])
     speakers = {term: word for term, word in sought.items() if has_spoken(term)}
-    periods = [(p, text[p.span[0] : p.span[1]]) for p in find_periods(text, today, Tense.PAST)[:4]]
     words = {term: word for term, word in sought.items() if term not in speakers}
-    topics = words.keys() - _FRAMING - {t for _, said in periods for t in terms.sought(said)}
-    own_voice = _THE_USER.sub(_first_person, text)
-    if not (topics or speakers or periods) and (myself := _MYSELF.search(own_voice)):
+    topics = words.keys() - _FRAMING - (_FRAMING_A_TIME if days else set())
+    own_voice = _THE_USER.sub(_first_person, rest)
+    if not (topics or speakers or days) and (myself := _MYSELF.search(own_voice)):
         speakers = {terms.OWNER: myself[0]}
     return Query(
         words=words,
         speakers=speakers,
-        times=[
-            {term for period, said in periods for term in _exactly(period, said)},
-            {term for period, _ in periods for term in _roughly(period)},
-        ],
-        only_who_or_when=bool(speakers or periods) and not topics,
+        days=days,
+        only_who_or_when=bool(speakers or days) and not topics,
         reworded=_NAME.sub(lambda found: _pronoun(found, speakers), own_voice),
     )
-
-
-def _exactly(period: Period, said: str) -> set[str]:
-    if period.precision == "year":
-        return {terms.of_day(period.start).year}
-    if period.precision == "month" and not _PLACES_A_MONTH.search(said):
-        return {terms.of_day(period.start).month_of_any_year}
-    days = [terms.of_day(day) for day in _days(period.start, period.end)]
-    return {each.day if len(days) <= _MOST_DAYS else each.month for each in days}
-
-
-def _roughly(period: Period) -> set[str]:
-    """What happened on a day is often told of a little before, or in the week after."""
-    if period.precision not in ("day", "week") or not 1 < period.start.year < date.max.year:
-        return set()
-    days = _days(period.start - timedelta(days=3), period.end + timedelta(days=7))
-    return {terms.of_day(day).day for day in days}
-
-
-def _days(first: date, last: date) -> list[date]:
-    return [first + timedelta(days=offset) for offset in range((last - first).days + 1)]
 
 
 def _pronoun(found: re.Match[str], speakers: dict[str, str]) -> str:

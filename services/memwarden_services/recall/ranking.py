@@ -8,6 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from memwarden_services.recall.when import THEN
+
 Place = tuple[str, int]
 """A turn: its submission, and its position there."""
 
@@ -36,7 +38,7 @@ class Sought:
     rarity: dict[str, float]
     """Each word's inverse document frequency."""
     speakers: set[str]
-    times: list[set[str]]
+    dates: set[str]
     only_who_or_when: bool
 
 
@@ -48,7 +50,8 @@ class Candidate:
     text: list[str]
     names: list[str]
     labels: list[str]
-    dates: list[str]
+    time: float
+    """How well it fits the days that were asked about."""
     relevance: float
     closeness: float | None
 
@@ -83,6 +86,8 @@ def rank(
         return []
     talk = _Talk(sought, scored, asides)
     matching = [each for each in scored if _matches(each)]
+    if sought.only_who_or_when and sought.dates:
+        matching = [each for each in matching if each.candidate.time >= THEN]
     for each in matching:
         each.parts |= talk.around(each)
         each.factors["relevance"] = _FADED + (1 - _FADED) * each.candidate.relevance
@@ -99,13 +104,12 @@ def _by_itself(sought: Sought, candidate: Candidate) -> Scored:
     for token in wanted & [*candidate.text, *candidate.names]:
         count = candidate.text.count(token) or 1
         matched[token] = count * (_K1 + 1) / (count + damping)
-    exactly, roughly = (not times.isdisjoint(candidate.dates) for times in sought.times)
     about, mentions = (not sought.speakers.isdisjoint(t) for t in (candidate.names, candidate.text))
     parts = {
         "words": _coverage(sought, matched),
         "meaning": candidate.closeness or 0,
         "entity": max(about, mentions * _MENTION_SHARE),
-        "time": max(exactly, roughly / 2),
+        "time": candidate.time,
     }
     return Scored(candidate, matched, {name: _WEIGHTS[name] * part for name, part in parts.items()})
 

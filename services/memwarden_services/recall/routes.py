@@ -6,13 +6,17 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from memwarden.db.paging import MAX_LIMIT, Window
-from memwarden.http.context import Member, Peek
+from memwarden.http.context import Member, Peek, Reviewer
 from memwarden.model.base import VERBATIM, Request
 from memwarden.model.recall import DEFAULT_BUDGET, MAX_QUERY_CHARS, Context, SearchResults
+from memwarden.model.said import SaidResults
 from memwarden_services.memories.routes import Wanted
-from memwarden_services.recall import context, search
+from memwarden_services.recall import context, said, search, service
 
 router = APIRouter(prefix="/api", tags=["out"])
+
+_BATCHES_AWAITED = 10
+"""Of turns that are not yet indexed. Beyond that, the answer says `degraded`."""
 
 Asked = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARS)]
 Limit = Annotated[int, Query(ge=1, le=MAX_LIMIT)]
@@ -58,6 +62,24 @@ async def search_by_body(
 ) -> SearchResults:
     """The same, with `q` in the body: clients and proxies limit the length of an address."""
     return await search_memories(call, body.q, wanted, limit, cursor, explain)
+
+
+@router.get("/said")
+async def search_said(
+    call: Reviewer,
+    q: Annotated[Asked | None, Query(description="Without it, the latest turns.")] = None,
+    skipped: Annotated[bool, Query(description="Only turns that gave no claim.")] = False,
+    limit: Limit = 10,
+    cursor: str | None = None,
+) -> SaidResults:
+    """The stored turns themselves, by words and by meaning. Nobody has approved this text."""
+    window, model = Window(limit, cursor), call.core.embedder.model
+    if q is None:
+        return await call.read(said.latest, window, skipped=skipped)
+    for _ in range(_BATCHES_AWAITED):
+        if not await service.index_passages(call.ledger, model, call.workspace):
+            break
+    return await call.read(said.search, q, window, model, skipped=skipped)
 
 
 @router.get("/context")

@@ -1,6 +1,6 @@
 """Find the memories that answer a query."""
 
-from memwarden.db.paging import Window
+from memwarden.db.paging import MAX_LIMIT, Window
 from memwarden.db.transaction import Snapshot
 from memwarden.language.protocols import Embedder
 from memwarden.ledger import workspaces
@@ -15,6 +15,7 @@ from memwarden_services.recall.embeddings import meaning_of
 from memwarden_services.recall.query import Query, parse
 
 _LEAST_DEPTH = 40
+_ON_TOPIC = 0.3
 
 
 def search(
@@ -30,6 +31,47 @@ def search(
 ) -> SearchResults:
     """Without a model, by words alone. A cursor pages through the candidates of one `limit`."""
     (start,) = window.after(0)
+    depth = max(_LEAST_DEPTH, window.limit + 10)
+    query, ranked = _ranked(db, workspace, text, viewer, wanted, model, depth)
+    end = start + window.limit
+    return SearchResults(
+        items=_hits(db, ranked[start:end], viewer, query if explain else None),
+        next_cursor=str(end) if len(ranked) > end else None,
+        degraded=model is None or embeddings.are_incomplete(db, workspace, model.name),
+        **dict(queries.backlog(db, workspace)),
+    )
+
+
+def on_topic(
+    db: Snapshot, workspace: str, topic: str, viewer: Caller, model: Embedder | None
+) -> list[int]:
+    """The numbers of all live memories that are about a topic themselves, the closest first."""
+    _, ranked = _ranked(db, workspace, topic, viewer, MemoryFilter(state="live"), model, MAX_LIMIT)
+    close = (e.candidate.number for e in ranked if (e.candidate.closeness or 0) >= _ON_TOPIC)
+    return list(dict.fromkeys([*close, *with_every_word(db, workspace, topic)]))
+
+
+def with_every_word(db: Snapshot, workspace: str, text: str) -> list[int]:
+    tokens = [word_index.token(workspace, term) for term in terms.sought(text)]
+    sought = " AND ".join(f"({token} OR {word_index.PAST}{token})" for token in tokens)
+    having = word_index.postings(db, "memory_words", sought).tolist() if tokens else []
+    rows = db.execute(
+        "SELECT value, w.text FROM json_each(:ns) CROSS JOIN memory_words AS w ON w.rowid = value",
+        ns=having,
+    )
+    # A keyword that it only borrowed from a neighbour does not count.
+    return [number for number, own in rows if all(token in own for token in tokens)]
+
+
+def _ranked(
+    db: Snapshot,
+    workspace: str,
+    text: str,
+    viewer: Caller,
+    wanted: MemoryFilter,
+    model: Embedder | None,
+    depth: int,
+) -> tuple[Query, list[ranking.Scored]]:
     scope = Scope(
         workspace,
         *queries.condition(workspace, wanted, viewer),
@@ -42,14 +84,7 @@ def search(
         lambda term: _has_spoken(db, workspace, term),
     )
     finder = Finder(db, scope, query, meaning_of(query.reworded, model) if model else None)
-    ranked = ranking.rank(finder.sought, *finder.gather(max(_LEAST_DEPTH, window.limit + 10)))
-    end = start + window.limit
-    return SearchResults(
-        items=_hits(db, ranked[start:end], viewer, query if explain else None),
-        next_cursor=str(end) if len(ranked) > end else None,
-        degraded=model is None or embeddings.are_incomplete(db, workspace, model.name),
-        **dict(queries.backlog(db, workspace)),
-    )
+    return query, ranking.rank(finder.sought, *finder.gather(depth))
 
 
 def _has_spoken(db: Snapshot, workspace: str, term: str) -> bool:

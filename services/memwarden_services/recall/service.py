@@ -1,6 +1,7 @@
 """Keep what search rests on up to date: vectors, words, expiry and use."""
 
 import asyncio
+import itertools
 from functools import partial
 
 import structlog
@@ -14,11 +15,12 @@ from memwarden.ledger.journal import Changes
 from memwarden.model.events import EventType
 from memwarden.model.ids import proposal_id_of
 from memwarden_services.memories.queries import NEWLY_STALE
-from memwarden_services.recall import embeddings, word_index
+from memwarden_services.recall import embeddings, passages, said, word_index
 
 _BATCH = 32
 _PAUSE = 1.0
 _ACCESS_PAUSE = 5.0
+_RETENTION_PAUSES = 600
 _RECHECK_PAUSES = (0, 3, 60)
 """A claim that was compared just before the end may be recorded as unchecked just after it."""
 
@@ -28,7 +30,7 @@ _EXPIRED_AT_ONCE = 20
 
 
 def attach(core: Core) -> None:
-    loops = (_follow_the_model, _keep_up, _record_accesses)
+    loops = (_follow_the_model, _keep_up, _record_accesses, _keep_passages, _clear_old_turns)
     core.loops.extend(partial(loop, core) for loop in loops)
 
 
@@ -39,6 +41,39 @@ async def embed_pending(ledger: Ledger, model: Embedder) -> int:
         await ledger.write_low_priority(embeddings.store, model.name, embedded)
         count += len(claims)
     return count
+
+
+async def index_passages(ledger: Ledger, model: Embedder | None, workspace: str | None) -> bool:
+    """One batch. Returns whether there was any."""
+    name = model.name if model else passages.NO_MODEL
+    if batch := await ledger.read(passages.pending, name, workspace):
+        indexed = await asyncio.to_thread(passages.indexed, batch, model)
+        await ledger.write_low_priority(passages.store, name, indexed)
+    return bool(batch)
+
+
+async def _keep_passages(core: Core) -> None:
+    """An import goes first, since it needs the same processor."""
+    while True:
+        is_busy = await core.ledger.read(_has_bulk_work)
+        if is_busy or not await index_passages(core.ledger, core.embedder.model, None):
+            await asyncio.sleep(_PAUSE)
+
+
+def _has_bulk_work(db: Snapshot) -> bool:
+    return bool(db.value("SELECT 1 FROM work WHERE state = 'released' AND lane = 'bulk' LIMIT 1"))
+
+
+async def _clear_old_turns(core: Core) -> None:
+    """Now and then, and as soon as a workspace's setting changes."""
+    applied: list[Row] = []
+    for pauses in itertools.count():
+        settings = await core.ledger.read(said.retention)
+        for each in settings if settings != applied or pauses % _RETENTION_PAUSES == 0 else ():
+            while turn_ids := await core.ledger.read(said.outdated, **each):
+                await core.ledger.write_low_priority(said.clear, turn_ids)
+        applied = settings
+        await asyncio.sleep(_PAUSE)
 
 
 async def _follow_the_model(core: Core) -> None:

@@ -31,6 +31,7 @@ _DONE = {
     Action.MERGE: "Merged {}",
     Action.ARCHIVE: "Archived {}",
 }
+_IN_BULK: dict[str, str] = {Action.ARCHIVE: "Archived {}", Action.APPROVE: "Copied in {}"}
 _NAMED = 3
 
 Told = tuple[str, list[Citation]]
@@ -90,6 +91,7 @@ def listed(db: Snapshot, workspace: str, /, window: Window, **wanted: object) ->
     grouped = not given.keys() & {"q", "batch_id"}
     if grouped:
         later = "SELECT 1 FROM decisions WHERE batch_id = d.batch_id AND number > d.number"
+        later += " AND +workspace = d.workspace"
         query += f" AND NOT EXISTS ({later} {matches})"
     rows = window.newest(db, DecisionRow, query, workspace=workspace, **given)
     return window.page(rows, lambda row: _entry(db, row, grouped=grouped))
@@ -107,8 +109,9 @@ def _entry(db: Snapshot, row: DecisionRow, *, grouped: bool) -> HistoryEntry:
     size, undone, kinds = db.execute(
         f"""
         SELECT count(*), count(undone_at), count(DISTINCT decision) FROM decisions
-        WHERE {"batch_id" if batch_id else "id"} = :id
+        WHERE {"batch_id" if batch_id else "id"} = :id AND +workspace = :workspace
         """,
+        workspace=row["workspace"],
         id=batch_id or row["id"],
     ).fetchone()
     # An undo reverses only what still stands, so that is the number to name.
@@ -184,6 +187,9 @@ def _change(effects: list[EffectRow]) -> str:
 
 
 def _without_a_claim(db: Snapshot, row: DecisionRow, effects: list[EffectRow]) -> Told:
+    changed = [effect["target_id"] for effect in effects if effect["target_table"] == "memories"]
+    if row["decision"] in _IN_BULK and (many := _claims(db, changed)):
+        return _IN_BULK[row["decision"]].format(_gaps(many)), many[:_NAMED]
     for effect in effects:
         target, before, after = effect["target_id"], effect["before"], effect["after"]
         if effect["target_table"] == "palaces":

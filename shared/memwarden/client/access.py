@@ -69,6 +69,12 @@ class AccessOperations:
         return Call("PATCH", path, Workspace, "workspace", body={"time_zone": zone})
 
     @Operation
+    def keep_turns(self, workspace: str, days: int | None) -> Call[Workspace]:
+        """Set how long turns that gave no claim stay. None keeps them."""
+        path = f"/api/workspaces/{workspace_segment(workspace)}"
+        return Call("PATCH", path, Workspace, "workspace", body={"keep_turns_days": days})
+
+    @Operation
     def preview_erase(self, target_id: str) -> Call[ErasePreview]:
         """All that `erase` would destroy. Nothing is changed."""
         return Call("GET", _erase_path(target_id), ErasePreview, "preview")

@@ -11,6 +11,7 @@ import httpx
 from httpx_sse import EventSource, ServerSentEvent
 
 from memwarden.client.access import AccessOperations
+from memwarden.client.bulk import BulkOperations
 from memwarden.client.calls import (
     Blocking,
     Call,
@@ -91,6 +92,7 @@ def _event(data: dict[str, Any]) -> Event | QueueUpdate:
 
 class _BaseClient(
     MemoryOperations,
+    BulkOperations,
     GraphOperations,
     ImportOperations,
     ReviewOperations,

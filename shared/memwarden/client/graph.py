@@ -111,8 +111,12 @@ class GraphOperations:
         *,
         create: bool = False,
         replace: bool = False,
+        instead_of: str | None = None,
     ) -> GraphWrite:
-        """Link two entities. `create` makes unknown ones; `replace` ends edges in the way."""
+        """Link two entities. `create` makes unknown ones; `replace` ends edges in the way.
+
+        `instead_of` names a wrong relation between the two, which ends in the same step.
+        """
 
     @route("POST", "/api/graph/unrelate")
     def unrelate(self, source: str, target: str, relation: str | None = None) -> GraphWrite:
@@ -121,6 +125,10 @@ class GraphOperations:
     @route("POST", "/api/graph/merge")
     def merge_entities(self, source: str, into: str) -> GraphWrite:
         """Make two entities one."""
+
+    @route("POST", "/api/graph/split")
+    def split_entity(self, entity: str, memory_ids: Sequence[str]) -> GraphWrite:
+        """Give these memories of an entity a new one of their own."""
 
 
 def _path(entity: str) -> str:

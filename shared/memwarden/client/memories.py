@@ -21,6 +21,7 @@ from memwarden.model.memory import (
 )
 from memwarden.model.proposal import MemoryProposal, MetadataEdit, SourceKind
 from memwarden.model.recall import Context, SearchResults
+from memwarden.model.said import SaidResults
 from memwarden.model.submission import (
     Ingest,
     IngestStatus,
@@ -140,6 +141,17 @@ class MemoryOperations:
         """Search by words and by meaning, best first."""
         params = {"explain": explain, **filters}
         return Call("POST", "/api/search", SearchResults, params=params, body={"q": query})
+
+    @route("GET", "/api/said")
+    def said(
+        self,
+        q: str | None = None,
+        *,
+        skipped: bool = False,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> SaidResults:
+        """Search the stored turns, skipped ones too. For reviewers: nobody approved this text."""
 
     @route("GET", "/api/context")
     def context(self, budget: int | None = None, *, reviewed_only: bool = False) -> Context:

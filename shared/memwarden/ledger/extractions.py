@@ -30,16 +30,19 @@ def record(tx: Transaction, extracted: Extracted) -> Proposals:
     submission, turns = tx.get(SubmissionRow, id=job["submission_id"]), work.turns_of(tx, job)
     lane, skipped = Lane(job["lane"]), Counter[str](submission["skipped"])
     for turn, result in zip(turns, extracted.results, strict=True):
-        skipped.update(result.skipped)
+        own = Counter(result.skipped)
         for place, claim in enumerate(result.claims):
             if not 0 <= claim.span[0] < claim.span[1] <= len(turn["content"]):
-                skipped["unsupported"] += 1
+                own["unsupported"] += 1
             elif _was_refused(tx, turn, claim):
-                skipped["refused_before"] += 1
+                own["refused_before"] += 1
             else:
                 proposal_id = derived_id("prop", submission["id"], turn["position"], place)
                 _propose_extracted(tx, proposal_id, submission, turn, claim)
                 work.add(tx, proposal_id, "classify", lane, submission["id"])
+        if own:
+            tx.execute("UPDATE turns SET skipped = :own WHERE id = :id", own=own, id=turn["id"])
+        skipped.update(own)
     degraded = submission["degraded"] or any(result.degraded for result in extracted.results)
     tx.update("submissions", submission["id"], skipped=dict(skipped), degraded=degraded)
     work.complete(tx, job["id"])

@@ -40,7 +40,7 @@ def shown(db: Snapshot, place: list[int] | None) -> Quote | None:
     if not place:
         return None if place is None else Quote(typed=False)
     turn_id, start, end = place
-    if (content := db.value("SELECT content FROM turns WHERE id = :id", id=turn_id)) is None:
+    if not (content := db.value("SELECT content FROM turns WHERE id = :id", id=turn_id)):
         return None
     first = max(start - _CONTEXT_CHARS, 0)
     excerpt = content[first : end + _CONTEXT_CHARS]

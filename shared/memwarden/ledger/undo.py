@@ -14,14 +14,10 @@ def undo(tx: Transaction, workspace: str, decision_id: str, actor: str) -> list[
     """Undo one decision, or what stands of a batch: all of it, or none."""
     decisions = tx.select(
         DecisionRow,
-        """
-        SELECT * FROM decisions WHERE (id = :id OR batch_id = :id) AND +workspace = :workspace
-        ORDER BY number DESC
-        """,
+        "SELECT * FROM decisions WHERE id = :id OR batch_id = :id ORDER BY number DESC",
         id=decision_id,
-        workspace=workspace,
     )
-    if not decisions:
+    if all(decision["workspace"] != workspace for decision in decisions):
         raise NotFound(f"The workspace {workspace} has no decision or batch with that id.")
     if not (decisions := [decision for decision in decisions if decision["erased_at"] is None]):
         raise Conflict("What it decided has been erased, so it cannot be undone.")
@@ -30,6 +26,12 @@ def undo(tx: Transaction, workspace: str, decision_id: str, actor: str) -> list[
     if all(decision["undone_by"] != actor for decision in decisions):
         raise Conflict(f"It was already undone by {decisions[0]['undone_by']}.")
     return [as_decision(tx, decision) for decision in decisions]
+
+
+def reached_by(db: Snapshot, workspace: str, batch_id: str) -> list[str]:
+    """The other workspaces that undoing a batch of this one would change, as after a move."""
+    names = db.column("SELECT DISTINCT workspace FROM decisions WHERE batch_id = :id", id=batch_id)
+    return [name for name in names if name != workspace] if workspace in names else []
 
 
 def reverse(tx: Transaction, decision: DecisionRow, actor: str) -> MemoryDecision:

@@ -6,7 +6,7 @@ from itertools import groupby, islice
 from zoneinfo import ZoneInfo
 
 from memwarden.db.paging import LAST, Window
-from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import InvalidInput
 from memwarden.model.access import (
     DEFAULT_WORKSPACE,
@@ -58,13 +58,26 @@ def zone_of(db: Snapshot, name: str) -> str | None:
     return zone
 
 
+def _days(db: Snapshot, name: str) -> int | None:
+    days: int | None = db.value("SELECT keep_turns_days FROM workspaces WHERE name = :n", n=name)
+    return days
+
+
 def configure(tx: Transaction, name: str, change: WorkspaceChange, caller: Caller) -> Workspace:
     """A change applies to claims from now on. What already waits keeps waiting."""
     ensure(tx, name)
     zone = change.time_zone if "time_zone" in change.model_fields_set else zone_of(tx, name)
-    settings = {"policy": change.policy or policy_of(tx, name), "time_zone": zone}
+    days = (
+        change.keep_turns_days if "keep_turns_days" in change.model_fields_set else _days(tx, name)
+    )
+    policy = change.policy or policy_of(tx, name)
+    settings: Row = {"policy": policy, "time_zone": zone, "keep_turns_days": days}
     tx.execute(
-        "UPDATE workspaces SET policy = :policy, time_zone = :time_zone WHERE name = :name",
+        """
+        UPDATE workspaces
+        SET policy = :policy, time_zone = :time_zone, keep_turns_days = :keep_turns_days
+        WHERE name = :name
+        """,
         name=name,
         **settings,
     )
@@ -112,6 +125,7 @@ def describe(db: Snapshot, name: str) -> Workspace:
         subject=subject_token(name),
         policy=policy_of(db, name),
         time_zone=zone_of(db, name),
+        keep_turns_days=_days(db, name),
         memories=memories,
         **waiting,
     )

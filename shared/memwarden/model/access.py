@@ -119,6 +119,9 @@ class WorkspaceChange(Request):
     time_zone: Annotated[Annotated[str, AfterValidator(_known_zone)] | None, VERBATIM] = Field(
         default=None, description="An IANA name. A null goes back to the machine's zone."
     )
+    keep_turns_days: Annotated[int, Field(ge=0, le=36_500)] | None = Field(
+        default=None, description="How long turns that gave no claim stay. A null keeps them."
+    )
 
 
 class WorkspaceFilter(Request):
@@ -132,6 +135,7 @@ class Workspace(QueueCounts):
     subject: str = Field(default="", description="Its name as it stands in NATS subjects.")
     policy: Policy
     time_zone: str | None = Field(default=None, description="Null for the machine's.")
+    keep_turns_days: int | None = Field(default=None, description="Null keeps them for good.")
     memories: int = 0
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from memwarden.model.base import VERBATIM, Label, Record, Request
-from memwarden.model.decision import Reason
+from memwarden.model.decision import Ids, Reason
 
 UNTYPED = "Thing"
 """The type of an entity that claims speak of without telling what it is."""
@@ -38,6 +38,7 @@ class Edge(Record):
 class EntityEdges(Record):
     entity: Entity
     edges: list[Edge]
+    memory_ids: list[str] = Field(default=[], description="The newest memories that name it.")
 
 
 class Node(Entity):
@@ -113,11 +114,20 @@ class Link(Request):
     relation: Label | None = Field(default=None, description="By default, what suits their types.")
     create: bool = Field(default=False, description="Make an entity for a name that is unknown.")
     replace: bool = Field(default=False, description="End edges that the cardinality rules out.")
+    instead_of: Label | None = Field(
+        default=None, description="A wrong relation between the two, in either direction, to end."
+    )
 
 
 class EntityMerge(Request):
     source: EntityReference
     into: EntityReference
+    reason: Reason | None = None
+
+
+class EntitySplit(Request):
+    entity: EntityReference
+    memory_ids: Ids = Field(description="Those that speak of someone or something else.")
     reason: Reason | None = None
 
 

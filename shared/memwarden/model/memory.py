@@ -48,6 +48,7 @@ class Store(StrEnum):
 class Memory(Record):
     id: str
     text: str
+    line: str = Field(default="", description="For a prompt: with who said it, and when.")
     proposal_id: str
     entity_id: str
     entity_name: str = ""

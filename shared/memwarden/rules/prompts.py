@@ -26,11 +26,15 @@ class Line:
     disputed: bool = False
 
     def __str__(self) -> str:
+        return f"- {self.words}"
+
+    @property
+    def words(self) -> str:
         said = f"{self.speaker}: {self.text}" if self.speaker else self.text
         remarks = [*self.notes, *[_DISPUTED] * self.disputed]
         notes = f" [{', '.join(remarks)}]" if remarks else ""
         # On one line, so that a memory cannot pass itself off as several, or as a heading.
-        return f"- {' '.join(said.split())}{notes}"
+        return f"{' '.join(said.split())}{notes}"
 
 
 class Prompt:

@@ -154,11 +154,11 @@ async def test_context_holds_what_was_reviewed_or_trusted_within_its_budget(desk
     await desk.say("I prefer tabs.", None, traits={"kind": "preference", "confidence": 0.9})
     whole = await shelf.context()
     assert whole.text.splitlines()[2:-1] == [
-        "- The stopcock is under the stairs.",
-        "- Piet: I am a welder.",
-        "- I am a midwife.",
-        "- I prefer tabs. [unreviewed]",
-        "- The boiler is old. [from an agent]",
+        "- The stopcock is under the stairs. [said 2030-01-23]",
+        "- Piet: I am a welder. [said 2030-01-23]",
+        "- I am a midwife. [said 2030-01-23]",
+        "- I prefer tabs. [said 2030-01-23, unreviewed]",
+        "- The boiler is old. [said 2030-01-23, from an agent]",
         "- I saw an otter. [said 2030-01-22]",
     ]
     assert (whole.pending, blank_out(whole.text).strip()) == (1, "")

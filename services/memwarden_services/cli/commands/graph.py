@@ -8,6 +8,8 @@ import typer
 from memwarden.errors import InvalidInput
 from memwarden.model.base import Page
 from memwarden.model.graph import Dependencies, Edge, Entity, GraphWrite, Subgraph, Value, Violation
+from memwarden.model.memory import Memory
+from memwarden_services.cli import lookup
 from memwarden_services.cli.across import across
 from memwarden_services.cli.session import Commands, Cursor, Session
 from memwarden_services.cli.terminal import Styled, say, say_table, warn
@@ -70,9 +72,14 @@ def relate(
     relation: Relation = None,
     create: Annotated[bool, typer.Option("--create", help="Make what is not known.")] = False,
     replace: Annotated[bool, typer.Option("--replace", help="End edges in its way.")] = False,
+    instead_of: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A wrong relation between them, to end.")
+    ] = None,
 ) -> None:
     """Link two entities: by default, with the relation that suits their types."""
-    write = session.connection.relate(source, target, relation, create=create, replace=replace)
+    write = session.connection.relate(
+        source, target, relation, create=create, replace=replace, instead_of=instead_of
+    )
     _written(session, write)
 
 
@@ -88,6 +95,25 @@ def unrelate(
 def merge(session: Session, source: Reference, into: Reference) -> None:
     """Make two entities one. It can be undone."""
     _written(session, session.client.merge_entities(source, into))
+
+
+@graph.command()
+def split(
+    session: Session,
+    entity: Reference,
+    memories: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[MEMORY]...", help="Those about another. Without any, lists them."),
+    ] = None,
+) -> None:
+    """Make one entity two. It can be undone."""
+    client = session.client
+    if memories:
+        ids = [lookup.memory(session, typed)[1] for typed in memories]
+        _written(session, client.split_entity(entity, ids))
+    else:
+        naming = Page[Memory](items=list(map(client.memory, client.entity(entity).memory_ids)))
+        session.show_page(naming, ("id", "memory"), lambda m: (Styled(m.id, "dim"), m.line))
 
 
 @graph.command()

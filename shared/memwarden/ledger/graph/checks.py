@@ -248,6 +248,8 @@ def _edge_violations(
     ended = {key_of(schema, edge_of(db, f)) for f in new if f.kind == "edge" and not f.value}
     kept = [rival for rival in rivals(db, schema, edge) if key_of(schema, rival) not in ended]
     path = _path_back(db, edge) if relation.acyclic else []
+    if any(key_of(schema, step) in ended for step in path[:1]) and len(path) == 1:
+        path = []  # The write turns this very edge round.
     involved = {key_of(schema, each): each for each in [*kept, *path, edge]}
     return shape_violations(edge.relation, relation, list(involved.values()))
 

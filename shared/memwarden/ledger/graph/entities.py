@@ -59,6 +59,41 @@ def places(tx: Transaction, workspace: str, key: str) -> Iterator[str]:
     return (ensure(tx, workspace, *each) for each in keys)
 
 
+def is_unused(db: Snapshot, entity_id: str) -> bool:
+    return not db.value(
+        """
+        SELECT 1 FROM facts WHERE entity_id = :id
+        UNION ALL SELECT 1 FROM proposals WHERE entity_id = :id
+        UNION ALL SELECT 1 FROM entities WHERE joined = :id OR (id = :id AND joined NOT NULL)
+        LIMIT 1
+        """,
+        id=entity_id,
+    )
+
+
+def reassigned(db: Snapshot, claim: ClaimRow, entity_id: str) -> str:
+    """Whom a claim means in place of that entity, after any splits."""
+    query = "SELECT entity_id, other_id FROM reassignments WHERE claim = :number AND active"
+    for old_id, other_id in db.execute(f"{query} ORDER BY rowid", number=claim["number"]):
+        entity_id = other_id if entity_id == old_id else entity_id
+    return entity_id
+
+
+def memories_naming(db: Snapshot, root_id: str, limit: int = -1) -> list[str]:
+    """Newest first."""
+    return db.column(
+        """
+        SELECT id FROM memories WHERE number IN (
+            SELECT f.claim FROM json_each(:ids) AS member CROSS JOIN facts AS f
+            WHERE (f.entity_id, f.kind, f.state) = (member.value, 'name', 2)
+        )
+        ORDER BY number DESC LIMIT :limit
+        """,
+        ids=members(db, root_id),
+        limit=limit,
+    )
+
+
 def ensure(tx: Transaction, workspace: str, *key: object, named: bool = True) -> str:
     entity_id = id_for(tx, workspace, *key, named=named)
     if not tx.value("SELECT 1 FROM entities WHERE id = :id", id=entity_id):
@@ -192,6 +227,8 @@ def forget(tx: Transaction, workspace: str) -> None:
                 EXISTS (SELECT 1 FROM proposals WHERE entity_id = e.id)
                 OR EXISTS (SELECT 1 FROM facts WHERE entity_id = e.id)
                 OR EXISTS (SELECT 1 FROM facts WHERE other_id = e.id)
+                OR id IN (SELECT entity_id FROM reassignments)
+                OR id IN (SELECT other_id FROM reassignments)
                 OR EXISTS (SELECT 1 FROM effects WHERE target_id = e.id)
             )
         )

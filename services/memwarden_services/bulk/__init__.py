@@ -1,0 +1,1 @@
+"""Forget, move or copy many memories at once."""
