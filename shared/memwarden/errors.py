@@ -33,6 +33,12 @@ class Conflict(MemwardenError):
     status = 409
 
 
+class Gone(MemwardenError):
+    """The log cannot go on from that event id. Read the present state, and follow from there."""
+
+    status = 410
+
+
 class TooLarge(MemwardenError):
     """A stated limit on size was passed."""
 

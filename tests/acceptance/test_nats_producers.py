@@ -52,7 +52,7 @@ async def test_bad_messages_are_reported_and_stall_nothing(api, producer):
         event = await send(producer, api.workspace, body, f"{api.workspace}-{number}")
         assert event["type"] == "INGEST_FAILED"
         assert cause in event["reason"]
-    astray = await send(producer, "a+b", {"text": "x"}, f"{api.workspace}-x", told_in="default")
+    astray = await send(producer, "a%00b", {"text": "x"}, f"{api.workspace}-x", told_in="default")
     assert "workspace" in astray["reason"]
     sound = await send(producer, api.workspace, {"text": "I keep bees"}, f"{api.workspace}-ok")
     assert sound["type"] == "INGEST_DONE"

@@ -12,7 +12,7 @@ from mcp.shared.exceptions import MCPError
 
 from tests.support.assistant import Person, over_http
 
-ROLES = ("reviewer", "app", "agent", "main-agent")
+ROLES = ("reviewer", "viewer", "app", "agent", "main-agent")
 
 TABLE = Path(__file__).parents[2] / "docs/access.md"
 
@@ -23,6 +23,7 @@ ADMITTED = {
     "Any token": {*ROLES, *LIMITED},
     "Any token of the workspace": {*ROLES, "tenant"},
     "An app or a reviewer of the workspace": {"reviewer", "app", "tenant"},
+    "A reviewer or a viewer of the workspace": {"reviewer", "viewer", "tenant"},
     "A reviewer of the workspace": {"reviewer", "tenant"},
     "Any reviewer": {"reviewer", "tenant", "outsider"},
     "A reviewer of every workspace": {"reviewer"},
@@ -120,12 +121,14 @@ def test_routes(api, holder):
     for (method, path), admitted in ROUTES.items():
         status = status_of(api, method, path, headers)
         let_in = status < 500 and status not in (401, 403, 405)
-        if not (let_in if holder in admitted else status == refusal):
+        writes = method != "GET" and path not in ("/api/search", "/api/briefing")
+        may = holder in admitted and not (holder == "viewer" and writes)
+        if not (let_in if may else status == refusal):
             wrong[method, path] = status
     assert wrong == {}
 
 
-@pytest.mark.parametrize("role", [*ROLES, "tenant"])
+@pytest.mark.parametrize("role", [*(role for role in ROLES if role != "viewer"), "tenant"])
 async def test_tools(api, role):
     offered = {name for name, admitted in TOOLS.items() if role in admitted}
     async with over_http(as_holder(api, role)) as assistant:

@@ -11,7 +11,9 @@ from memwarden.bus.delivery import Delivery, durable
 from memwarden.bus.messages import ProposalMessage
 from memwarden.bus.subjects import APPROVER
 from memwarden.db.database import Ledger
-from memwarden.ledger import gate, work
+from memwarden.hosting.checker import through_the_gate
+from memwarden.hosting.core import Core
+from memwarden.ledger import work
 
 log = structlog.get_logger()
 
@@ -26,7 +28,7 @@ router = NatsRouter(middlewares=[partial(Delivery, give_up=give_up)])
 
 
 @durable(router, APPROVER, concurrency=4)
-async def approve(proposal: ProposalMessage, ledger: Annotated[Ledger, Context()]) -> None:
+async def approve(proposal: ProposalMessage, core: Annotated[Core, Context()]) -> None:
     """The gate may queue it after all, if it knows of a conflict or a policy that came later."""
-    state = await ledger.write_low_priority(gate.apply_verdict, proposal)
+    state = await through_the_gate(core, proposal)
     log.info("verdict applied", proposal_id=proposal.id, state=state or "unchanged")

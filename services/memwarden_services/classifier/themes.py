@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from memwarden.language.protocols import Embedder
 from memwarden.rules.metadata import MAX_THEMES
 
-_THEMES = {
+THEMES = {
     "family": "my family: parents, children, sister, brother, grandparents",
     "relationships": "my partner, marriage, dating, a close friend",
     "health": "health: illness, allergy, medication, doctor, dentist, sleep",
@@ -41,8 +41,8 @@ _NEARLY_BEST = 0.85
 
 class Themes:
     def __init__(self, embedder: Embedder) -> None:
-        self._names = list(_THEMES)
-        self._vectors = np.stack([embedder.embed(text) for text in _THEMES.values()])
+        self._names = list(THEMES)
+        self._vectors = np.stack([embedder.embed(text) for text in THEMES.values()])
 
     def of(self, vector: NDArray[np.float32]) -> list[str]:
         scores = self._vectors @ vector

@@ -78,7 +78,10 @@ def _step(
     applied = []
     for each in ids:
         options = DecisionOptions(
-            reason=batch.reason, wake_at=batch.wake_at, version=batch.versions.get(each)
+            on_behalf_of=batch.on_behalf_of,
+            reason=batch.reason,
+            wake_at=batch.wake_at,
+            version=batch.versions.get(each),
         )
         item = Decide(action=batch.decision, proposal_id=each, options=options)
         applied.append(
@@ -104,6 +107,7 @@ def _apply(
     caller, workspace = request.caller, request.workspace
     author = Author.person(
         caller,
+        on_behalf_of=_on_behalf_of(command),
         decision_id=decision_id,
         batch_id=request.id if isinstance(request.command, DecideBatch) else None,
         fingerprint=digest(caller.id, workspace, command.model_dump_json()),
@@ -129,6 +133,15 @@ def _apply(
     trace = claim and claim["submission_id"]
     log.info("decided", stage="decider", decision_id=made.id, submission_id=trace)
     return Applied(proposal_id=proposal_id, decision_id=made.id)
+
+
+def _on_behalf_of(command: Decide | DecideCluster | Resolve | Undo) -> str | None:
+    match command:
+        case Decide(options=asked) | DecideCluster(cluster=asked):
+            return asked.on_behalf_of
+        case Resolve(resolution=resolution):
+            return resolution.on_behalf_of
+    return command.on_behalf_of
 
 
 def _refused(proposal_id: str | None, refusal: MemwardenError) -> Applied:

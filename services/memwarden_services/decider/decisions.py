@@ -35,6 +35,7 @@ _RESTORABLE = (
     ProposalStatus.REJECTED,
     ProposalStatus.MERGED,
     ProposalStatus.CONTRADICTED,
+    ProposalStatus.RETRACTED,
 )
 _ON_EACH_MEMBER = (Action.REJECT, Action.DISMISS, Action.DEFER)
 _ON_THE_DRAFT = (Action.APPROVE, Action.EDIT, Action.SUPERSEDE, Action.CONTRADICT)
@@ -74,7 +75,7 @@ def apply(tx: Transaction, workspace: str, author: Author, command: Command) -> 
         case Resolve(contradiction_id=record_id, resolution=resolution):
             return resolve(tx, workspace, author, record_id, resolution)
         case Undo(decision_id=decision_id):
-            return undo.undo(tx, workspace, decision_id, author.actor)[0]
+            return undo.undo(tx, workspace, decision_id, author.actor, author.on_behalf_of)[0]
         case ApproveOwn(proposal_id):
             return _act(tx, workspace, author, Action.APPROVE, proposal_id)
         case RejectItem(proposal_id):

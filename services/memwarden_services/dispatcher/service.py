@@ -51,20 +51,13 @@ log = structlog.get_logger()
 
 internal = NatsRouter(
     middlewares=[ExceptionMiddleware(publish_handlers={Exception: failure_reply})],
-    include_in_schema=False,
 )
 to_workers = {
     consumer: internal.publisher(consumer.subject, stream=WORK, schema=consumer.message)
     for consumer in WORKER_CONSUMERS
 }
 router = NatsRouter(routers=[internal])
-to_subscribers = router.publisher(
-    EVENTS,
-    stream=JStream(EVENT_STREAM, declare=False),
-    schema=Event,
-    title="events",
-    description="Continuity events, in order and at least once. They carry ids, never memory text.",
-)
+to_subscribers = router.publisher(EVENTS, stream=JStream(EVENT_STREAM, declare=False), schema=Event)
 
 
 @internal.subscriber(RECORD_EXTRACTION, max_workers=_AT_ONCE)
@@ -135,11 +128,15 @@ async def relay(core: Core) -> None:
     """Publish the ledger's events: the table is the outbox."""
     async for _ in core.ledger.changes(at_least_every=5, pause=0.02):
         while unseen := await core.ledger.read(events.unseen_by, _READER):
-            for event in unseen:
+            before = await core.ledger.read(events.previous_ids, unseen)
+            for event, previous_id in zip(unseen, before, strict=True):
                 # The time keeps ids apart when a restored backup numbers its events anew.
                 unique = f"{event.id}@{event.timestamp.timestamp()}"
                 subject = EVENTS.format(workspace=subject_token(event.workspace), type=event.type)
-                await to_subscribers.publish(event, subject, {"Nats-Msg-Id": unique})
+                headers = {"Nats-Msg-Id": unique, "Memwarden-Previous-Id": str(previous_id)}
+                if trace := getattr(event, "traceparent", None):
+                    headers["traceparent"] = trace
+                await to_subscribers.publish(event, subject, headers)
             await core.ledger.write_low_priority(events.mark_seen, _READER, unseen[-1].id)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from memwarden.db.rows import TurnRow
+from memwarden.db.rows import SubmissionRow, TurnRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.language.sentences import sentence_spans
 from memwarden.ledger import extractions, submissions
@@ -38,6 +38,8 @@ def add_sources(tx: Transaction, workspace: str, erased: list[Versions]) -> None
         if source := turn["fingerprint"]:
             for text in claim["wordings"]:
                 add(tx, workspace, extractions.forgotten_digest(tx, source, text))
+        if (submission := tx.get(SubmissionRow, id=claim["submission_id"]))["ref"]:
+            add(tx, workspace, extractions.entry_digest(tx, submission, claim["claim_text"]))
         if claim["import_id"]:
             bare = _bare(turn["content"], turn["about"]) if turn["atomic"] else []
             for sentence in {*_sentences_of(claim, turn["content"]), *bare}:

@@ -153,6 +153,11 @@ FREE_TEXT = (
     ("dead_letters", "raw", _OWN),
     ("turns", "excerpt", _OF_SUBMISSION),
     ("turns", "reasoning", _OF_SUBMISSION),
+    (
+        "proposals",
+        "reasoning",
+        f"{_OWN} AND (SELECT reasoning NOT NULL FROM turns WHERE id = turn_id)",
+    ),
     ("import_parts", "details", _OF_SUBMISSION),
     ("import_parts", "origin", _OF_SUBMISSION),
     ("import_failures", "origin", _OF_IMPORT),

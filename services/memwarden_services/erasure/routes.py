@@ -72,6 +72,7 @@ def _add_routes(path: str, kind: Erasable, find: Callable[..., Awaitable[Target]
 _add_routes("/memories/{memory_id}/erase", Erasable.MEMORY, _by_id("memory_id"))
 _add_routes("/mrq/proposals/{proposal_id}/erase", Erasable.PROPOSAL, _by_id("proposal_id"))
 _add_routes("/ingests/{ingest_id}/erase", Erasable.SUBMISSION, _by_id("ingest_id"))
+_add_routes("/dead-letters/{letter_id}/erase", Erasable.SUBMISSION, _by_id("letter_id"))
 _add_routes("/harvest/imports/{import_id}/erase", Erasable.IMPORT, _by_id("import_id"))
 _add_routes("/workspaces/{name:path}/erase", Erasable.WORKSPACE, _workspace)
 

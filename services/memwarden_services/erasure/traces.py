@@ -6,6 +6,7 @@ from functools import partial
 
 from memwarden.db.rows import ClaimRow, EffectRow, TurnRow
 from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.ledger import versions
 from memwarden.model.base import Span
 from memwarden.model.ids import random_id
 from memwarden_services.erasure import forgotten, masking, removal
@@ -109,7 +110,9 @@ def quoting_ids(db: Snapshot, workspace: str, quotes: Quotes) -> list[str]:
 
 
 def delete_turns(tx: Transaction, submission_ids: list[str]) -> None:
+    versions.abandon(tx, submission_ids)
     removal.cancel_work(tx, f"submission_id {AMONG}", ids=submission_ids)
+    tx.execute(f"UPDATE submissions SET ref = NULL WHERE id {AMONG}", ids=submission_ids)
     tx.execute(
         f"""
         INSERT OR IGNORE INTO forgotten (digest, workspace)
@@ -120,6 +123,7 @@ def delete_turns(tx: Transaction, submission_ids: list[str]) -> None:
         ids=submission_ids,
     )
     removal.delete(tx, "turns", f"submission_id {AMONG}", ids=submission_ids)
+    tx.execute(f"DELETE FROM dead_letters WHERE id {AMONG}", ids=submission_ids)
 
 
 def _change(

@@ -129,6 +129,7 @@ def _source(db: Snapshot, proposal_id: str) -> ExportedSource:
         SELECT
             p.*, p.id AS proposal_id, p.kind AS claim_kind, t.said_at AS local_time,
             t.content, t.offset, t.atomic, t.keep, t.tags, t.ref, t.fingerprint,
+            t.excerpt, t.valid_from, t.store,
             s.source_kind, s.agent_id, s.role, s.actor, s.labels
         FROM proposals AS p
         JOIN turns AS t ON t.id = p.turn_id

@@ -19,13 +19,13 @@ from memwarden_services.gateway.limits import Limits
 from memwarden_services.gateway.scrubbing import scrubbing
 from memwarden_services.graph import routes as graph
 from memwarden_services.imports import routes as imports
-from memwarden_services.intake import pausing
+from memwarden_services.intake import dead_letters, pausing
 from memwarden_services.intake import routes as intake
 from memwarden_services.memories import routes as memories
 from memwarden_services.mirror import routes as mirror
 from memwarden_services.palaces import routes as palaces
 from memwarden_services.recall import routes as recall
-from memwarden_services.review import history
+from memwarden_services.review import history, hold_rules
 from memwarden_services.review import routes as review
 from memwarden_services.triggers import routes as triggers
 from memwarden_services.upkeep import routes as upkeep
@@ -46,6 +46,8 @@ _ROUTERS = (
     mirror.router,
     palaces.router,
     review.router,
+    hold_rules.router,
+    dead_letters.router,
     history.router,
     pausing.router,
     triggers.router,

@@ -27,7 +27,7 @@ MAX_STREAMS = 128
 _MIB = 2**20
 _RATE_SECONDS = 60.0
 _IMPORT = "/api/harvest/preview"
-_STREAMS = ("/api/events", "/api/harvest/progress", "/mcp")
+_STREAMS = ("/api/events", "/progress", "/mcp")
 _BRACKET_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
 _QUICK_BYTES = 50_000
@@ -211,7 +211,7 @@ def _length(request: Request) -> int | None:
 def _held_by(request: Request) -> list[Held]:
     length = _length(request)
     applies = {
-        Held.STREAM: request.method == "GET" and request.scope["path"] in _STREAMS,
+        Held.STREAM: request.method == "GET" and request.scope["path"].endswith(_STREAMS),
         Held.WAIT: "wait" in request.query_params,
         Held.BODY: length is None or length > _MIB,
     }

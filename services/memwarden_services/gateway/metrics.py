@@ -13,7 +13,7 @@ from prometheus_client import (
     ProcessCollector,
     generate_latest,
 )
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -58,7 +58,7 @@ class Metrics(Collector):
         )
         for consumer in subjects.CONSUMERS:
             self._failures.labels(consumer.name, "failed")
-        self._gauges: list[GaugeMetricFamily] = []
+        self._gauges: list[Metric] = []
         self._registry.register(self)
 
     async def count_attempts(self, attempts: list[Attempt]) -> None:
@@ -75,7 +75,7 @@ class Metrics(Collector):
         self._gauges = [*await self._core.ledger.read(_of_ledger), *_of_core(self._core)]
         return generate_latest(self._registry)
 
-    def collect(self) -> list[GaugeMetricFamily]:
+    def collect(self) -> list[Metric]:
         return self._gauges
 
     def _histogram(self, name: str, meaning: str, *labels: str) -> Histogram:
@@ -117,7 +117,7 @@ def _of_core(core: Core) -> Iterator[GaugeMetricFamily]:
     yield workers
 
 
-def _of_ledger(db: Snapshot) -> list[GaugeMetricFamily]:
+def _of_ledger(db: Snapshot) -> list[Metric]:
     backlog = _gauge("backlog_jobs", "Work that is pending.", None, "stage", "lane")
     lag = _gauge("lag_seconds", "Age of the oldest pending work.", None, "stage", "lane")
     for stage, lane in product(_STAGES, Lane):
@@ -137,8 +137,12 @@ def _of_ledger(db: Snapshot) -> list[GaugeMetricFamily]:
     failed = db.value("SELECT count(*) FROM work WHERE state = 'failed'")
     unpurged = db.value("SELECT count(*) FROM erasures WHERE purged_at IS NULL")
     stored = db.value("PRAGMA page_count") * db.value("PRAGMA page_size")
+    letters = db.value("SELECT count(*) FROM dead_letters")
+    refused = db.value("SELECT value FROM counters WHERE name = 'refused'") or 0
     return [
         *(backlog, lag, queue),
+        _gauge("dead_letters", "Refused messages that wait to be replayed or erased.", letters),
+        CounterMetricFamily("memwarden_refused_messages", "Refused at intake over NATS.", refused),
         _gauge("failed_jobs", "Work that waits to be retried by hand.", failed),
         _gauge("queue_age_seconds", "How long the oldest has waited.", _age(db, oldest)),
         _gauge("unpurged_erasures", "Erases that are not finished.", unpurged),

@@ -24,7 +24,7 @@ from memwarden.model.export import (
 from memwarden.model.ids import derived_id, memory_id_of, proposal_id_of, random_id
 from memwarden.model.lifecycle import ClaimState
 from memwarden.model.memory import MemoryState
-from memwarden.model.proposal import ProposalStatus
+from memwarden.model.proposal import ProposalStatus, SourceKind
 from memwarden.model.submission import IngestStatus, Lane, Passage
 from memwarden.rules.words import hash_text
 from memwarden_services.graph import entity_keys
@@ -151,6 +151,7 @@ def _propose(
         source_kind=source.kind,
         agent_id=source.agent_id,
         labels=source.labels,
+        ref=None if source.ref_is_file or source.kind is SourceKind.IMPORT else source.ref,
         status=IngestStatus.DONE,
         created_at=tx.now,
     )
@@ -159,6 +160,7 @@ def _propose(
         **source.model_dump(
             include={"content", "offset", "speaker", "ref", "atomic", "keep", "tags"}
         ),
+        **source.model_dump(include={"excerpt", "valid_from", "store"}),
         submission_id=submission_id,
         position=0,
         job_id=f"{submission_id}.0",

@@ -13,8 +13,8 @@ from faststream.nats import NatsMessage, NatsRouter
 from nats.js.errors import APIError
 from pydantic import ValidationError
 
-from memwarden.bus.delivery import Delivery, durable
-from memwarden.bus.subjects import ANY_INGEST, INGEST_STREAM, INTAKE
+from memwarden.bus.delivery import Delivery, durable, header
+from memwarden.bus.subjects import INGEST_STREAM, INTAKE, workspace_in
 from memwarden.db.database import Ledger
 from memwarden.db.transaction import Snapshot
 from memwarden.errors import Conflict, InvalidInput, Unavailable
@@ -22,18 +22,15 @@ from memwarden.hosting.core import Core
 from memwarden.ledger import submissions
 from memwarden.model.access import DEFAULT_WORKSPACE, NATS_PRODUCER
 from memwarden.model.base import explain
-from memwarden.model.names import name_in_subject
 from memwarden.model.submission import Submission
 from memwarden.rules.passages import MAX_MESSAGE_ID_CHARS, prepare
+from memwarden.rules.privacy import scrub
+from memwarden.rules.refused import redacted
+from memwarden_services.intake import dead_letters, progress
 
 _ALREADY_GONE = (10043, 10057, 10059)
 """JetStream's codes for a sequence, a message or a stream that is not there."""
 _FRESH_SECONDS = 0.5
-_DESCRIPTION = f"""\
-Publish through JetStream and await its acknowledgement. Producers have the role `app`. The event \
-INGEST_DONE or INGEST_FAILED follows, with your `Nats-Msg-Id` header as its `message_id`. That id \
-has at most {MAX_MESSAGE_ID_CHARS} characters and is unique across workspaces; a repeat changes \
-nothing."""
 
 log = structlog.get_logger()
 
@@ -85,9 +82,14 @@ async def _decode(message: NatsMessage) -> Submission:
 
 async def refuse(reason: str, message: NatsMessage, core: Annotated[Core, Context()]) -> None:
     workspace = _workspace(message) or DEFAULT_WORKSPACE
-    message_id = _message_id(message)[:MAX_MESSAGE_ID_CHARS]
     await core.ledger.write_low_priority(
-        submissions.refuse, workspace, NATS_PRODUCER, message_id, reason
+        dead_letters.keep,
+        workspace,
+        message.raw_message.subject,
+        _message_id(message)[:MAX_MESSAGE_ID_CHARS],
+        await asyncio.to_thread(redacted, message.body),
+        scrub(reason),
+        header(message, "traceparent"),
     )
     log.warning("refused a message", workspace=workspace)
     await _delete(message, core)
@@ -97,14 +99,7 @@ async def refuse(reason: str, message: NatsMessage, core: Annotated[Core, Contex
 router = NatsRouter(middlewares=[partial(Delivery, refuse=refuse)])
 
 
-@durable(
-    router,
-    INTAKE,
-    decoder=_decode,
-    include_in_schema=True,
-    title="ingest",
-    description=_DESCRIPTION,
-)
+@durable(router, INTAKE, decoder=_decode)
 async def accept(
     submission: Submission,
     message: NatsMessage,
@@ -117,7 +112,12 @@ async def accept(
     try:
         intake = await asyncio.to_thread(prepare, submission, NATS_PRODUCER, core.ledger.clock())
         receipt = await core.ledger.write_low_priority(
-            submissions.accept, workspace, intake, NATS_PRODUCER, message_id=_message_id(message)
+            submissions.accept,
+            workspace,
+            intake,
+            NATS_PRODUCER,
+            message_id=_message_id(message),
+            traceparent=header(message, "traceparent"),
         )
     except (InvalidInput, Conflict) as refusal:
         return await refuse(str(refusal), message, core)
@@ -127,10 +127,11 @@ async def accept(
 
 def attach(core: Core) -> None:
     core.bus.provide(backlog=BacklogLimit(core.ledger, core.settings.max_backlog))
+    core.loops.append(partial(progress.broadcast, core))
 
 
 def _workspace(message: NatsMessage) -> str | None:
-    return name_in_subject(message.raw_message.subject.removeprefix(ANY_INGEST.removesuffix(">")))
+    return workspace_in(message.raw_message.subject, INTAKE.subject)
 
 
 def _message_id(message: NatsMessage) -> str:

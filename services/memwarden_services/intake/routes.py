@@ -1,23 +1,26 @@
 """Submit text, and learn what became of it."""
 
 import asyncio
+from collections.abc import AsyncIterator
 from itertools import accumulate
 from typing import Annotated
 
 import structlog
 from fastapi import APIRouter, Header
+from sse_starlette import EventSourceResponse
 
 from memwarden.db.paging import Window
 from memwarden.db.rows import ClaimRow, SubmissionRow, TurnRow
 from memwarden.db.transaction import Snapshot, Transaction
-from memwarden.errors import NotFound
+from memwarden.errors import Conflict, NotFound
 from memwarden.http.context import Labelled, Member, Paged, Reviewer, Wait
-from memwarden.ledger import cards, claims, extractions, submissions, work
+from memwarden.ledger import cards, claims, extractions, submissions, tokens, versions, work
 from memwarden.model.access import Caller
-from memwarden.model.base import Page, Record
+from memwarden.model.base import Page, Record, Reference
 from memwarden.model.proposal import MemoryProposal
 from memwarden.model.submission import (
     Ingest,
+    IngestProgress,
     IngestStatus,
     KeptTurn,
     Quotation,
@@ -25,8 +28,12 @@ from memwarden.model.submission import (
     Submission,
 )
 from memwarden.rules.passages import MAX_MESSAGE_ID_CHARS, prepare
+from memwarden_services.intake import progress
 
 _PROPOSALS_ON_A_PAGE = 300
+_OF_REF = (
+    "AND (ref = :ref OR EXISTS (SELECT 1 FROM turns WHERE submission_id = s.id AND ref = :ref))"
+)
 _SHORT_TEXT = 1_000
 _JUDGING_SECONDS = 10
 
@@ -51,24 +58,34 @@ async def ingest(
     call: Member,
     submission: Submission,
     idempotency_key: Annotated[str | None, Header(max_length=MAX_MESSAGE_ID_CHARS)] = None,
+    traceparent: Annotated[str | None, Header(description="Carried through to its events.")] = None,
 ) -> Accepted:
     """Answers once the submission is on disk, before any of it is read."""
     arguments = (submission, call.caller, call.ledger.clock())
     # Redacting a short text takes less time than handing it to a thread.
-    texts = [submission.text or "", *(claim.text for claim in submission.claims or ())]
+    texts = [
+        submission.text or "",
+        *(f"{c.text}{c.excerpt}{c.reasoning}" for c in submission.claims or ()),
+    ]
     short = not submission.messages and len(texts) < 10 and sum(map(len, texts)) <= _SHORT_TEXT
     intake = prepare(*arguments) if short else await asyncio.to_thread(prepare, *arguments)
-    receipt = await call.write(submissions.accept, intake, call.caller, message_id=idempotency_key)
+    receipt = await call.write(
+        submissions.accept, intake, call.caller, message_id=idempotency_key, traceparent=traceparent
+    )
     log.info("accepted", stage="gateway", submission_id=receipt.id, workspace=call.workspace)
     return Accepted(ingest=receipt)
 
 
 @router.get("/ingests")
 async def list_ingests(
-    call: Member, window: Paged, status: IngestStatus | None = None, label: Labelled = None
+    call: Member,
+    window: Paged,
+    status: IngestStatus | None = None,
+    label: Labelled = None,
+    ref: Reference | None = None,
 ) -> Page[Ingest]:
     """Newest first. Others than reviewers see only their own."""
-    return await call.read(_listed, window, call.caller, status, label)
+    return await call.read(_listed, window, call.caller, status, label, ref)
 
 
 @router.get("/ingests/{ingest_id}")
@@ -79,6 +96,24 @@ async def get_ingest(call: Member, ingest_id: str, wait: Wait = 0) -> IngestAnsw
     if wait:
         await call.wait_until(finished, wait)
     return IngestAnswer(ingest=await call.read(_ingest, ingest_id, call.caller))
+
+
+@router.get("/ingests/{ingest_id}/progress", response_class=EventSourceResponse)
+async def stream_progress(call: Member, ingest_id: str) -> EventSourceResponse:
+    """How far it has got, whenever that changes. The stream ends when it has finished."""
+    await call.read(_submission, ingest_id, call.caller)
+
+    async def updates() -> AsyncIterator[str]:
+        sent = None
+        async for _ in call.ledger.changes(at_least_every=5, pause=0.25):
+            if not (now := await call.read(_progress, ingest_id, call.caller)):
+                return
+            if sent != (sent := (now.done, now.status)):
+                yield now.model_dump_json()
+            if now.status.finished:
+                return
+
+    return EventSourceResponse(updates())
 
 
 @router.post("/ingests/{ingest_id}/retry", status_code=202)
@@ -122,6 +157,14 @@ def _turns(
     return window.page(rows, lambda row: KeptTurn(**row), "position")
 
 
+def _progress(
+    db: Snapshot, workspace: str, submission_id: str, viewer: Caller
+) -> IngestProgress | None:
+    """None once it has been erased, or the token revoked."""
+    row = db.find(SubmissionRow, id=submission_id, workspace=workspace)
+    return progress.of(db, row) if row and tokens.is_valid(db, viewer) else None
+
+
 def _receipt(db: Snapshot, workspace: str, submission_id: str, viewer: Caller) -> Receipt:
     return Receipt(**_submission(db, workspace, submission_id, viewer))
 
@@ -139,7 +182,9 @@ def _shown(db: Snapshot, submission: SubmissionRow, viewer: Caller) -> Ingest:
         """,
         id=submission["id"],
     )
-    return Ingest(**submission, proposals=[cards.card(db, row, viewer) for row in rows])
+    so_far = None if submission["finished_at"] else progress.of(db, submission)
+    proposals = [cards.card(db, row, viewer) for row in rows]
+    return Ingest(**submission, proposals=proposals, progress=so_far)
 
 
 def _listed(
@@ -149,16 +194,18 @@ def _listed(
     viewer: Caller,
     status: IngestStatus | None,
     label: list[str] | None,
+    ref: str | None = None,
 ) -> Page[Ingest]:
     """A page ends early once it holds many proposals. An import tells of its own submissions."""
     query = f"""
         SELECT * FROM submissions AS s WHERE workspace = :name AND import_id IS NULL
+            {_OF_REF if ref is not None else ""}
             AND (:label IS NULL OR {submissions.LABELLED})
             AND (:status IS NULL OR status = :status) AND (:sender IS NULL OR token_id = :sender)
     """
     sender = None if viewer.is_reviewer else viewer.id
     rows = window.newest(
-        db, SubmissionRow, query, name=workspace, status=status, sender=sender, label=label
+        db, SubmissionRow, query, name=workspace, status=status, sender=sender, label=label, ref=ref
     )
     count = "SELECT count(*) FROM proposals WHERE submission_id = :id"
     totals = accumulate(db.value(count, id=row["id"]) for row in rows[: window.limit])
@@ -167,7 +214,10 @@ def _listed(
 
 
 def _retry(tx: Transaction, workspace: str, submission_id: str, caller: Caller) -> Receipt:
-    work.retry(tx, _submission(tx, workspace, submission_id, caller), caller.actor)
+    submission = _submission(tx, workspace, submission_id, caller)
+    if versions.is_replaced(tx, workspace, submission["ref"], submission["number"]):
+        raise Conflict("A later version of its ref has taken its place.")
+    work.retry(tx, submission, caller.actor)
     return _receipt(tx, workspace, submission_id, caller)
 
 

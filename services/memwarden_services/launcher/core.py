@@ -18,7 +18,7 @@ from memwarden.hosting.core import Core
 from memwarden.hosting.nats_server import read_access
 from memwarden.language.embedder import OnnxEmbedder
 from memwarden.language.protocols import Embedder
-from memwarden.ledger import submissions, tokens
+from memwarden.ledger import submissions, tokens, versions, work
 from memwarden.ledger.commits import ClaimBelieved
 from memwarden.ledger.graph import facts, schema
 from memwarden.model.access import Policy, Role
@@ -43,10 +43,11 @@ from memwarden_services.notifier import service as notifier
 from memwarden_services.queuer import consumer as queuer
 from memwarden_services.recall import service as recall
 from memwarden_services.recall import word_index
+from memwarden_services.review import commands
 from memwarden_services.review import queue as review
 from memwarden_services.upkeep import consumer as upkeep
 
-CONSUMERS = (intake, dispatcher, approver, queuer, decider, imports, upkeep)
+CONSUMERS = (intake, dispatcher, approver, queuer, decider, commands, imports, upkeep)
 """Each has a FastStream `router`."""
 SERVICES = (
     intake,
@@ -129,6 +130,9 @@ async def open_ledger(
 ) -> AsyncIterator[Ledger]:
     async with Ledger.open(path, clock=clock, policy=policy) as ledger:
         ledger.listen(ClaimBelieved, feed)
+        ledger.listen(work.Finishing, versions.before_finishing)
+        ledger.listen(work.Parked, versions.begin_next)
+        ledger.listen(work.Finished, versions.begin_next)
         ledger.listen(BeforeCommit, lambda notice: word_index.catch_up(notice.tx))
         yield ledger
 

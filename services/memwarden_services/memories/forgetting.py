@@ -3,14 +3,12 @@
 from memwarden.db.paging import Window
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, NotFound
-from memwarden.ledger import claims, commits
+from memwarden.ledger import claims, commits, forgetting
 from memwarden.ledger.journal import Author, deciding
 from memwarden.model.access import Caller
 from memwarden.model.base import Page
 from memwarden.model.decision import Action, MemoryDecision
-from memwarden.model.events import EventType
 from memwarden.model.forgetting import ForgetRequest
-from memwarden.model.ids import derived_id
 from memwarden.model.memory import MemoryState
 from memwarden_services.memories import queries
 
@@ -18,41 +16,10 @@ from memwarden_services.memories import queries
 def request(
     tx: Transaction, workspace: str, memory_id: str, caller: Caller, reason: str | None
 ) -> ForgetRequest:
-    """Asking for what already waits changes nothing, and does not reveal the earlier reason."""
     memory = queries.get(tx, workspace, memory_id, caller)
     if memory.state is not MemoryState.LIVE:
         raise Conflict(f"The memory is already {memory.state}.")
-    request = ForgetRequest(
-        id=derived_id("req", memory_id),
-        memory_id=memory_id,
-        text=memory.text,
-        reason=reason,
-        requested_by=caller.actor,
-        status="pending",
-        created_at=tx.now,
-    )
-    opened = tx.execute(
-        """
-        INSERT INTO forget_requests
-            (id, workspace, memory_id, status, reason, requested_by, created_at)
-        VALUES (:id, :workspace, :memory_id, :status, :reason, :requested_by, :now)
-        ON CONFLICT DO UPDATE
-        SET status = :status, reason = :reason, requested_by = :requested_by, created_at = :now
-        WHERE status != :status
-        """,
-        workspace=workspace,
-        **request.model_dump(),
-    )
-    if opened.rowcount:
-        tx.emit(
-            workspace,
-            EventType.FORGET_REQUESTED,
-            caller.actor,
-            proposal_id=memory.proposal_id,
-            claim_id=memory_id,
-            request_id=request.id,
-        )
-    return request
+    return forgetting.request(tx, claims.get(tx, memory.proposal_id), caller.actor, reason)
 
 
 def waiting(db: Snapshot, workspace: str, window: Window) -> Page[ForgetRequest]:

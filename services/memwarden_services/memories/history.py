@@ -61,14 +61,24 @@ def _decisions(db: Snapshot, memory: Memory) -> Iterator[Step]:
                 "undone": decision["undone_at"] is not None,
                 "changes": changes,
                 "related_ids": [after["superseded_by"]] if memory.id in replaced else replaced,
-                **{name: decision[name] for name in ("timestamp", "actor", "reason")},
+                **{
+                    name: decision[name]
+                    for name in ("timestamp", "actor", "on_behalf_of", "reason")
+                },
                 **told,
             }
         )
         if decision["undone_at"]:
             back = [Difference(field=c.field, before=c.after, after=c.before) for c in changes]
             when, who = decision["undone_at"], decision["undone_by"]
-            yield Step(type="undone", timestamp=when, actor=who, changes=back, **told)
+            yield Step(
+                type="undone",
+                timestamp=when,
+                actor=who,
+                on_behalf_of=decision["undone_on_behalf_of"],
+                changes=back,
+                **told,
+            )
 
 
 def _net_effect(db: Snapshot, decision: DecisionRow, memory_id: str) -> tuple[Row, Row]:

@@ -7,7 +7,7 @@ from memwarden.db.rows import MemoryRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.errors import Forbidden, NotFound
 from memwarden.ledger import citations, claims, conflicts, links, workspaces
-from memwarden.ledger.cards import labels_of, sources_of
+from memwarden.ledger.cards import labels_of, perspectives_of, sources_of
 from memwarden.ledger.graph import entities
 from memwarden.ledger.submissions import LABELLED
 from memwarden.model.access import Caller
@@ -54,7 +54,7 @@ ANY_SOURCE = """EXISTS (
     )
     SELECT 1 FROM merged JOIN submissions AS s ON s.id = merged.submission_id WHERE {}
 )"""
-_TESTS = {
+TESTS = {
     "review_status": f"iif({STALE}, 'stale', m.review_status) = :review_status",
     "min_confidence": "m.confidence >= :min_confidence",
     "confidence_level": f"""
@@ -69,7 +69,10 @@ _TESTS = {
             OR member.merged_into = coalesce(named.merged_into, named.id)
         WHERE named.id = :entity_id
     )""",
-    "perspective_id": "p.perspective_id = :perspective_id",
+    "perspective_id": ANY_SOURCE.format(
+        "(SELECT perspective_id FROM proposals WHERE number = merged.number) = :perspective_id"
+    ),
+    "ref": ANY_SOURCE.format(":ref IN (s.ref, (SELECT ref FROM turns WHERE id = merged.turn_id))"),
     "tag": ":tag COLLATE NOCASE IN (SELECT value FROM json_each(m.metadata, '$.tags'))",
     "label": ANY_SOURCE.format(LABELLED),
     "store": "m.store = :store",
@@ -106,7 +109,7 @@ class ShownMemory(MemoryRow):
 def condition(workspace: str, wanted: MemoryFilter, viewer: Caller) -> tuple[str, Row]:
     """The condition, and the values to bind to it."""
     values = wanted.model_dump(exclude_none=True)
-    tests = [_TESTS[name] for name in values if name != "state"]
+    tests = [TESTS[name] for name in values if name != "state"]
     clauses = ["m.workspace = :workspace", _states(wanted, viewer), *tests]
     return " AND ".join(clauses), values | {"workspace": workspace}
 
@@ -114,7 +117,7 @@ def condition(workspace: str, wanted: MemoryFilter, viewer: Caller) -> tuple[str
 def if_labelled(claim: str) -> str:
     """The filter `:label` on that alias of `claims`. A null lets every claim pass."""
     its_row = f"proposals AS p WHERE p.number = {claim}.number"
-    return f"(:label IS NULL OR (SELECT {_TESTS['label']} FROM {its_row}))"
+    return f"(:label IS NULL OR (SELECT {TESTS['label']} FROM {its_row}))"
 
 
 def reaches_the_past(wanted: MemoryFilter) -> bool:
@@ -221,6 +224,7 @@ def fields_of(db: Snapshot, row: Row, viewer: Caller, entity: Row) -> Row:
         "links": links.linked_to(db, row["id"]),
         "relevance": round(row["relevance"], 4),
         "cites": citations.shown(db, row["number"], viewer),
+        "perspectives": perspectives_of(supporters),
         "labels": labels_of(supporters),
         "sources": sources_of(supporters, viewer, reworded=reworded),
     }

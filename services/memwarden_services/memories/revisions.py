@@ -33,6 +33,8 @@ _ENDS = ("expires_at", "valid_until")
 def edit(
     tx: Transaction, workspace: str, caller: Caller, memory_id: str, request: MemoryEdit
 ) -> MemoryChanged:
+    if request.superseded_by:
+        return _supersede(tx, workspace, caller, memory_id, request)
     chosen = request.model_dump(include={"store", "pinned"}, exclude_none=True)
     if not (_rewrites(request) or chosen or request.model_fields_set & {*_ENDS}):
         raise InvalidInput(
@@ -64,6 +66,33 @@ def restore(
     return _decide(tx, workspace, caller, memory_id, request, Action.RESTORE, _restore)
 
 
+def _supersede(
+    tx: Transaction, workspace: str, caller: Caller, memory_id: str, request: MemoryEdit
+) -> MemoryChanged:
+    """The decision is the successor's, as it is when a proposal supersedes."""
+    if request.model_fields_set - {"superseded_by", *MemoryChange.model_fields}:
+        raise InvalidInput("superseded_by: send it without other changes")
+    if request.superseded_by == memory_id:
+        raise InvalidInput("superseded_by: a memory cannot supersede itself")
+    ids = (memory_id, request.superseded_by or "")
+    old, new = (queries.visible_row(tx, workspace, each, caller) for each in ids)
+    fingerprint = digest(caller.id, Action.SUPERSEDE, memory_id, request.model_dump_json())
+    author = Author.person(caller, fingerprint=fingerprint, on_behalf_of=request.on_behalf_of)
+    if (decision := journal.already_made(tx, author)) is None:
+        _check(old, request.version)
+        _require_live(old)
+        if new["state"] != MemoryState.LIVE or new["is_stale"]:
+            raise Conflict("superseded_by: only a current memory can take another's place")
+        action, successor = Action.SUPERSEDE, claims.get(tx, new["proposal_id"])
+        with journal.deciding(
+            tx, workspace, author, action, successor["id"], request.reason
+        ) as entry:
+            entry.details["claim_id"] = new["id"]
+            commits.supersede(entry, claims.get(tx, old["proposal_id"]), successor)
+        decision = entry.recorded()
+    return MemoryChanged(memory=queries.get(tx, workspace, memory_id, caller), decision=decision)
+
+
 def _decide(
     tx: Transaction,
     workspace: str,
@@ -76,7 +105,7 @@ def _decide(
     memory = queries.visible_row(tx, workspace, memory_id, caller)
     body = request.model_dump_json(exclude_unset=True)
     fingerprint = digest(caller.id, action, memory_id, body, memory["is_stale"] and tx.stamp)
-    author = Author.person(caller, fingerprint=fingerprint)
+    author = Author.person(caller, fingerprint=fingerprint, on_behalf_of=request.on_behalf_of)
     if (decision := journal.already_made(tx, author)) is None:
         _check(memory, request.version)
         claim = claims.get(tx, memory["proposal_id"])

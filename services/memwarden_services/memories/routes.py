@@ -5,9 +5,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends
 
-from memwarden.http.context import Labelled, Member, Paged, RequestContext, Reviewer, Short
+from memwarden.http.context import Labelled, Member, Paged, RequestContext, Reviewer, Short, Viewer
+from memwarden.ledger.journal import Author
 from memwarden.model.base import Page, Record
-from memwarden.model.decision import Decided
+from memwarden.model.decision import Decided, OnBehalf
 from memwarden.model.forgetting import ForgetOptions, ForgetRequest
 from memwarden.model.memory import (
     Confirmation,
@@ -17,9 +18,10 @@ from memwarden.model.memory import (
     MemoryEdit,
     MemoryFilter,
     ReviewStatus,
+    Standpoint,
     Step,
 )
-from memwarden_services.memories import forgetting, history, queries, revisions
+from memwarden_services.memories import forgetting, history, perspectives, queries, revisions
 
 router = APIRouter(prefix="/api", tags=["out"])
 forget_router = APIRouter(prefix="/api", tags=["review"])
@@ -68,6 +70,12 @@ async def get_history(call: Member, window: Short, memory_id: str) -> Page[Step]
     return window.of(await call.read(history.of, memory_id, call.caller))
 
 
+@router.get("/memories/{memory_id}/perspectives")
+async def get_perspectives(call: Member, window: Short, memory_id: str) -> Page[Standpoint]:
+    """Side by side: each perspective that holds it, and each that says otherwise."""
+    return window.of(await call.read(perspectives.side_by_side, memory_id, call.caller))
+
+
 @router.patch("/memories/{memory_id}")
 async def edit_memory(call: Reviewer, memory_id: str, request: MemoryEdit) -> MemoryChanged:
     """Rewriting or pinning a memory also confirms it."""
@@ -113,23 +121,30 @@ async def ask_to_forget(
 
 
 @forget_router.get("/mrq/forget-requests")
-async def list_forget_requests(call: Reviewer, window: Paged) -> Page[ForgetRequest]:
+async def list_forget_requests(call: Viewer, window: Paged) -> Page[ForgetRequest]:
     """Those that wait for an answer."""
     return await call.read(forgetting.waiting, window)
 
 
 @forget_router.post("/mrq/forget-requests/{request_id}/confirm")
-async def confirm_forget_request(call: Reviewer, request_id: str) -> Decided:
+async def confirm_forget_request(
+    call: Reviewer, request_id: str, asked: OnBehalf | None = None
+) -> Decided:
     """Archive the memory."""
-    return await _answer(call, request_id, confirmed=True)
+    return await _answer(call, request_id, asked, confirmed=True)
 
 
 @forget_router.post("/mrq/forget-requests/{request_id}/decline")
-async def decline_forget_request(call: Reviewer, request_id: str) -> Decided:
+async def decline_forget_request(
+    call: Reviewer, request_id: str, asked: OnBehalf | None = None
+) -> Decided:
     """Keep the memory."""
-    return await _answer(call, request_id, confirmed=False)
+    return await _answer(call, request_id, asked, confirmed=False)
 
 
-async def _answer(call: RequestContext, request_id: str, *, confirmed: bool) -> Decided:
-    decision = await call.write(forgetting.answer, call.author, request_id, confirmed=confirmed)
+async def _answer(
+    call: RequestContext, request_id: str, asked: OnBehalf | None, *, confirmed: bool
+) -> Decided:
+    author = Author.person(call.caller, **dict(asked or {}))
+    decision = await call.write(forgetting.answer, author, request_id, confirmed=confirmed)
     return Decided(decision=decision)

@@ -11,8 +11,9 @@ from memwarden.bus.delivery import Delivery, durable
 from memwarden.bus.messages import ProposalMessage
 from memwarden.bus.subjects import QUEUE_UPDATES, QUEUER
 from memwarden.db.database import Ledger
+from memwarden.hosting.checker import through_the_gate
 from memwarden.hosting.core import Core
-from memwarden.ledger import events, gate, work, workspaces
+from memwarden.ledger import events, work, workspaces
 from memwarden.model.events import QueueUpdate
 from memwarden.model.names import subject_token
 
@@ -26,18 +27,13 @@ async def give_up(
 
 
 router = NatsRouter(middlewares=[partial(Delivery, give_up=give_up)])
-updates = router.publisher(
-    QUEUE_UPDATES,
-    schema=QueueUpdate,
-    title="queue",
-    description="How much waits for review, whenever that changes. Each update holds the totals.",
-)
+updates = router.publisher(QUEUE_UPDATES, schema=QueueUpdate)
 
 
 @durable(router, QUEUER, concurrency=4)
-async def enqueue(proposal: ProposalMessage, ledger: Annotated[Ledger, Context()]) -> None:
+async def enqueue(proposal: ProposalMessage, core: Annotated[Core, Context()]) -> None:
     """The gate may merge or commit it after all, if it knows of a repeat, a rule or a quorum."""
-    state = await ledger.write_low_priority(gate.apply_verdict, proposal)
+    state = await through_the_gate(core, proposal)
     log.info("verdict applied", proposal_id=proposal.id, state=state or "unchanged")
 
 

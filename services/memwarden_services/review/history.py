@@ -7,7 +7,7 @@ from memwarden.db.paging import Window
 from memwarden.db.rows import DecisionRow, EffectRow
 from memwarden.db.transaction import Snapshot
 from memwarden.errors import NotFound
-from memwarden.http.context import Paged, Reviewer
+from memwarden.http.context import Paged, Viewer
 from memwarden.ledger import claims, learning
 from memwarden.model.base import Label, Moment, Page, Record
 from memwarden.model.decision import Action, DecidedBy
@@ -47,13 +47,14 @@ class HistoryEntry(Record):
     proposal_id: str | None
     decided_by: DecidedBy
     actor: str
+    on_behalf_of: str | None
     reason: str | None
     timestamp: Moment
 
 
 @router.get("/history")
 async def list_history(
-    call: Reviewer,
+    call: Viewer,
     window: Paged,
     q: Label | None = None,
     batch_id: Label | None = None,
@@ -72,7 +73,7 @@ async def list_history(
 
 
 @router.get("/history/{decision_id}")
-async def get_history_entry(call: Reviewer, decision_id: str) -> HistoryEntry:
+async def get_history_entry(call: Viewer, decision_id: str) -> HistoryEntry:
     """By the id of a decision or of a batch."""
     return await call.read(get, decision_id)
 
@@ -146,6 +147,8 @@ def _told(db: Snapshot, row: DecisionRow) -> Told:
             return _resolution(db, effects[0])
         case Action.SUPERSEDE if old := _replaced(db, row, effects):
             return f"Replaced {_gaps(old)} with {{}}", [*old[:_NAMED], *own]
+        case Action.DISMISS if last.get(("proposals", "status")) == "RETRACTED":
+            return "Withdrew {}, which its source no longer says", own
         case Action.CHANGE:
             return _change(effects), own
         case Action.REJECT | Action.DISMISS | Action.DEFER if others:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from memwarden.db.paging import Window
 from memwarden.db.rows import ClaimRow, DecisionRow, ProposalRow
-from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.hosting.core import Core
 from memwarden.ledger import cards, workspaces
 from memwarden.ledger.claims import IMPORTED_IN_DOUBT
@@ -26,13 +26,12 @@ from memwarden.model.proposal import (
     Group,
     MemoryProposal,
     ProposalStatus,
-    RiskLevel,
+    QueueFilter,
 )
-from memwarden_services.memories.queries import if_labelled
+from memwarden_services.review import filters
 
 View = Literal["pending", "deferred", "low-confidence", "unreviewed", "dismissed"]
 
-_LABELLED = if_labelled("claims")
 _FLOWED_THROUGH = """
     state = 'live'
     AND (SELECT review_status FROM memories WHERE number = claims.number) = 'unreviewed'
@@ -42,7 +41,7 @@ _VIEWS: dict[View, str] = {
     "deferred": "queued AND status = 'DEFERRED'",
     "low-confidence": f"({_FLOWED_THROUGH} AND confidence < {LASTING} OR {IMPORTED_IN_DOUBT})",
     "unreviewed": _FLOWED_THROUGH,
-    "dismissed": "state = 'refused' AND NOT preview",
+    "dismissed": "(state = 'refused' OR status = 'RETRACTED') AND NOT preview",
 }
 
 
@@ -51,28 +50,24 @@ def pending(
     workspace: str,
     window: Window,
     viewer: Caller,
-    *,
+    wanted: QueueFilter = filters.EVERYTHING,
     status: ProposalStatus | None = None,
-    risk_level: RiskLevel | None = None,
-    label: list[str] | None = None,
 ) -> Page[MemoryProposal]:
-    rank, number = window.after(0, 0)
+    (rank, number), (passes, values) = window.after(0, 0), filters.condition(wanted)
     rows = db.select(
         ClaimRow,
         f"""
-        SELECT * FROM claims
+        SELECT * FROM claims AS p
         WHERE workspace = :workspace AND queued AND (rank, number) > (:rank, :number)
-            AND (:status IS NULL OR status = :status) AND (:risk IS NULL OR risk_level = :risk)
-            AND {_LABELLED}
+            AND (:status IS NULL OR status = :status) AND {passes}
         ORDER BY rank, number LIMIT :limit
         """,
         workspace=workspace,
         rank=rank,
         number=number,
         status=status,
-        risk=risk_level,
-        label=label,
         limit=window.fetch,
+        **values,
     )
     return window.page(rows, lambda row: cards.card(db, row, viewer), "rank", "number")
 
@@ -83,29 +78,36 @@ def beside(
     window: Window,
     viewer: Caller,
     view: View,
-    label: list[str] | None = None,
+    wanted: QueueFilter = filters.EVERYTHING,
 ) -> Page[MemoryProposal]:
     """Proposals that do not wait, but may still be decided. Newest first."""
-    query = f"SELECT * FROM claims WHERE workspace = :workspace AND {_VIEWS[view]} AND {_LABELLED}"
-    rows = window.newest(db, ClaimRow, query, workspace=workspace, label=label)
+    query, values = _in_view(workspace, view, wanted)
+    rows = window.newest(db, ClaimRow, query, **values)
     return window.page(rows, lambda row: cards.card(db, row, viewer))
 
 
 def outline(
-    db: Snapshot, workspace: str, view: View, *, versions: bool, label: list[str] | None = None
+    db: Snapshot,
+    workspace: str,
+    view: View,
+    wanted: QueueFilter = filters.EVERYTHING,
+    *,
+    versions: bool,
 ) -> list[Group]:
     """The whole of a view, without its cards."""
+    query, values = _in_view(workspace, view, wanted)
     listed = "json_group_object(id, version)" if versions else "'{}'"
     rows = db.execute(
-        f"""
-        SELECT risk_level, count(*), {listed} FROM (
-            SELECT * FROM claims WHERE workspace = :workspace AND {_VIEWS[view]} AND {_LABELLED}
-        ) GROUP BY risk_level ORDER BY min(rank)
-        """,
-        label=label,
-        workspace=workspace,
+        f"SELECT risk_level, count(*), {listed} FROM ({query}) GROUP BY 1 ORDER BY min(rank)",
+        **values,
     )
     return [Group(risk_level=risk, size=n, versions=json.loads(ids)) for risk, n, ids in rows]
+
+
+def _in_view(workspace: str, view: View, wanted: QueueFilter) -> tuple[str, Row]:
+    passes, values = filters.condition(wanted)
+    held = f"SELECT * FROM claims WHERE workspace = :workspace AND {_VIEWS[view]}"
+    return f"SELECT * FROM ({held}) AS p WHERE {passes}", values | {"workspace": workspace}
 
 
 def wake_deferred(tx: Transaction) -> None:
@@ -145,7 +147,8 @@ def flow_over_time(
             (strftime('%s', substr(p.created_at, 1, 19)) - :start) / :step AS place,
             CASE
                 WHEN p.status IN ('PENDING', 'DEFERRED') THEN 'waiting'
-                WHEN p.status IN ('REJECTED', 'DISMISSED', 'CONTRADICTED') THEN 'declined'
+                WHEN p.status IN ('REJECTED', 'DISMISSED', 'CONTRADICTED', 'RETRACTED')
+                    THEN 'declined'
                 WHEN p.status = 'MERGED' OR m.review_status = 'unreviewed' THEN 'automatic'
                 ELSE 'approved'
             END AS outcome,
@@ -189,8 +192,8 @@ def history(
         "until": "timestamp < :until",
         "undone": "(undone_at IS NOT NULL) = :undone",
     }
-    filters = wanted.model_dump(exclude_none=True)
-    conditions = "".join(f" AND {tests.get(name, f'{name} = :{name}')}" for name in filters)
+    given = wanted.model_dump(exclude_none=True)
+    conditions = "".join(f" AND {tests.get(name, f'{name} = :{name}')}" for name in given)
     query = f"SELECT * FROM decisions WHERE workspace = :workspace {conditions}"
-    rows = window.newest(db, DecisionRow, query, workspace=workspace, **filters)
+    rows = window.newest(db, DecisionRow, query, workspace=workspace, **given)
     return window.page(rows, lambda row: as_decision(db, row))

@@ -1,12 +1,9 @@
 """See what waits, decide, undo, and look back. The decider applies each decision."""
 
-import asyncio
-from contextlib import suppress
 from datetime import timedelta
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query
-from nats.errors import Error as NatsError
 
 from memwarden.bus.messages import (
     Applied,
@@ -14,15 +11,12 @@ from memwarden.bus.messages import (
     Decide,
     DecideBatch,
     DecideCluster,
-    DecisionRequest,
-    Outcome,
     Resolve,
     Undo,
 )
-from memwarden.bus.subjects import DECIDER
 from memwarden.db.transaction import Snapshot
-from memwarden.errors import InvalidInput, Unavailable, UnderWay, error_for
-from memwarden.http.context import Labelled, Member, Paged, RequestContext, Reviewer, Short
+from memwarden.errors import InvalidInput
+from memwarden.http.context import Labelled, Member, Paged, RequestContext, Reviewer, Short, Viewer
 from memwarden.ledger import cards, conflicts, journal, learning, workspaces
 from memwarden.model.access import QueueCounts
 from memwarden.model.base import Moment, Page, Record
@@ -37,6 +31,7 @@ from memwarden.model.decision import (
     DecisionOptions,
     DecisionResult,
     MemoryDecision,
+    OnBehalf,
     Resolution,
     Rule,
 )
@@ -47,9 +42,9 @@ from memwarden.model.proposal import (
     Group,
     MemoryProposal,
     ProposalStatus,
-    RiskLevel,
 )
-from memwarden_services.review import clusters, queue
+from memwarden_services.review import clusters, commands, queue
+from memwarden_services.review.filters import Filtered
 
 router = APIRouter(prefix="/api/mrq", tags=["review"])
 
@@ -67,9 +62,6 @@ _ACTIONS = {
 }
 _NOT_IN_A_BATCH = (Action.EDIT,)
 
-# In seconds. The largest batch gets a minute, which the client's own timeout outlasts.
-_PATIENCE, _PATIENCE_PER_ITEM = 10, 0.05
-
 
 class ProposalAnswer(Record):
     proposal: MemoryProposal
@@ -77,61 +69,51 @@ class ProposalAnswer(Record):
 
 @router.get("/pending")
 async def pending(
-    call: Reviewer,
-    window: Paged,
-    risk_level: RiskLevel | None = None,
-    deferred: bool = True,
-    label: Labelled = None,
+    call: Viewer, window: Paged, wanted: Filtered, deferred: bool = True
 ) -> Page[MemoryProposal]:
     """HIGH first. Within a risk level: by priority, then longest waiting, and deferred last."""
     status = None if deferred else ProposalStatus.PENDING
-    return await call.read(
-        queue.pending, window, call.caller, status=status, risk_level=risk_level, label=label
-    )
+    return await call.read(queue.pending, window, call.caller, wanted, status)
 
 
 @router.get("/deferred")
-async def deferred(call: Reviewer, window: Paged, label: Labelled = None) -> Page[MemoryProposal]:
-    return await call.read(
-        queue.pending, window, call.caller, status=ProposalStatus.DEFERRED, label=label
-    )
+async def deferred(call: Viewer, window: Paged, wanted: Filtered) -> Page[MemoryProposal]:
+    return await call.read(queue.pending, window, call.caller, wanted, ProposalStatus.DEFERRED)
 
 
 @router.get("/low-confidence")
-async def low_confidence(
-    call: Reviewer, window: Paged, label: Labelled = None
-) -> Page[MemoryProposal]:
+async def low_confidence(call: Viewer, window: Paged, wanted: Filtered) -> Page[MemoryProposal]:
     """What flowed through as passing or uncertain. Approve, edit or reject it after the fact."""
-    return await call.read(queue.beside, window, call.caller, "low-confidence", label)
+    return await call.read(queue.beside, window, call.caller, "low-confidence", wanted)
 
 
 @router.get("/unreviewed")
-async def unreviewed(call: Reviewer, window: Paged, label: Labelled = None) -> Page[MemoryProposal]:
+async def unreviewed(call: Viewer, window: Paged, wanted: Filtered) -> Page[MemoryProposal]:
     """All that was committed without a person, whether by risk, policy, rule or quorum."""
-    return await call.read(queue.beside, window, call.caller, "unreviewed", label)
+    return await call.read(queue.beside, window, call.caller, "unreviewed", wanted)
 
 
 @router.get("/dismissed")
-async def dismissed(call: Reviewer, window: Paged, label: Labelled = None) -> Page[MemoryProposal]:
-    """Tombstones: what was dismissed or rejected, and can be restored."""
-    return await call.read(queue.beside, window, call.caller, "dismissed", label)
+async def dismissed(call: Viewer, window: Paged, wanted: Filtered) -> Page[MemoryProposal]:
+    """Tombstones: what was dismissed, rejected or retracted, and can be restored."""
+    return await call.read(queue.beside, window, call.caller, "dismissed", wanted)
 
 
 @router.get("/outline")
 async def outline(
-    call: Reviewer,
+    call: Viewer,
     window: Short,
+    wanted: Filtered,
     view: queue.View = "pending",
     versions: bool = False,
-    label: Labelled = None,
 ) -> Page[Group]:
     """How much a whole view holds, and with `versions`, what. `pending` is what is not deferred."""
-    return window.of(await call.read(queue.outline, view, versions=versions, label=label))
+    return window.of(await call.read(queue.outline, view, wanted, versions=versions))
 
 
 @router.get("/clusters")
 async def list_clusters(
-    call: Reviewer, window: Short, singles: bool = True, label: Labelled = None
+    call: Viewer, window: Short, singles: bool = True, label: Labelled = None
 ) -> Clusters:
     """The newest 200 pending proposals in groups of similar ones, largest first.
 
@@ -208,27 +190,27 @@ async def decide_cluster(call: Reviewer, request: ClusterRequest) -> Decided:
 
 @router.get("/decisions")
 async def list_decisions(
-    call: Reviewer, window: Paged, wanted: Annotated[DecisionFilter, Depends()]
+    call: Viewer, window: Paged, wanted: Annotated[DecisionFilter, Depends()]
 ) -> Page[MemoryDecision]:
     """Newest first."""
     return await call.read(queue.history, window, wanted)
 
 
 @router.post("/decisions/{decision_id}/undo")
-async def undo(call: Reviewer, decision_id: str) -> Decided:
+async def undo(call: Reviewer, decision_id: str, asked: OnBehalf | None = None) -> Decided:
     """Reverse a decision, or a whole batch by its id. 409 names a later one that depends on it."""
-    return await _decide(call, Undo(decision_id=decision_id))
+    return await _decide(call, Undo(decision_id=decision_id, **dict(asked or {})))
 
 
 @router.get("/contradictions")
 async def list_contradictions(
-    call: Reviewer, window: Paged, status: Literal["open", "resolved"] = "open"
+    call: Viewer, window: Paged, status: Literal["open", "resolved"] = "open"
 ) -> Page[Contradiction]:
     return await call.read(conflicts.contradictions, window, status=status)
 
 
 @router.get("/contradictions/count")
-async def count_contradictions(call: Reviewer) -> Count:
+async def count_contradictions(call: Viewer) -> Count:
     """How many are open."""
     return Count(count=await call.read(conflicts.count_contradictions))
 
@@ -241,7 +223,7 @@ async def resolve(call: Reviewer, contradiction_id: str, resolution: Resolution)
 
 
 @router.get("/rules")
-async def list_rules(call: Reviewer, window: Short) -> Page[Rule]:
+async def list_rules(call: Viewer, window: Short) -> Page[Rule]:
     return window.of(await call.read(learning.listed))
 
 
@@ -261,51 +243,19 @@ async def _set_rule(call: Reviewer, rule_id: str, status: str) -> RuleAnswer:
 
 
 async def _decide(call: RequestContext, command: Command) -> Decided:
-    (applied,) = await _send(call, random_id("dec"), command)
-    if applied.decision_id is None:
-        raise error_for(applied.status, applied.error or "")
-    return Decided(decision=await call.ledger.read(journal.recorded, applied.decision_id))
+    return Decided(decision=await commands.decide(call.core, call.caller, call.workspace, command))
 
 
 async def _decide_batch(call: RequestContext, command: DecideBatch) -> BatchResult:
     batch_id = derived_id(
         "batch", call.workspace, call.caller.id, command.batch.key or random_id("")
     )
-    results = await call.ledger.read(_results, await _send(call, batch_id, command))
+    applied = await commands.send(call.core, call.caller, call.workspace, batch_id, command)
+    results = await call.ledger.read(_results, applied)
     # A batch that is sent again gets its first answer, and with it the id that undoes it.
     batch_ids = {result.decision.batch_id for result in results if result.decision}
     earlier = batch_ids.pop() if len(batch_ids) == 1 else None
     return BatchResult(batch_id=earlier or batch_id, results=results)
-
-
-async def _send(call: RequestContext, request_id: str, command: Command) -> list[Applied]:
-    """Send a command to the decider, and wait until it is applied."""
-    bus = call.core.bus
-    if not bus.connected:
-        raise Unavailable("The broker is out of reach, so nothing was decided. Try again.")
-    size = len(command.batch.proposal_ids) if isinstance(command, DecideBatch) else 0
-    request = DecisionRequest(
-        id=request_id,
-        workspace=call.workspace,
-        caller=call.caller,
-        command=command,
-    )
-    inbox = await bus.nats.subscribe(bus.nats.new_inbox())
-    try:
-        async with asyncio.timeout(_PATIENCE + size * _PATIENCE_PER_ITEM):
-            await bus.broker.publish(
-                request, DECIDER.subject, stream=DECIDER.stream, reply_to=inbox.subject
-            )
-            reply = await inbox.next_msg(timeout=None)
-    except TimeoutError:
-        raise UnderWay(request_id) from None
-    finally:
-        with suppress(NatsError):
-            await inbox.unsubscribe()
-    results = Outcome.model_validate_json(reply.data).results
-    if all(each.status == Unavailable.status for each in results):
-        raise Unavailable(results[0].error)
-    return results
 
 
 def _results(db: Snapshot, results: list[Applied]) -> list[DecisionResult]:

@@ -45,7 +45,7 @@ def durable(
         return consumer.message.model_validate_json(message.body)
 
     # Without `no_reply`, a sender's `reply_to` header makes us publish wherever it says.
-    options = {"decoder": decode, "no_reply": True, "include_in_schema": False, **options}
+    options = {"decoder": decode, "no_reply": True, **options}
 
     def subscribe(handler: C) -> C:
         # Not `max_workers`, under which messages wait in a buffer while their ack timers run.
@@ -63,6 +63,12 @@ def durable(
         return handler
 
     return subscribe
+
+
+def header(message: StreamMessage[Msg], name: str) -> str:
+    """In any case: some clients capitalise a header's name, and some do not."""
+    given = message.raw_message.headers or {}
+    return next((value for key, value in given.items() if key.lower() == name.lower()), "")
 
 
 class Delivery(BaseMiddleware[Any, Any]):

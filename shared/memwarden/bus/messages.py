@@ -127,6 +127,7 @@ class Resolve(Record):
 class Undo(Record):
     type: Literal["undo"] = "undo"
     decision_id: str
+    on_behalf_of: str | None = None
 
 
 Command = Decide | DecideBatch | DecideCluster | Resolve | Undo

@@ -6,6 +6,7 @@ from nats.js.api import AckPolicy, ConsumerConfig
 from pydantic import BaseModel
 
 from memwarden.bus.messages import DecisionRequest, ExtractionJob, ProposalMessage, UpkeepJob
+from memwarden.model.names import name_in_subject, subject_token
 from memwarden.model.submission import Lane, Submission
 from memwarden.runtime.settings import load_settings
 
@@ -21,6 +22,8 @@ EVENT_STREAM = f"{_STREAMS}_EVENTS"
 EVENTS = f"{PREFIX}.events.{{workspace}}.{{type}}"
 QUEUE_UPDATES = f"{PREFIX}.queue.{{workspace}}"
 PROGRESS = f"{PREFIX}.progress.{{workspace}}.{{import}}"
+DECISIONS = f"{PREFIX}.decide.{{workspace}}"
+CHECKS = f"{PREFIX}.check.{{workspace}}"
 
 # What workers ask of the ledger, and tell the core.
 RECORD_EXTRACTION = f"{PREFIX}.ledger.extracted"
@@ -33,6 +36,7 @@ ACK_WAIT = 10.0
 """How long a killed worker's message waits. A live worker extends it with heartbeats."""
 WORK_LIFETIME = 600.0
 """Unhandled work expires and is reissued, so copies never pile up while workers are away."""
+ANY_DECISION = f"{PREFIX}.decide.>"
 ANY_WORK = f"{PREFIX}.work.>"
 ANY_EVENT = f"{PREFIX}.events.>"
 ANY_INGEST = f"{PREFIX}.ingest.>"
@@ -77,6 +81,16 @@ UPKEEP = Consumer("upkeep", f"{PREFIX}.work.upkeep", UpkeepJob)
 
 WORKER_CONSUMERS = (*EXTRACTOR.values(), *CLASSIFIER.values())
 CONSUMERS = (INTAKE, *WORKER_CONSUMERS, APPROVER, QUEUER, DECIDER, UPKEEP)
+
+
+def of(pattern: str, workspace: str, last: str = "") -> str:
+    """A public subject, for a workspace and any event type or id that follows it."""
+    return pattern.format_map({"workspace": subject_token(workspace), "type": last, "import": last})
+
+
+def workspace_in(subject: str, pattern: str) -> str | None:
+    """None unless the subject ends in a workspace's name, as its pattern does."""
+    return name_in_subject(subject.removeprefix(pattern.removesuffix("{workspace}")))
 
 
 def inbox(*, worker: bool) -> str:

@@ -21,7 +21,7 @@ from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.db.vectors import VectorIndex
 from memwarden.errors import StartupError, Unavailable
 from memwarden.model.access import Policy
-from memwarden.rules import decay
+from memwarden.rules import decay, matching
 from memwarden.runtime.folder import hold_lock
 from memwarden.runtime.logs import describe_failure
 
@@ -70,6 +70,10 @@ def _connect(path: Path) -> sqlite3.Connection:
         check_same_thread=False,
     )
     connection.create_function("relevance", 3, decay.relevance, deterministic=True)
+    connection.create_function("answers", 2, matching.answers, deterministic=True)
+    connection.create_function(
+        "folded", 1, lambda text: text and matching.folded(text), deterministic=True
+    )
     return connection
 
 

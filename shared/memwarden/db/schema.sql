@@ -228,6 +228,7 @@ CREATE INDEX proposals_by_text ON proposals (workspace, text_hash);
 CREATE INDEX proposals_by_import ON proposals (import_id) WHERE import_id IS NOT NULL;
 CREATE INDEX proposals_by_original ON proposals (duplicate_of) WHERE duplicate_of IS NOT NULL;
 CREATE INDEX proposals_by_wake_time ON proposals (wake_at) WHERE status = 'DEFERRED';
+CREATE INDEX proposals_dropped ON proposals (dropped_by) WHERE dropped_by IS NOT NULL;
 CREATE INDEX proposals_to_recheck ON proposals (unchecked) WHERE unchecked IS NOT NULL;
 
 -- Kept by the triggers below, so that telling how much waits costs the same at any size.

@@ -21,6 +21,13 @@ R = TypeVar("R", bound=Mapping[str, object])
 Listeners = Mapping[type, Sequence[Callable[[Any], None]]]
 """By the type of notice that they take."""
 
+_TRACE = """
+    SELECT traceparent FROM submissions WHERE id = coalesce(
+        :id, (SELECT coalesce(dropped_by, submission_id) FROM proposals WHERE id = :claim)
+    )
+"""
+"""Of the submission that last said something of a claim, if only by leaving it out."""
+
 DatabaseError = sqlite3.Error
 StorageError = sqlite3.OperationalError
 """The database could not do its part, as when the disk is full."""
@@ -135,6 +142,8 @@ class Transaction(Snapshot):
         **ids: object,
     ) -> None:
         """Add a continuity event, which commits with the change that it tells of."""
+        if proposal_id or "ingest_id" in ids:
+            ids["traceparent"] = self.value(_TRACE, id=ids.get("ingest_id"), claim=proposal_id)
         self.insert(
             "events",
             workspace=workspace,

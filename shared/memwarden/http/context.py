@@ -19,7 +19,7 @@ from memwarden.errors import Forbidden, InvalidInput, Unauthorized
 from memwarden.hosting.core import Core
 from memwarden.ledger import tokens
 from memwarden.ledger.journal import Author
-from memwarden.model.access import DEFAULT_WORKSPACE, Caller, Token, WorkspaceName
+from memwarden.model.access import DEFAULT_WORKSPACE, Caller, Role, Token, WorkspaceName
 from memwarden.model.base import LabelFilter, describe_fault
 from memwarden.model.ids import digest
 from memwarden.runtime.folder import DataFolder
@@ -144,6 +144,8 @@ AnyCaller = Annotated[RequestContext, Depends(_anywhere)]
 async def _member(call: AnyCaller, request: Request) -> RequestContext:
     call.require_access(call.workspace)
     if not (call.caller.is_reviewer or request.method == "GET" or request.url.path in _READS):
+        if call.caller.role is Role.VIEWER:
+            raise Forbidden("A viewer only reads.")
         Pauses(DataFolder(call.core.settings.data_dir)).refuse(call.workspace)
     return call
 
@@ -158,6 +160,14 @@ AnyReviewer = Annotated[RequestContext, Depends(_any_reviewer)]
 
 
 async def _reviewer(call: AnyReviewer) -> RequestContext:
+    call.require_access(call.workspace)
+    return call
+
+
+async def _viewer(call: AnyCaller) -> RequestContext:
+    if not call.caller.reads_queue:
+        role = call.caller.role
+        raise Forbidden(f"Only a reviewer or a viewer may read this; this token's role is {role}.")
     call.require_access(call.workspace)
     return call
 
@@ -183,6 +193,8 @@ Member = Annotated[RequestContext, Depends(_member)]
 """Any token that may enter the workspace."""
 Reviewer = Annotated[RequestContext, Depends(_reviewer)]
 """A reviewer of the workspace."""
+Viewer = Annotated[RequestContext, Depends(_viewer)]
+"""A reviewer or a viewer of the workspace."""
 Owner = Annotated[RequestContext, Depends(_owner)]
 """A reviewer of every workspace."""
 Paged = Annotated[Window, Depends(_window)]

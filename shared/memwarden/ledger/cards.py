@@ -18,6 +18,7 @@ from memwarden.model.proposal import (
 )
 from memwarden.rules import advice, metadata
 from memwarden.rules.contrast import contrast
+from memwarden.rules.words import quote_pattern
 
 _SIMILAR_SHOWN = 5
 
@@ -26,7 +27,7 @@ _CONTEXT_CHARS = 400
 
 def get(db: Snapshot, workspace: str, proposal_id: str, viewer: Caller) -> MemoryProposal:
     claim = claims.in_workspace(db, workspace, proposal_id)
-    if not viewer.is_reviewer and not submitted_by(db, claim, viewer):
+    if not viewer.reads_queue and not submitted_by(db, claim, viewer):
         raise Forbidden("Only a reviewer may read a proposal that someone else submitted.")
     return card(db, claim, viewer)
 
@@ -34,20 +35,23 @@ def get(db: Snapshot, workspace: str, proposal_id: str, viewer: Caller) -> Memor
 def card(db: Snapshot, claim: ClaimRow, viewer: Caller) -> MemoryProposal:
     supporters, closest = claims.supporters(db, claim["id"]), claims.closest(db, claim)
     sources = sources_of(supporters, viewer)
-    if viewer.is_reviewer:
+    if viewer.reads_queue:
         found = (quotes.shown(db, each["quote"]) for each in supporters)
         sources = [s.model_copy(update={"quote": q}) for s, q in zip(sources, found, strict=True)]
     opposed = [_conflict(db, claim, other, viewer) for other in conflicts.current(db, claim)]
-    seen = supporters if viewer.is_reviewer else supporters[:1]
+    seen = supporters if viewer.reads_queue else supporters[:1]
     tags = metadata.distinct([*claim["metadata"]["tags"], *(t for s in seen for t in s["tags"])])
     cites = citations.shown(db, claim["number"], viewer)
     affected = [c.id for c in opposed if c.is_memory] + [c.id for c in cites if c.replaces]
     shown = {
         "entity_id": entities.root(db, claim["entity_id"]),
         # Someone else's uncommitted claim may have supplied the name.
-        "entity_name": entities.name_on_card(db, claim) if viewer.is_reviewer else "",
+        "entity_name": entities.name_on_card(db, claim) if viewer.reads_queue else "",
         "metadata": claim["metadata"] | {"tags": tags},
         "sources": sources,
+        "perspectives": perspectives_of(supporters),
+        "valid_from": supporters[0]["valid_from"],
+        "store": supporters[0]["store"],
         "labels": labels_of(supporters),
         "source_excerpt": sources[0].excerpt,
         "conflicts": opposed,
@@ -78,7 +82,7 @@ def _conflict(
     db: Snapshot, claim: ClaimRow, other: conflicts.Opponent, viewer: Caller
 ) -> ConflictingClaim:
     public_id, is_memory = claims.public_id(other), claims.is_memory(other)
-    readable = viewer.is_reviewer or claims.is_public(db, other) or submitted_by(db, other, viewer)
+    readable = viewer.reads_queue or claims.is_public(db, other) or submitted_by(db, other, viewer)
     differs = contrast(other["text"], claim["text"]) if readable else None
     return ConflictingClaim(
         disagreement=differs
@@ -87,6 +91,7 @@ def _conflict(
         text=other["text"] if readable else public_id,
         kind=other["conflict"],
         is_memory=is_memory,
+        perspective_id=other["perspective_id"],
         said_at=other["said_at"],
     )
 
@@ -115,6 +120,10 @@ def _latest_decision(db: Snapshot, claim: ClaimRow) -> str | None:
     return decision_id
 
 
+def perspectives_of(supporters: list[claims.Supporter]) -> list[str]:
+    return list(dict.fromkeys(row["perspective_id"] for row in supporters))
+
+
 def labels_of(supporters: list[claims.Supporter]) -> dict[str, str]:
     return {key: value for row in reversed(supporters) for key, value in row["labels"].items()}
 
@@ -130,7 +139,7 @@ def sources_of(
     return [
         _source(
             row,
-            whole=viewer.is_reviewer or row["token_id"] == viewer.id,
+            whole=viewer.reads_queue or row["token_id"] == viewer.id,
             committed=place == 0 and not reworded,
         )
         for place, row in enumerate(supporters)
@@ -138,7 +147,11 @@ def sources_of(
 
 
 def _source(row: claims.Supporter, *, whole: bool, committed: bool) -> Source:
-    start, end = row["span_start"], row["span_end"]
+    content, start, end = row["content"], row["span_start"], row["span_end"]
+    if whole and row["excerpt"]:
+        # Its sender gave the passage. Nobody has approved that, so others see the claim alone.
+        found = quote_pattern(content[start:end].rstrip(".")).search(row["excerpt"])
+        content, (start, end) = row["excerpt"], found.span() if found else (0, len(row["excerpt"]))
     if not committed and not whole:
         end = start
     margin = _CONTEXT_CHARS if whole else 0
@@ -150,7 +163,8 @@ def _source(row: claims.Supporter, *, whole: bool, committed: bool) -> Source:
         agent_id=row["agent_id"],
         speaker=row["speaker"],
         said_at=row["said_at"],
-        excerpt=row["content"][first : end + margin],
+        perspective_id=row["perspective_id"],
+        excerpt=content[first : end + margin],
         span=(start - first, end - first),
         offset=row["offset"] + first,
         proposal_id=row["id"],

@@ -58,7 +58,7 @@ def shown(db: Snapshot, number: int, viewer: Caller) -> list[Citation]:
     return [
         Citation(id=claims.public_id(row), text=row["text"], replaces=row["replaces"])
         for row in cited_by(db, number)
-        if viewer.is_reviewer or claims.is_public(db, row)
+        if viewer.reads_queue or claims.is_public(db, row)
     ]
 
 

@@ -29,6 +29,9 @@ class Supporter(ProposalRow):
     tags: list[str]
     labels: dict[str, str]
     quote: list[int] | None
+    excerpt: str | None
+    valid_from: str | None
+    store: str | None
     source_kind: str
     agent_id: str | None
     token_id: str
@@ -126,7 +129,8 @@ def supporters(db: Snapshot, proposal_id: str) -> list[Supporter]:
             WHERE p.status = 'MERGED'
         )
         SELECT
-            p.*, t.content, t.offset, t.ref, t.tags, t.quote, part.title,
+            p.*, t.content, t.offset, t.ref, t.tags, t.quote, t.excerpt, t.valid_from, t.store,
+            part.title,
             s.source_kind, s.agent_id, s.token_id, s.role, s.labels, tokens.revoked_at
         FROM merged
         JOIN proposals AS p ON p.id = merged.id

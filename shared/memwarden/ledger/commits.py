@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
 
-from memwarden.db.rows import ClaimRow, MemoryRow
+from memwarden.db.rows import ClaimRow, MemoryRow, TurnRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.errors import Conflict
 from memwarden.ledger import citations, claims, links, rewording
@@ -47,7 +47,8 @@ def commit(
     if refusal := objections.refusal(tx, worded):
         raise Conflict(refusal)
     outdated = [*objections.outdated_by(tx, worded), *citations.replaced_by(tx, claim)]
-    content["store"] = (citations.draft_of(tx, claim) or {}).get("store") or store_for(
+    stated = tx.get(TurnRow, id=claim["turn_id"])
+    content["store"] = (citations.draft_of(tx, claim) or stated)["store"] or store_for(
         ClaimKind(claim["kind"]), Sensitivity(claim["sensitivity"]), content["confidence"]
     )
     if claim["memory_id"] is None:
@@ -63,7 +64,7 @@ def commit(
         state=MemoryState.LIVE,
         trusted=trusted,
         stale=False,
-        valid_from=_valid_from(claim),
+        valid_from=stated["valid_from"] or _valid_from(claim),
         valid_until=claim["valid_until"],
         expires_at=claim["expires_at"],
     )

@@ -2,6 +2,7 @@
 
 from memwarden.db.paging import LAST, Window
 from memwarden.db.transaction import Row, Snapshot, Transaction
+from memwarden.errors import Gone
 from memwarden.model.base import Page
 from memwarden.model.events import Event
 
@@ -10,22 +11,29 @@ _BATCH = 200
 
 def audit(
     db: Snapshot,
-    workspace: str,
+    workspaces: str | list[str] | None,
     window: Window,
     *,
+    after: int = 0,
     event_type: str | None = None,
     newest_first: bool = False,
 ) -> Page[Event]:
+    """Of one workspace, of several, or with None of all."""
+    if isinstance(workspaces, list):
+        where = "workspace IN (SELECT value FROM json_each(:workspace))"
+    else:
+        where = "workspace = :workspace" if workspaces else "1"
     beyond, order = ("<", "DESC") if newest_first else (">", "ASC")
     rows = db.rows(
         f"""
         SELECT * FROM events
-        WHERE workspace = :workspace AND id {beyond} :after AND (:type IS NULL OR type = :type)
+        WHERE {where} AND id > :after AND id {beyond} :cursor AND (:type IS NULL OR type = :type)
         ORDER BY id {order} LIMIT :limit
         """,
-        workspace=workspace,
+        workspace=workspaces,
         type=event_type,
-        after=window.after(LAST if newest_first else 0)[0],
+        after=after if newest_first else max(after, window.after(0)[0]),
+        cursor=window.after(LAST if newest_first else 0)[0],
         limit=window.fetch,
     )
     return window.page(rows, as_event, "id")
@@ -33,6 +41,22 @@ def audit(
 
 def latest_id(db: Snapshot) -> int:
     return db.value("SELECT max(id) FROM events") or 0
+
+
+def require_known(db: Snapshot, event_id: int) -> None:
+    """Waiting at an id that the log has not reached would miss all events up to it in silence."""
+    issued = db.value("SELECT seq FROM sqlite_sequence WHERE name = 'events'") or 0
+    if event_id > issued:
+        raise Gone(
+            f"The cursor {event_id} is unknown: no event here has had that id, so it is from "
+            "another ledger. Read the present state, and follow from now or with after=0."
+        )
+
+
+def previous_ids(db: Snapshot, batch: list[Event]) -> list[int]:
+    """For each, the event before it in its workspace, by which a reader can tell a gap."""
+    query = "SELECT coalesce(max(id), 0) FROM events WHERE workspace = :workspace AND id < :id"
+    return [db.value(query, workspace=event.workspace, id=event.id) for event in batch]
 
 
 def workspaces_active_since(db: Snapshot, event_id: int) -> tuple[int, list[str]]:

@@ -8,10 +8,10 @@ from memwarden.bus.messages import Extracted, Proposals
 from memwarden.db.rows import SubmissionRow, TurnRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import InvalidInput
-from memwarden.ledger import claims, submissions, work
+from memwarden.ledger import claims, submissions, versions, work
 from memwarden.ledger.graph import entities, facts
 from memwarden.ledger.graph.reading import refined
-from memwarden.model.claims import Claim, Subject
+from memwarden.model.claims import Claim, Subject, TemporalContext
 from memwarden.model.ids import derived_id
 from memwarden.model.lifecycle import ClaimState
 from memwarden.model.proposal import USER_PERSPECTIVE
@@ -31,10 +31,12 @@ def record(tx: Transaction, extracted: Extracted) -> Proposals:
     lane, skipped = Lane(job["lane"]), Counter[str](submission["skipped"])
     for turn, result in zip(turns, extracted.results, strict=True):
         own = Counter(result.skipped)
-        for place, claim in enumerate(result.claims):
+        for place, claim in enumerate(_as_stated(each, turn) for each in result.claims):
             if not 0 <= claim.span[0] < claim.span[1] <= len(turn["content"]):
                 own["unsupported"] += 1
-            elif _was_refused(tx, turn, claim):
+            elif submission["replaces"] and versions.is_unchanged(tx, submission, turn, claim):
+                skipped["unchanged"] += 1
+            elif _was_refused(tx, turn, claim) or _was_erased_from(tx, submission, claim):
                 own["refused_before"] += 1
             else:
                 proposal_id = derived_id("prop", submission["id"], turn["position"], place)
@@ -91,6 +93,28 @@ def forgotten_digest(db: Snapshot, fingerprint: str, claim_text: str) -> str:
     return submissions.keyed(db, fingerprint, hash_text(claim_text))
 
 
+def entry_digest(db: Snapshot, submission: SubmissionRow, claim_text: str) -> str:
+    """Names a claim in every version of an entry."""
+    entry = submissions.keyed(db, "entry", submission["workspace"], submission["ref"])
+    return forgotten_digest(db, entry, claim_text)
+
+
+def _was_erased_from(db: Snapshot, submission: SubmissionRow, claim: Claim) -> bool:
+    return bool(submission["replaces"]) and submissions.is_forgotten(
+        db, entry_digest(db, submission, claim.text)
+    )
+
+
+def _as_stated(claim: Claim, turn: TurnRow) -> Claim:
+    """What a producer says of a ready-made claim outranks what the models read in it."""
+    start, end = (
+        datetime.fromisoformat(t) if t else None for t in (turn["valid_from"], turn["valid_until"])
+    )
+    days = start and TemporalContext(start=start.date(), end=end and end.date(), precision="day")
+    stated = {"reasoning": turn["reasoning"], "valid_until": end, "temporal_context": days}
+    return claim.model_copy(update={name: value for name, value in stated.items() if value})
+
+
 def _was_refused(db: Snapshot, turn: TurnRow, claim: Claim) -> bool:
     """Whether this very source has given this claim before, and it was rejected or erased."""
     if turn["fingerprint"] is None:
@@ -115,8 +139,13 @@ def _subject_of(claim: Claim, turn: TurnRow) -> Subject:
 def _propose_extracted(
     tx: Transaction, proposal_id: str, submission: SubmissionRow, turn: TurnRow, claim: Claim
 ) -> None:
+    known = "SELECT id FROM entities WHERE id = :id AND workspace = :workspace"
+    if by_id := turn["about"] and tx.value(
+        known, id=turn["about"], workspace=submission["workspace"]
+    ):
+        turn = turn | {"about": entities.current(tx, by_id)["name"] or None}
     subject = refined(facts.schema_of(tx), _subject_of(claim, turn), claim.text)
-    entity_id = entities.resolve(
+    entity_id = by_id or entities.resolve(
         tx, submission["workspace"], subject, claim.speaker or turn["speaker"], claim.text
     )
     number = _propose(tx, proposal_id, submission, turn, claim, entity_id)

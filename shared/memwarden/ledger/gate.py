@@ -22,6 +22,7 @@ from memwarden.ledger.journal import Author, deciding
 from memwarden.model.claims import Finding, Relation, Sensitivity, Unchecked
 from memwarden.model.decision import Action
 from memwarden.model.events import EventType
+from memwarden.model.holds import Hold
 from memwarden.model.lifecycle import CURRENT, ClaimState
 from memwarden.model.proposal import ProposalStatus
 from memwarden.rules import policy
@@ -31,7 +32,9 @@ _Related = list[tuple[ClaimRow, Relation]]
 _MODELS_MISSING = (Unchecked.MODELS, Unchecked.RETRIES)
 
 
-def apply_verdict(tx: Transaction, message: ProposalMessage) -> ClaimState | None:
+def apply_verdict(
+    tx: Transaction, message: ProposalMessage, checker: Hold | None = None
+) -> ClaimState | None:
     """Where the claim stands afterwards, or None if the verdict is a repeat or out of date."""
     pending, verdict = work.pending(tx, message.id), message.verdict
     if pending is None or verdict is None or verdict.sequence not in (None, pending["sequence"]):
@@ -39,7 +42,7 @@ def apply_verdict(tx: Transaction, message: ProposalMessage) -> ClaimState | Non
     claim = claims.get(tx, message.id)
     if claim["text"] != message.claim_text:
         return None
-    _note(tx, claim, verdict)
+    _note(tx, claim, verdict, checker)
     if claim["processed"]:
         _recheck(tx, claims.get(tx, message.id), verdict.findings)
     else:
@@ -67,12 +70,13 @@ def admit(tx: Transaction, proposal_id: str) -> None:
                 entry.change("proposals", supporter["id"])
 
 
-def _note(tx: Transaction, claim: ClaimRow, verdict: Verdict) -> None:
+def _note(tx: Transaction, claim: ClaimRow, verdict: Verdict, checker: Hold | None) -> None:
     traits = verdict.traits
     # A claim that was not compared is unchecked, whatever the verdict says of itself.
     unchecked = traits.unchecked or (Unchecked.MODELS if verdict.sequence is None else None)
     values: Row = {
         "unchecked": unchecked,
+        "checker": checker,
         "sensitivity": policy.most_sensitive(Sensitivity(claim["sensitivity"]), traits.sensitivity),
         "instruction_shaped": claim["instruction_shaped"] or traits.instruction_shaped,
         "metadata": claim["metadata"] | {"themes": claim["metadata"]["themes"] or verdict.themes},

@@ -25,6 +25,7 @@ class Author:
     """Who decides, and under which id."""
 
     actor: str = SYSTEM_ACTOR
+    on_behalf_of: str | None = None
     decided_by: DecidedBy = DecidedBy.SYSTEM
     decision_id: str = field(default_factory=lambda: random_id("dec"))
     batch_id: str | None = None
@@ -135,7 +136,11 @@ class Entry:
         self.details.setdefault(name, []).append(related_id)
 
     def emit(self, event_type: EventType, *, proposal_id: str | None = None, **ids: object) -> None:
-        ids = {"decision_id": self.author.decision_id, **ids}
+        ids = {
+            "decision_id": self.author.decision_id,
+            "on_behalf_of": self.author.on_behalf_of,
+            **ids,
+        }
         self.tx.emit(self.workspace, event_type, self.author.actor, proposal_id=proposal_id, **ids)
 
 
@@ -157,6 +162,7 @@ def deciding(
         decision=action,
         decided_by=author.decided_by,
         actor=author.actor,
+        on_behalf_of=author.on_behalf_of,
         reason=reason,
         fingerprint=author.fingerprint,
         batch_id=author.batch_id,

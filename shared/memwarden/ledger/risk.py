@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Snapshot, Transaction
-from memwarden.ledger import citations, claims, conflicts, workspaces
+from memwarden.ledger import citations, claims, conflicts, holds, workspaces
 from memwarden.ledger.graph import objections
 from memwarden.model.access import Role
 from memwarden.model.claims import Sensitivity, Unchecked
@@ -49,6 +49,7 @@ def case_for(db: Snapshot, claim: ClaimRow) -> Case:
         objection=citations.OBJECTIONS.get(supporters[0]["token_id"])
         or (_REFINES if citations.refined_by(db, claim) else None)
         or objections.objection(db, claim),
+        holds=holds.on(db, claim, supporters),
         agents=len({row["token_id"] for row in voters if _is_vote(row)}),
         main_agent=any(row["role"] == Role.MAIN_AGENT and _is_vote(row) for row in voters),
         covered_by_rule=_has_rule(db, claim, origin_of(foreign=foreign)),

@@ -1,5 +1,6 @@
 """Write down what was submitted, and queue its extraction in the same transaction."""
 
+import re
 from collections.abc import Iterator
 from datetime import MAXYEAR, MINYEAR, datetime, time
 
@@ -22,6 +23,10 @@ _TURNS_PER_JOB = 4
 _LIVE_PASSAGES, _LIVE_CHARS = 40, MAX_PASSAGE_CHARS
 """A longer transcript or text is bulk work, however it was sent."""
 
+_TRACEPARENT = re.compile(
+    r"(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}"
+)
+
 LABELLED = """NOT EXISTS (
     SELECT value FROM json_each(:label)
     EXCEPT SELECT key || ':' || value FROM json_each(s.labels)
@@ -37,6 +42,7 @@ def accept(
     *,
     message_id: str | None = None,
     import_id: str | None = None,
+    traceparent: str | None = None,
 ) -> Receipt:
     """With a `message_id`, a repeat returns the first receipt and changes nothing."""
     submission_id = _id_for(workspace, caller, message_id)
@@ -57,6 +63,9 @@ def accept(
         agent_id=intake.origin.agent_id,
         perspective_id=intake.perspective_id,
         labels=intake.labels,
+        ref=None if import_id else intake.origin.ref,
+        replaces=intake.replaces and not import_id,
+        traceparent=_valid_trace(traceparent),
         status=IngestStatus.ACCEPTED,
     )
     if import_id is None:
@@ -67,17 +76,28 @@ def accept(
             ingest_id=submission_id,
             message_id=message_id,
         )
-    if _add_turns(tx, workspace, submission_id, intake):
-        return Receipt(id=submission_id, status=IngestStatus.ACCEPTED)
-    work.finish(tx, submission_id, error=None)
-    return Receipt(id=submission_id, status=IngestStatus.DONE)
+    has_work = _add_turns(tx, workspace, submission_id, intake)
+    if intake.replaces and not import_id:
+        work.park(tx, submission_id)
+    elif not has_work:
+        work.finish(tx, submission_id, error=None)
+    is_done = not has_work and tx.get(SubmissionRow, id=submission_id)["finished_at"]
+    return Receipt(id=submission_id, status=IngestStatus.DONE if is_done else IngestStatus.ACCEPTED)
 
 
-def refuse(tx: Transaction, workspace: str, caller: Caller, message_id: str, reason: str) -> None:
-    """Record a message that could not be taken, for a sender who has no answer to wait for."""
-    submission_id = derived_id("sub", workspace, caller.id, message_id, reason)
+def refuse(
+    tx: Transaction,
+    workspace: str,
+    caller: Caller,
+    message_id: str,
+    reason: str,
+    content: str = "",
+    traceparent: str | None = None,
+) -> str | None:
+    """Record a message that could not be taken. Returns its id, or None if it is on record."""
+    submission_id = derived_id("sub", workspace, caller.id, message_id, reason, content)
     if tx.value("SELECT 1 FROM submissions WHERE id = :id", id=submission_id):
-        return
+        return None
     _insert(
         tx,
         workspace,
@@ -86,8 +106,10 @@ def refuse(tx: Transaction, workspace: str, caller: Caller, message_id: str, rea
         message_id=message_id,
         source_kind=SourceKind.USER,
         status=IngestStatus.ACCEPTED,
+        traceparent=_valid_trace(traceparent),
     )
     work.finish(tx, submission_id, error=reason)
+    return submission_id
 
 
 def fingerprint(db: Snapshot, workspace: str, passage: Passage) -> str:
@@ -153,6 +175,11 @@ def _as_spoken(db: Snapshot, workspace: str, said_at: datetime) -> datetime:
     if said_at.utcoffset() or said_at.time() == time() or not MINYEAR < said_at.year < MAXYEAR:
         return said_at
     return workspaces.local_time(db, workspace, said_at)
+
+
+def _valid_trace(header: str | None) -> str | None:
+    """W3C Trace Context says to ignore one that is malformed."""
+    return header if header and _TRACEPARENT.fullmatch(header) else None
 
 
 def _id_for(workspace: str, caller: Caller, message_id: str | None) -> str:

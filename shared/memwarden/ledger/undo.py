@@ -10,7 +10,9 @@ from memwarden.model.events import EventType
 from memwarden.model.lifecycle import ClaimState, may_undo
 
 
-def undo(tx: Transaction, workspace: str, decision_id: str, actor: str) -> list[MemoryDecision]:
+def undo(
+    tx: Transaction, workspace: str, decision_id: str, actor: str, on_behalf_of: str | None = None
+) -> list[MemoryDecision]:
     """Undo one decision, or what stands of a batch: all of it, or none."""
     decisions = tx.select(
         DecisionRow,
@@ -22,7 +24,7 @@ def undo(tx: Transaction, workspace: str, decision_id: str, actor: str) -> list[
     if not (decisions := [decision for decision in decisions if decision["erased_at"] is None]):
         raise Conflict("What it decided has been erased, so it cannot be undone.")
     if standing := [decision for decision in decisions if decision["undone_at"] is None]:
-        return [reverse(tx, decision, actor) for decision in standing]
+        return [reverse(tx, decision, actor, on_behalf_of) for decision in standing]
     if all(decision["undone_by"] != actor for decision in decisions):
         raise Conflict(f"It was already undone by {decisions[0]['undone_by']}.")
     return [as_decision(tx, decision) for decision in decisions]
@@ -34,7 +36,9 @@ def reached_by(db: Snapshot, workspace: str, batch_id: str) -> list[str]:
     return [name for name in names if name != workspace] if workspace in names else []
 
 
-def reverse(tx: Transaction, decision: DecisionRow, actor: str) -> MemoryDecision:
+def reverse(
+    tx: Transaction, decision: DecisionRow, actor: str, on_behalf_of: str | None = None
+) -> MemoryDecision:
     _refuse_if_depended_on(tx, decision)
     changes = Changes(tx, may_undo)
     effects = tx.select(
@@ -54,7 +58,13 @@ def reverse(tx: Transaction, decision: DecisionRow, actor: str) -> MemoryDecisio
         )
         if own["reasoning"] == corrections.SPELT_OUT:
             citations.cite(tx, own, other, replaces=False)
-    tx.update("decisions", decision["id"], undone_at=tx.now, undone_by=actor)
+    tx.update(
+        "decisions",
+        decision["id"],
+        undone_at=tx.now,
+        undone_by=actor,
+        undone_on_behalf_of=on_behalf_of,
+    )
     learning.unlearn(tx, decision)
     tx.emit(
         decision["workspace"],
@@ -63,6 +73,7 @@ def reverse(tx: Transaction, decision: DecisionRow, actor: str) -> MemoryDecisio
         proposal_id=decision["proposal_id"],
         decision_id=decision["id"],
         decision=decision["decision"],
+        on_behalf_of=on_behalf_of,
     )
     for before in changes.before.values():
         _emit_update(tx, before, actor)

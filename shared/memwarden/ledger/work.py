@@ -1,5 +1,6 @@
 """The pipeline's to-do list: add work, release it in a bounded window, and close submissions."""
 
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 
@@ -26,6 +27,30 @@ _NEXT_PLACE = """
 """After its workspace's other work, and no earlier than the front of the line."""
 
 
+@dataclass(frozen=True)
+class Finishing:
+    """A notice: all of a submission has been read, and its sender is about to be told."""
+
+    tx: Transaction
+    submission: SubmissionRow
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A notice: a submission is done, or has failed."""
+
+    tx: Transaction
+    submission: SubmissionRow
+
+
+@dataclass(frozen=True)
+class Parked:
+    """A notice: a submission is not to be read until those that it replaces have finished."""
+
+    tx: Transaction
+    submission: SubmissionRow
+
+
 def add(
     tx: Transaction,
     work_id: str,
@@ -38,6 +63,17 @@ def add(
     where = {"stage": stage, "lane": lane, "workspace": workspace}
     place = tx.value(_NEXT_PLACE, **where) if workspace else 0
     tx.insert("work", id=work_id, submission_id=submission_id, state="due", place=place, **where)
+
+
+def park(tx: Transaction, submission_id: str) -> None:
+    tx.execute("UPDATE work SET state = 'parked' WHERE submission_id = :id", id=submission_id)
+    tx.notify(Parked(tx, tx.get(SubmissionRow, id=submission_id)))
+
+
+def unpark(tx: Transaction, submission_id: str) -> bool:
+    """Returns whether it has any work."""
+    query = "UPDATE work SET state = 'due' WHERE submission_id = :id AND awaits IS NULL"
+    return bool(tx.execute(query, id=submission_id).rowcount)
 
 
 def pending(db: Snapshot, work_id: str) -> WorkRow | None:
@@ -95,16 +131,22 @@ def retry(tx: Transaction, submission: SubmissionRow, actor: str) -> None:
         id=submission["id"],
     )
     if not revived.rowcount:
-        raise Conflict(
-            f"It was refused at intake; mend it and send it again: {submission['error']}"
-        )
-    tx.update(
-        "submissions", submission["id"], status=IngestStatus.ACCEPTED, error=None, finished_at=None
-    )
+        raise Conflict(f"It was refused at intake; correct its dead letter: {submission['error']}")
+    # A version of an entry has begun already, and must not begin again.
+    status = IngestStatus.PROCESSING if submission["replaces"] else IngestStatus.ACCEPTED
+    tx.update("submissions", submission["id"], status=status, error=None, finished_at=None)
     tx.emit(submission["workspace"], EventType.INGEST_RETRIED, actor, ingest_id=submission["id"])
 
 
 def finish(tx: Transaction, submission_id: str, *, error: str | None) -> None:
+    submission = tx.get(SubmissionRow, id=submission_id)
+    if error is None:
+        tx.notify(Finishing(tx, submission))
+    close(tx, submission_id, error=error)
+    tx.notify(Finished(tx, submission))
+
+
+def close(tx: Transaction, submission_id: str, *, error: str | None) -> None:
     status = IngestStatus.FAILED if error else IngestStatus.DONE
     tx.update("submissions", submission_id, status=status, error=error, finished_at=tx.now)
     submission = tx.get(SubmissionRow, id=submission_id)

@@ -151,7 +151,11 @@ def queue_counts(db: Snapshot, name: str) -> QueueCounts:
 
 
 def perspectives(db: Snapshot, name: str) -> list[str]:
-    """Those from which something is believed."""
-    return db.column(
-        "SELECT id FROM perspectives WHERE workspace = :name ORDER BY created_at", name=name
-    )
+    """Those from which something is believed, or that have said the same as a memory."""
+    first = "SELECT id FROM perspectives WHERE workspace = :name ORDER BY created_at"
+    joined = """
+        SELECT DISTINCT p.perspective_id
+        FROM proposals AS p JOIN claims AS c ON c.id = p.duplicate_of
+        WHERE p.workspace = :name AND p.status = 'MERGED' AND c.state = 'live'
+    """
+    return list(dict.fromkeys([*db.column(first, name=name), *db.column(joined, name=name)]))

@@ -28,6 +28,7 @@ class Policy(StrEnum):
 
 class Role(StrEnum):
     REVIEWER = "reviewer"
+    VIEWER = "viewer"
     APP = "app"
     AGENT = "agent"
     MAIN_AGENT = "main-agent"
@@ -61,6 +62,10 @@ class Caller(Record):
     @property
     def is_reviewer(self) -> bool:
         return self.role is Role.REVIEWER
+
+    @property
+    def reads_queue(self) -> bool:
+        return self.role in (Role.REVIEWER, Role.VIEWER)
 
     @property
     def reviews_everything(self) -> bool:

@@ -1,9 +1,9 @@
 """What a person, or the gate, decided."""
 
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from memwarden.model.base import ClaimText, Confidence, Label, Moment, Record, Request
 from memwarden.model.claims import ClaimKind
@@ -41,7 +41,13 @@ class DecidedBy(StrEnum):
     SYSTEM = "SYSTEM"
 
 
-class DecisionOptions(Request):
+class OnBehalf(Request):
+    on_behalf_of: Label | None = Field(
+        default=None, description="The user for whom a backend acts. The history names both."
+    )
+
+
+class DecisionOptions(OnBehalf):
     """The body of a decision. Each action reads the fields that apply to it."""
 
     version: int | None = Field(default=None, description="The version seen; 409 if it is stale.")
@@ -66,7 +72,22 @@ class DecisionOptions(Request):
         return any(edit is not None for edit in edits)
 
 
-class BatchRequest(Request):
+class DecisionMessage(DecisionOptions):
+    """A request on `memwarden.decide.<workspace>`."""
+
+    decision: Action | Literal["UNDO"]
+    proposal_id: Label | None = None
+    decision_id: Label | None = Field(default=None, description="For UNDO; or a batch's id.")
+
+    @model_validator(mode="after")
+    def _names_one_thing(self) -> Self:
+        undoes = self.decision == "UNDO"
+        if (self.decision_id is not None, self.proposal_id is None) != (undoes, undoes):
+            raise ValueError("UNDO takes a decision_id, and any other decision a proposal_id")
+        return self
+
+
+class BatchRequest(OnBehalf):
     decision: Action
     proposal_ids: Ids
     versions: Versions = {}
@@ -91,6 +112,7 @@ class MemoryDecision(Record):
     decision: Action
     decided_by: DecidedBy
     actor: str
+    on_behalf_of: str | None = None
     reason: str | None = None
     edited_text: str | None = None
     edited_confidence: float | None = None
@@ -106,6 +128,7 @@ class MemoryDecision(Record):
     batch_id: str | None = None
     undone_at: Moment | None = None
     undone_by: str | None = None
+    undone_on_behalf_of: str | None = None
 
 
 class DecisionResult(Record):
@@ -118,6 +141,15 @@ class DecisionResult(Record):
     error: str | None = None
 
 
+class DecisionReply(Record):
+    """The reply on NATS. Like an event, it holds ids and no memory text."""
+
+    success: bool
+    status: int = Field(default=200, description="As over HTTP.")
+    decision: MemoryDecision | None = None
+    detail: str | None = Field(default=None, description="Why it was refused.")
+
+
 class BatchResult(Record):
     batch_id: str = Field(description="Undo takes this id to reverse the whole batch.")
     results: list[DecisionResult]
@@ -127,6 +159,7 @@ class DecisionFilter(Request):
     decision: Action | None = None
     decided_by: DecidedBy | None = None
     actor: str | None = None
+    on_behalf_of: str | None = None
     proposal_id: str | None = None
     batch_id: str | None = None
     undone: bool | None = None
@@ -155,7 +188,7 @@ class Contradiction(Record):
     created_at: Moment
 
 
-class Resolution(Request):
+class Resolution(OnBehalf):
     keep: Keep
     reason: Reason | None = None
 

@@ -61,6 +61,9 @@ class ExportedSource(Record):
     keep: bool = False
     tags: list[str] = []
     labels: Labels = {}
+    excerpt: str | None = None
+    valid_from: Moment | None = None
+    store: Store | None = None
     span: Span
     claim_text: ClaimText
     subject: Subject | None = None
@@ -124,11 +127,13 @@ class ExportedDecision(Record):
     decision: Action
     decided_by: DecidedBy
     actor: str
+    on_behalf_of: str | None = None
     reason: str | None = None
     details: Details = Details()
     timestamp: Moment
     undone_at: Moment | None = None
     undone_by: str | None = None
+    undone_on_behalf_of: str | None = None
     effects: list[Effect]
 
 
@@ -168,7 +173,14 @@ class Past(Record):
     """What had become of a claim."""
 
     status: Literal[
-        "APPROVED", "EDITED", "PENDING", "DEFERRED", "REJECTED", "DISMISSED", "CONTRADICTED"
+        "APPROVED",
+        "EDITED",
+        "PENDING",
+        "DEFERRED",
+        "REJECTED",
+        "DISMISSED",
+        "CONTRADICTED",
+        "RETRACTED",
     ]
     wake_at: Moment | None = None
     memory: ExportedMemory | None = Field(default=None, description="Null unless it is one.")

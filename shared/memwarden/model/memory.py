@@ -5,9 +5,18 @@ from typing import Literal
 
 from pydantic import Field
 
-from memwarden.model.base import ClaimText, Confidence, Label, LabelFilter, Moment, Record, Request
+from memwarden.model.base import (
+    ClaimText,
+    Confidence,
+    Label,
+    LabelFilter,
+    Moment,
+    Record,
+    Reference,
+    Request,
+)
 from memwarden.model.claims import ClaimKind, Sensitivity, TemporalContext
-from memwarden.model.decision import Action, MemoryDecision, Reason
+from memwarden.model.decision import Action, MemoryDecision, OnBehalf, Reason
 from memwarden.model.proposal import Citation, Metadata, MetadataEdit, Source, SourceKind
 
 LASTING = 0.6
@@ -53,6 +62,7 @@ class Memory(Record):
     entity_id: str
     entity_name: str = ""
     perspective_id: str
+    perspectives: list[str] = Field(default=[], description="All that hold it, its own first.")
     speaker: str | None = Field(default=None, description='Who "I" is; null for the owner.')
     kind: ClaimKind
     confidence: Confidence
@@ -79,6 +89,17 @@ class Memory(Record):
     created_at: Moment
 
 
+class Standpoint(Record):
+    """What one perspective says of a claim."""
+
+    perspective_id: str
+    stance: Literal["holds", "disputes"]
+    claim_id: str = Field(description="The memory, or the proposal, in which it says so.")
+    text: str
+    confidence: Confidence
+    sources: list[Source]
+
+
 class MemoryFilter(Request):
     """With no `state`, `as_of` or `review_status`, only current memories pass."""
 
@@ -87,6 +108,7 @@ class MemoryFilter(Request):
     confidence_level: ConfidenceLevel | None = None
     source_kind: SourceKind | None = None
     agent_id: Label | None = None
+    ref: Reference | None = None
     entity_id: Label | None = None
     perspective_id: Label | None = None
     tag: Label | None = None
@@ -96,7 +118,7 @@ class MemoryFilter(Request):
     as_of: Moment | None = Field(default=None, description="What was true at this time.")
 
 
-class MemoryChange(Request):
+class MemoryChange(OnBehalf):
     """What every change to a memory may say."""
 
     version: int | None = Field(default=None, description="The version seen; 409 if it is stale.")
@@ -115,6 +137,9 @@ class MemoryEdit(MemoryChange):
     metadata: MetadataEdit | None = None
     store: Store | None = None
     pinned: bool | None = Field(default=None, description="Into the vault, or back out of it.")
+    superseded_by: Label | None = Field(
+        default=None, description="A current memory that takes its place. Send it by itself."
+    )
     expires_at: Moment | None = None
     valid_until: Moment | None = None
 
@@ -152,6 +177,7 @@ class Step(Record):
     ]
     timestamp: Moment
     actor: str
+    on_behalf_of: str | None = None
     text: str | None = Field(default=None, description="What the memory then said, if you may see.")
     decision_id: str | None = None
     decision: Action | None = None

@@ -5,7 +5,17 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from memwarden.model.base import Confidence, Label, Moment, NotBlank, Record, Request, Span
+from memwarden.model.base import (
+    Confidence,
+    Label,
+    LabelFilter,
+    Moment,
+    NotBlank,
+    Record,
+    Reference,
+    Request,
+    Span,
+)
 from memwarden.model.claims import ClaimKind, Sensitivity, TemporalContext, Unchecked
 
 USER_PERSPECTIVE = "user"
@@ -29,6 +39,7 @@ class ProposalStatus(StrEnum):
     DISMISSED = "DISMISSED"
     CONTRADICTED = "CONTRADICTED"
     SPLIT = "SPLIT"
+    RETRACTED = "RETRACTED"
 
 
 class SourceKind(StrEnum):
@@ -63,6 +74,7 @@ class Source(Record):
     title: str | None = Field(default=None, description="Of the imported conversation or document.")
     agent_id: str | None = None
     speaker: str | None = None
+    perspective_id: str = USER_PERSPECTIVE
     said_at: Moment | None = None
     excerpt: str
     span: Span = Field(description="The supporting words: `excerpt[start:end]`, in code points.")
@@ -88,6 +100,7 @@ class ConflictingClaim(Record):
     text: str
     kind: Literal["contradiction", "update"]
     is_memory: bool
+    perspective_id: str = USER_PERSPECTIVE
     said_at: Moment | None = None
     disagreement: Disagreement | None = Field(default=None, description="If the words show it.")
 
@@ -153,11 +166,14 @@ class MemoryProposal(Record):
     entity_name: str = ""
     claim_text: str
     perspective_id: str
+    perspectives: list[str] = Field(default=[], description="All that hold it, its own first.")
     speaker: str | None = None
     said_at: Moment | None = None
     confidence: Confidence
     kind: ClaimKind = ClaimKind.FACT
     temporal_context: TemporalContext = TemporalContext()
+    valid_from: Moment | None = Field(default=None, description="If its sender stated it.")
+    store: str | None = Field(default=None, description="If its sender asked for one.")
     valid_until: Moment | None = Field(default=None, description="When it says that it ends.")
     expires_at: Moment | None = None
     source_excerpt: str = ""
@@ -194,6 +210,23 @@ class Group(Record):
     risk_level: RiskLevel
     size: int
     versions: dict[str, int] = Field(description="By proposal id, if they were asked for.")
+
+
+class QueueFilter(Request):
+    """All that is given must hold. What is said of a source may be true of any of them."""
+
+    q: Label | None = Field(default=None, description="Words, or their beginnings, in the claim.")
+    risk_level: RiskLevel | None = None
+    tag: Label | None = None
+    label: LabelFilter | None = None
+    source_kind: SourceKind | None = None
+    agent_id: Label | None = None
+    ref: Reference | None = None
+    entity: Label | None = Field(default=None, description="The name of whom or what it is about.")
+    entity_id: Label | None = None
+    perspective_id: Label | None = None
+    since: Moment | None = Field(default=None, description="Said then or later.")
+    until: Moment | None = Field(default=None, description="Said before then.")
 
 
 class Cluster(Record):

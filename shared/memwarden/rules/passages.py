@@ -15,6 +15,8 @@ from memwarden.rules.privacy import TurnScrubber, scrub
 MAX_PASSAGE_CHARS = 8_000
 MAX_MESSAGE_ID_CHARS = 255
 _FENCE = "```"
+_STATED = {"about", "excerpt", "reasoning", "valid_from", "valid_until", "store"}
+"""What a producer may state of a claim, beyond what a passage's printed form holds."""
 _CODING_AGENTS = ("claude-code:", "codex:", "cursor:", "gemini:", "vscode:")
 """How the refs begin that their hooks send."""
 _BOUNDARIES = [re.compile(p) for p in (r"\n\s*\n", r"\n", r"[.!?]\s|[。！？]", r"\s")]
@@ -34,6 +36,7 @@ class Intake:
     labels: dict[str, str] = field(default_factory=dict)
     marks: list[str | None] = field(default_factory=list)
     """Of a chat: for each passage that the user or the assistant said, what tells it again."""
+    replaces: bool = False
 
 
 def prepare(submission: Submission, caller: Caller, now: datetime) -> Intake:
@@ -41,10 +44,13 @@ def prepare(submission: Submission, caller: Caller, now: datetime) -> Intake:
     passages = scrubber.kept(_passages(submission))
     perspective_id = scrub(_perspective(submission, origin))
     labels = {scrub(key): scrub(value) for key, value in submission.labels.items()}
-    fingerprint = digest(origin, perspective_id, *passages, *sorted(labels.items()))
+    replaces = submission.replaces or submission.retract
+    stated = [value for p in passages for value in p.model_dump(include=_STATED).values() if value]
+    stated += ["replaces"] * replaces
+    fingerprint = digest(origin, perspective_id, *passages, *sorted(labels.items()), *stated)
     passages = [piece for passage in passages for piece in cut(passage)]
     marks = []
-    if submission.messages and origin.kind is not SourceKind.IMPORT:
+    if submission.messages and origin.kind is not SourceKind.IMPORT and not replaces:
         # Each agent's word counts towards a quorum, whereas an app's tokens come and go.
         sender = (origin.kind, origin.agent_id, perspective_id, caller.role.is_agent and caller.id)
         marks = [_mark(passage, submission, sender) for passage in passages]
@@ -61,6 +67,7 @@ def prepare(submission: Submission, caller: Caller, now: datetime) -> Intake:
         submission.keep,
         labels,
         marks,
+        replaces,
     )
 
 
@@ -143,12 +150,11 @@ def _passages(submission: Submission) -> list[Passage]:
                 update={
                     "content": claim.text,
                     "atomic": True,
-                    "quote": claim.quote,
-                    "confidence": claim.confidence,
-                    "expires_at": claim.expires_at,
+                    "about": claim.entity,
+                    **claim.model_dump(exclude={"text", "entity", "tags"}),
                     "tags": [*submission.tags, *claim.tags],
                 }
             )
             for claim in submission.claims
         ]
-    return [shared]
+    return [] if submission.retract else [shared]

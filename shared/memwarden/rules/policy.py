@@ -1,10 +1,12 @@
 """The gate: how risky a claim is, and whether anything may commit it without a person."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from memwarden.model.access import Policy
 from memwarden.model.claims import Sensitivity, Unchecked
+from memwarden.model.holds import Hold
 from memwarden.model.memory import LASTING
 from memwarden.model.proposal import RiskLevel
 
@@ -41,6 +43,8 @@ class Facts:
     stands_alone: bool = True
     objection: str | None = None
     """Why this graph write, draft or refinement needs a person."""
+    holds: Sequence[Hold] = ()
+    """From the workspace's own rules and the operator's checker."""
     agents: int = 0
     """How many different unrevoked agent tokens proposed it."""
     main_agent: bool = False
@@ -113,6 +117,7 @@ def _grave(facts: Facts) -> list[str]:
         (facts.conflicts, "It conflicts with a memory or another proposal."),
         (facts.sensitivity in _SENSITIVE, _SENSITIVE.get(facts.sensitivity, "")),
         (facts.instruction_shaped and foreign, "It reads as an instruction that you did not give."),
+        *((hold.risk_level == RiskLevel.HIGH, hold.reason or "") for hold in facts.holds),
     )
 
 
@@ -124,6 +129,7 @@ def _doubts(facts: Facts) -> list[str]:
         (facts.resembles_rejected, "It resembles a claim that you rejected."),
         (not facts.stands_alone, "It does not say whom or what it is about."),
         (facts.objection is not None, facts.objection or ""),
+        *((hold.risk_level == RiskLevel.MEDIUM, hold.reason or "") for hold in facts.holds),
     )
 
 

@@ -236,3 +236,4 @@ ALTER TABLE imports ADD COLUMN parent_id TEXT;
 ALTER TABLE import_inputs ADD COLUMN parent_id TEXT;
 CREATE INDEX imports_by_parent ON imports (parent_id, workspace) WHERE parent_id IS NOT NULL;
 CREATE INDEX import_inputs_by_parent ON import_inputs (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX proposals_dropped ON proposals (dropped_by) WHERE dropped_by IS NOT NULL;

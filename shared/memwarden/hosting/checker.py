@@ -1,0 +1,60 @@
+"""Ask the operator's own checker about a claim, just before the gate takes its verdict."""
+
+import structlog
+from nats.errors import Error as NatsError
+
+from memwarden.bus import subjects
+from memwarden.bus.messages import ProposalMessage
+from memwarden.db.transaction import Snapshot
+from memwarden.hosting.core import Core
+from memwarden.ledger import cards, claims, gate, tokens, work
+from memwarden.model.holds import Hold
+from memwarden.model.lifecycle import ClaimState
+from memwarden.model.proposal import MemoryProposal
+from memwarden.rules.privacy import scrub
+
+_REASON_CHARS = 500
+
+log = structlog.get_logger()
+
+
+async def through_the_gate(core: Core, proposal: ProposalMessage) -> ClaimState | None:
+    """As `gate.apply_verdict`. No transaction is open while the checker is waited for."""
+    objection = None
+    if core.settings.checker:
+        if (card := await core.ledger.read(_card, proposal)) is None:
+            return None
+        objection = await _ask(core, card)
+    return await core.ledger.write_low_priority(gate.apply_verdict, proposal, objection)
+
+
+def _card(db: Snapshot, proposal: ProposalMessage) -> MemoryProposal | None:
+    """With what the classifier found, which the ledger has yet to record. None for a repeat."""
+    if proposal.verdict is None or work.pending(db, proposal.id) is None:
+        return None
+    card = cards.card(db, claims.get(db, proposal.id), tokens.OWNER)
+    themes = card.metadata.themes or proposal.verdict.themes
+    return card.model_copy(
+        update={
+            "risk_level": proposal.risk_level,
+            "risk_reasons": proposal.risk_reasons,
+            "metadata": card.metadata.model_copy(update={"themes": themes}),
+        }
+    )
+
+
+async def _ask(core: Core, card: MemoryProposal) -> Hold | None:
+    subject = subjects.of(subjects.CHECKS, card.workspace)
+    try:
+        reply = await core.bus.nats.request(
+            subject, card.model_dump_json().encode(), timeout=core.settings.checker_timeout
+        )
+        hold = Hold.model_validate_json(reply.data)
+    except (NatsError, TimeoutError, ValueError) as error:
+        log.warning("the checker failed", proposal_id=card.id, failure=type(error).__name__)
+        how = "gave no readable answer" if isinstance(error, ValueError) else "did not answer"
+        return Hold(risk_level="MEDIUM", reason=f"It is unchecked: the operator's checker {how}.")
+    if hold.risk_level == "LOW":
+        return None
+    reason = scrub(hold.reason or "It objects.")[:_REASON_CHARS]
+    return Hold(risk_level=hold.risk_level, reason=f"The operator's checker: {reason}")
