@@ -1,6 +1,7 @@
 """The two clients. They differ only in how they wait."""
 
 import copy
+import json
 import os
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
@@ -8,7 +9,6 @@ from contextlib import asynccontextmanager, contextmanager
 from typing import IO, Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 import httpx
-from httpx_sse import EventSource, ServerSentEvent
 
 from memwarden.client.access import AccessOperations
 from memwarden.client.bulk import BulkOperations
@@ -58,15 +58,24 @@ class _Subscription:
         self._params = params
         self._last_id = None if after is None else str(after)
         self._pause: float | None = None
+        self._rest = b""
 
     def call(self) -> Call[None]:
+        self._rest = b""
         headers = {"Accept": "text/event-stream", "Last-Event-ID": self._last_id}
         return Call("GET", self._path, params=self._params, headers=headers)
 
-    def has_data(self, message: ServerSentEvent) -> bool:
-        """Note the message as received. Those that only keep the connection alive are empty."""
-        self._pause, self._last_id = _FIRST_PAUSE_SECONDS, message.id or self._last_id
-        return bool(message.data)
+    def data_in(self, chunk: bytes) -> Iterator[Any]:
+        """Of the messages that this chunk completes. Those that keep it alive have none."""
+        *messages, self._rest = (self._rest + chunk.replace(b"\r", b"")).split(b"\n\n")
+        for message in messages:
+            fields = dict(line.partition(":")[::2] for line in message.decode().split("\n"))
+            self._pause, self._last_id = (
+                _FIRST_PAUSE_SECONDS,
+                fields.get("id", "").strip() or self._last_id,
+            )
+            if data := fields.get("data"):
+                yield json.loads(data)
 
     def survive(self, error: MemwardenError) -> None:
         """Raise a refusal, and any failure of a stream that never opened: waiting mends neither."""
@@ -78,12 +87,6 @@ class _Subscription:
         pause = self._pause or _FIRST_PAUSE_SECONDS
         self._pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
         return pause
-
-
-def _source(response: httpx.Response) -> EventSource:
-    # A caller's own transport need not pass the headers on.
-    response.headers.setdefault("content-type", "text/event-stream")
-    return EventSource(response)
 
 
 def _event(data: dict[str, Any]) -> Event | QueueUpdate:
@@ -181,8 +184,8 @@ class Client(_BaseClient[httpx.Client], Blocking):
         while True:
             try:
                 with self._stream(subscription.call()) as response:
-                    for message in filter(subscription.has_data, _source(response).iter_sse()):
-                        yield read(message.json())
+                    for chunk in response.iter_bytes():
+                        yield from map(read, subscription.data_in(chunk))
             except MemwardenError as error:
                 subscription.survive(error)
             time.sleep(subscription.pause())
@@ -245,9 +248,9 @@ class AsyncClient(_BaseClient[httpx.AsyncClient], NonBlocking):
         while True:
             try:
                 async with self._stream(subscription.call()) as response:
-                    async for message in _source(response).aiter_sse():
-                        if subscription.has_data(message):
-                            yield read(message.json())
+                    async for chunk in response.aiter_bytes():
+                        for data in subscription.data_in(chunk):
+                            yield read(data)
             except MemwardenError as error:
                 subscription.survive(error)
             await asyncio.sleep(subscription.pause())

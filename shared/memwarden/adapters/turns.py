@@ -1,0 +1,53 @@
+"""What the adapters share: the text that a model is given, and the chat that memwarden is."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from memwarden.errors import Conflict, Overloaded, Unavailable
+from memwarden.model.chat import MAX_TEXT_CHARS
+from memwarden.model.memory import ReviewStatus
+from memwarden.model.recall import MAX_QUERY_CHARS, Context, Hit
+from memwarden.rules import prompts
+
+Said = tuple[str, str]
+"""A role, and its words."""
+
+_MOST_MESSAGES = 40
+"""Far more than it takes to tell where a chat goes on, so a few missed turns are made good."""
+
+log = logging.getLogger("memwarden")
+
+
+def query_of(prompt: str) -> str:
+    return prompt.strip()[:MAX_QUERY_CHARS]
+
+
+def for_the_model(context: Context, hits: Iterable[Hit], budget: int) -> str:
+    """Core memory, and then what else bears on the prompt. Neither is ever ingested again."""
+    lines = (_line(hit) for hit in hits if hit.id not in context.memory_ids)
+    found = prompts.render(prompts.within(budget - context.tokens, lines))
+    return "\n".join(filter(None, [context.text, found]))
+
+
+def chat_of(said: Iterable[Said]) -> list[dict[str, str]]:
+    spoken = [
+        {"role": role, "content": text[:MAX_TEXT_CHARS]} for role, text in said if text.strip()
+    ]
+    return spoken[-_MOST_MESSAGES:]
+
+
+@contextmanager
+def chat_goes_on() -> Iterator[None]:
+    """An outage or a pause must not cost the user their answer. A wrong token does raise."""
+    try:
+        yield
+    except (Unavailable, Overloaded, Conflict) as error:
+        log.warning("This turn goes without memory: %s", error)
+
+
+def _line(hit: Hit) -> prompts.Line:
+    said_at = hit.sources[0].said_at if hit.sources else None
+    notes = [f"said {said_at:%Y-%m-%d}"] if said_at else []
+    notes += ["unreviewed"] * (hit.review_status is ReviewStatus.UNREVIEWED)
+    return prompts.Line(hit.id, hit.text, hit.speaker, tuple(notes), hit.disputed)
