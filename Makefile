@@ -19,7 +19,7 @@ lint: setup $(if $(NPM),$(NODE_MODULES))
 	$(BIN)/mypy
 	$(BIN)/mypy examples
 	$(BIN)/lint-imports
-	$(if $(NPM),cd web && npm run --silent check,@echo "There is no npm, so web/ is not checked.")
+	$(if $(NPM),cd web && npm run --silent check && node client.mjs --check,@echo "There is no npm, so web/ is not checked.")
 
 format: setup $(if $(NPM),$(NODE_MODULES))
 	$(BIN)/ruff format .
@@ -27,7 +27,7 @@ format: setup $(if $(NPM),$(NODE_MODULES))
 	$(if $(NPM),cd web && npm run --silent format)
 
 web: $(NODE_MODULES)
-	cd web && npm run --silent build
+	cd web && npm run --silent build && node client.mjs
 
 setup: $(UV)
 	$(UV) sync --frozen --quiet --python $(PYTHON)
