@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Container
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -62,7 +62,7 @@ def projects_at(folder: Path, *, mark: bool = True) -> list[Project]:
 
 
 def reach_of(
-    projects: list[Project], data: DataFolder, existing: Callable[[], Collection[str]] | None
+    projects: list[Project], data: DataFolder, existing: Callable[[], Container[str]] | None
 ) -> Reach:
     """`existing` lists the workspaces. Without it, any that a project may adopt counts as its."""
     own, *parents = [_workspaces(each, data, existing) for each in projects] or [[]]
@@ -70,7 +70,7 @@ def reach_of(
 
 
 def _workspaces(
-    project: Project, data: DataFolder, existing: Callable[[], Collection[str]] | None
+    project: Project, data: DataFolder, existing: Callable[[], Container[str]] | None
 ) -> list[str]:
     """A former workspace goes to the first project that asks, since a path can be used again."""
     record = json.loads(_read(data.projects) or '{"projects": {}, "taken": []}')

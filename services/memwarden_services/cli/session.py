@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from functools import cached_property, wraps
+from functools import cache, cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Concatenate, TypeVar
 from urllib.parse import urlsplit
@@ -59,6 +59,16 @@ Everywhere = Annotated[
     bool | None, typer.Option("--everywhere/--here", help="In every project.", show_default=False)
 ]
 Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the history.")]
+
+
+class Existing:
+    """Whether a workspace is there, asked by name, since an application has a great many."""
+
+    def __init__(self, client: "Client") -> None:
+        self._find = cache(lambda name: client.workspaces(name=name))
+
+    def __contains__(self, name: object) -> bool:
+        return bool(self._find(name))
 
 
 @dataclass
@@ -120,7 +130,7 @@ class Session:
         """The workspaces of the repository that the command is run in, if any, and `default`."""
         if self.named or not (projects := projects_at(Path(), mark=False)):
             return [self]
-        exist = [each.name for each in self.connection.workspaces()]
+        exist = Existing(self.connection)
         own, shared = reach_of(projects, self.data, lambda: exist)
         covered = [replace(self, named=name) for name in own + shared if name in exist]
         for each in covered:

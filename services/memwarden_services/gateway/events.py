@@ -87,7 +87,8 @@ async def _stream(
     starting_id, announced = None if resumed else str(cursor), dict[str, QueueUpdate]()
     first = call.workspace if call.caller.may_enter(call.workspace) else min(reach or ())
     touched = {first}
-    async for _ in call.ledger.changes(at_least_every=5, pause=0.02):
+    only = reach if isinstance(reach, str) else None
+    async for _ in call.ledger.changes(at_least_every=5, pause=0.02, workspace=only):
         more = True
         while more:
             if (news := await call.ledger.read(_news, call, reach, cursor)) is None:
@@ -102,7 +103,7 @@ async def _stream(
             if update != announced.get(update.workspace):
                 yield ServerSentEvent(update.model_dump_json(), event=update.type, id=starting_id)
                 starting_id, announced[update.workspace] = None, update
-        touched = {reach} if isinstance(reach, str) else set()
+        touched = {only} if only else set()
 
 
 def _news(

@@ -16,7 +16,7 @@ from memwarden.errors import Unavailable
 from memwarden.hosting.core import Core
 from memwarden.http.context import AnyCaller
 from memwarden.ledger import work, workspaces
-from memwarden.model.health import Readiness, ServiceStatus
+from memwarden.model.health import MOST_LISTED, Readiness, ServiceStatus
 
 router = APIRouter(tags=["health"])
 
@@ -65,7 +65,7 @@ def _document(broker: NatsBroker) -> dict[str, Any]:
 
 @router.get("/api/status")
 async def status(call: AnyCaller) -> ServiceStatus:
-    listed = await call.ledger.read(workspaces.visible_to, call.caller, Window())
+    listed = await call.ledger.read(workspaces.visible_to, call.caller, Window(MOST_LISTED))
     return ServiceStatus(
         **_readiness(call.core).model_dump(),
         version=version("memwarden"),

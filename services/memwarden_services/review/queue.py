@@ -1,6 +1,7 @@
 """The review queue: what waits, the views beside it, and its deferrals and reminders."""
 
 import asyncio
+import itertools
 import json
 from datetime import datetime, timedelta
 from functools import partial
@@ -173,9 +174,12 @@ def flow_over_time(
 
 
 async def watch_the_clock(core: Core, patience: timedelta) -> None:
-    while True:
+    # Reminding looks at every workspace, and need not be punctual.
+    every = min(max(int(patience.total_seconds() / 100), 1), 60)
+    for second in itertools.count():
         await core.ledger.write_low_priority(wake_deferred)
-        await core.ledger.write_low_priority(remind, patience)
+        if second % every == 0:
+            await core.ledger.write_low_priority(remind, patience)
         await asyncio.sleep(1)
 
 

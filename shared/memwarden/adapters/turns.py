@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 from memwarden.errors import Conflict, Overloaded, Unavailable
 from memwarden.model.chat import MAX_TEXT_CHARS
-from memwarden.model.memory import ReviewStatus
 from memwarden.model.recall import MAX_QUERY_CHARS, Context, Hit
 from memwarden.rules import prompts
 
@@ -25,7 +24,7 @@ def query_of(prompt: str) -> str:
 
 def for_the_model(context: Context, hits: Iterable[Hit], budget: int) -> str:
     """Core memory, and then what else bears on the prompt. Neither is ever ingested again."""
-    lines = (_line(hit) for hit in hits if hit.id not in context.memory_ids)
+    lines = (prompts.Line(hit.id, hit.line) for hit in hits if hit.id not in context.memory_ids)
     found = prompts.render(prompts.within(budget - context.tokens, lines))
     return "\n".join(filter(None, [context.text, found]))
 
@@ -44,10 +43,3 @@ def chat_goes_on() -> Iterator[None]:
         yield
     except (Unavailable, Overloaded, Conflict) as error:
         log.warning("This turn goes without memory: %s", error)
-
-
-def _line(hit: Hit) -> prompts.Line:
-    said_at = hit.sources[0].said_at if hit.sources else None
-    notes = [f"said {said_at:%Y-%m-%d}"] if said_at else []
-    notes += ["unreviewed"] * (hit.review_status is ReviewStatus.UNREVIEWED)
-    return prompts.Line(hit.id, hit.text, hit.speaker, tuple(notes), hit.disputed)

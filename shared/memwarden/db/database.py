@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from weakref import WeakValueDictionary
 
 import aiosqlite
 import structlog
@@ -21,6 +22,7 @@ from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.db.vectors import VectorIndex
 from memwarden.errors import StartupError, Unavailable
 from memwarden.model.access import Policy
+from memwarden.model.events import EventType
 from memwarden.rules import decay, matching
 from memwarden.runtime.folder import hold_lock
 from memwarden.runtime.logs import describe_failure
@@ -33,6 +35,8 @@ _READERS = 3
 _READER_PRAGMAS = "PRAGMA query_only = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -12000"
 _GROUP_SECONDS = 0.005
 _LARGEST_GROUP = 64
+_LAST_EVENT = "SELECT coalesce(max(id), 0) FROM events"
+_EVENTS_AFTER = "SELECT DISTINCT +workspace, type FROM events WHERE id > ?"
 
 _STORAGE_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_BUSY)
 
@@ -119,6 +123,8 @@ class Ledger:
         self._low_priority: deque[_Write] = deque()
         self._submitted = asyncio.Event()
         self._committed = asyncio.Event()
+        self._news = WeakValueDictionary[str, asyncio.Event]()
+        """By workspace, while someone waits for an event there."""
 
     @classmethod
     @asynccontextmanager
@@ -188,10 +194,18 @@ class Ledger:
         """Use the writing connection between transactions, as a checkpoint or VACUUM must."""
         return await self._writer.run(task)
 
-    async def changes(self, *, at_least_every: float, pause: float = 0) -> AsyncIterator[None]:
-        """Yield at once, then after each commit. One made during the loop's body is not missed."""
+    async def changes(
+        self, *, at_least_every: float, pause: float = 0, workspace: str | None = None
+    ) -> AsyncIterator[None]:
+        """Yield at once, then after each commit. One made during the loop's body is not missed.
+
+        With a `workspace`, only commits count that have an event there, or revoke a token. So a
+        thousand users' open pages cost a commit nothing.
+        """
         while True:
             committed = self._committed
+            if workspace:
+                committed = self._news.setdefault(workspace, asyncio.Event())
             yield
             await asyncio.sleep(pause)
             with suppress(TimeoutError):
@@ -209,7 +223,8 @@ class Ledger:
             await self._submitted.wait()
             self._submitted.clear()
             while self._urgent or self._low_priority:
-                group, changed = await self._writer.run(self._commit_group)
+                group, changed, events = await self._writer.run(self._commit_group)
+                self._tell_of(events)
                 for write in group:
                     if write.future.cancelled():
                         continue
@@ -218,6 +233,12 @@ class Ledger:
                     else:
                         write.future.set_result(write.result)
                 self._note_outcome(group[-1].error, changed=changed)
+
+    def _tell_of(self, events: list[tuple[str, str]]) -> None:
+        is_for_all = any(kind == EventType.TOKEN_REVOKED for _, kind in events)
+        for name in list(self._news) if is_for_all else (name for name, _ in events):
+            if waiting := self._news.pop(name, None):
+                waiting.set()
 
     def _note_outcome(self, error: Exception | None, *, changed: bool) -> None:
         if changed:
@@ -229,12 +250,15 @@ class Ledger:
                 log.error("the ledger cannot be written", failure=describe_failure(error))
             self.fault = str(fault)
 
-    def _commit_group(self, connection: sqlite3.Connection) -> tuple[list[_Write], bool]:
+    def _commit_group(
+        self, connection: sqlite3.Connection
+    ) -> tuple[list[_Write], bool, list[tuple[str, str]]]:
         """Share one sync to disk among many changes, each of which still fails alone."""
         group = [(self._urgent or self._low_priority).popleft()]
         deadline, before = time.monotonic() + _GROUP_SECONDS, connection.total_changes
         try:
             connection.execute("BEGIN IMMEDIATE")
+            last_event = connection.execute(_LAST_EVENT).fetchone()
             self._apply(connection, group[0])
             while write := self._next_write(group, deadline):
                 group.append(write)
@@ -242,18 +266,19 @@ class Ledger:
             transaction = self._transaction(connection)
             transaction.notify(BeforeCommit(transaction))
             touched = self._index.changes(connection)
+            events = connection.execute(_EVENTS_AFTER, last_event).fetchall()
             connection.commit()
         except Exception as error:  # noqa: BLE001 - handed to every caller in the group
             with suppress(sqlite3.Error):
                 connection.rollback()
             for each in group:
                 each.error = error
-            return group, False
+            return group, False, []
         try:
             self._index.apply(*touched)
         except Exception as error:  # noqa: BLE001 - it is committed, and the writer must live on
             log.error("the vector index fell behind", failure=describe_failure(error))
-        return group, connection.total_changes != before
+        return group, connection.total_changes != before, events
 
     def _next_write(self, group: list[_Write], deadline: float) -> _Write | None:
         """An urgent write is never kept waiting by a low-priority one that joins its group."""

@@ -5,6 +5,8 @@ from pydantic import Field
 from memwarden.model.access import Workspace
 from memwarden.model.base import Record
 
+MOST_LISTED = 25
+
 
 class Readiness(Record):
     ready: bool
@@ -18,5 +20,4 @@ class ServiceStatus(Readiness):
     workers: dict[str, int]
     backlog: dict[str, int] = Field(description="Work that is pending, by stage and lane.")
     workspaces: list[Workspace]
-    more_workspaces: bool = False
-    """Only the first hundred are listed here."""
+    more_workspaces: bool = Field(default=False, description="`/api/workspaces` has them all.")

@@ -20,7 +20,7 @@ class Probe:
         }
         self._workspace = workspace
 
-    def call(self, method, path, body=None):
+    def call(self, method, path, body=None, *, parse=True):
         """Returns the seconds that it took, and the answer."""
         address = f"{path}{'&' if '?' in path else '?'}workspace={self._workspace}"
         payload = json.dumps(body).encode() if body else None
@@ -30,7 +30,7 @@ class Probe:
         answer = response.read()
         took = time.perf_counter() - began
         assert response.status < 300, answer
-        return took, json.loads(answer)
+        return took, json.loads(answer) if parse else answer
 
     def search(self, query):
         return self.call("GET", f"/api/search?q={quote(query)}")[0]

@@ -1,5 +1,7 @@
 """What the ledger does for an application: growing chats, short-lived tokens and taking turns."""
 
+import asyncio
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -134,6 +136,19 @@ async def test_workspaces_are_paged_searched_and_narrowed(desk):
     confined = OWNER.model_copy(update={"workspaces": ["ana", "zed"]})
     assert await listed(confined) == ["ana", "zed"]
     assert await listed(confined, name="Ana") == []
+
+
+async def test_a_watcher_is_woken_by_its_own_workspace_and_by_a_revocation(desk):
+    watched = desk.ledger.changes(at_least_every=60, workspace="ines")
+    await anext(watched)
+    woken = asyncio.ensure_future(anext(watched))
+    await send(desk, chat("I keep bees"), "bo")
+    page = await issue(desk)
+    assert not woken.done()
+    await send(desk, chat("I keep bees"), "ines")
+    await asyncio.wait_for(woken, 10)
+    await desk.ledger.write(tokens.revoke, page.id, OWNER)
+    await asyncio.wait_for(anext(watched), 10)
 
 
 def is_name(text):

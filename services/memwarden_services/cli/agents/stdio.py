@@ -10,7 +10,7 @@ from memwarden.db.copies import role_of
 from memwarden.errors import MemwardenError, Unauthorized
 from memwarden.model.access import Role
 from memwarden_services.cli.projects import SHARED, Project, reach_of
-from memwarden_services.cli.session import Session
+from memwarden_services.cli.session import Existing, Session
 from memwarden_services.launcher.background import ensure_running, service_url
 from memwarden_services.launcher.instance import Instance
 from memwarden_services.mcp.agent_tools import waiting_in
@@ -25,8 +25,8 @@ def serve(session: Session, projects: list[Project]) -> None:
     def connected() -> list[Reach]:
         token = session.given_token or session.agent_token()
         with Client(session.url, token) as client:
-            caller, names = client.whoami(), [each.name for each in client.workspaces()]
-        own, shared = reach_of(projects, session.data, lambda: names)
+            caller = client.whoami()
+            own, shared = reach_of(projects, session.data, lambda: Existing(client))
         own, shared = ([session.workspace if n == SHARED else n for n in x] for x in (own, shared))
         api = AsyncClient(session.url, token, workspace=own[0])
         others = filter(caller.may_enter, own[1:] + shared)

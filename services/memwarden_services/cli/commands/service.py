@@ -111,6 +111,8 @@ def _describe(found: ServiceStatus, url: str) -> None:
     say()
     headings = ("workspace", "policy", "memories", "waiting", "oldest")
     say_table(map(_row, found.workspaces), headings)
+    if found.more_workspaces:
+        say("There are more. See `memwarden workspaces`, or with --waiting, where something waits.")
 
 
 def _row(workspace: Workspace) -> tuple[str, ...]:
