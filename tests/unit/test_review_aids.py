@@ -98,3 +98,22 @@ def test_a_chain_of_near_misses_does_not_join_its_ends():
 )
 def test_a_draft_says_each_thing_once(texts, sentences):
     assert sum(text in clustering.draft(texts) for text in texts) == sentences
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "keywords"),
+    [
+        (
+            "The billing service uses port 9 unless DEBUG is set.",
+            "Billing service uses port 9",
+            "DEBUG billing service port",
+        ),
+        ("We chose Postgres because it has JSONB", "Chose Postgres", "JSONB Postgres"),
+        ("I never drink coffee after 3pm.", "Never drinks coffee after 3pm", "coffee drink"),
+        ("I'm not allergic to peanuts", "Not allergic to peanuts", "allergic peanuts"),
+        ("我住在北京。", "我住在北京", "我住在北京"),
+    ],
+)
+def test_a_title_is_a_headline_and_keywords_are_worth_searching_for(text, title, keywords):
+    proposed = metadata.propose(text, ClaimKind.FACT, [], [])
+    assert (proposed.title, set(proposed.keywords)) == (title, set(keywords.split()))

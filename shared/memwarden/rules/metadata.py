@@ -1,13 +1,12 @@
 """Propose a claim's metadata, and apply a reviewer's changes to it."""
 
-import re
 from collections.abc import Iterable
 
 from memwarden.model.claims import ClaimKind
-from memwarden.model.proposal import MAX_TITLE_CHARS, Metadata, MetadataEdit, Subtype
-from memwarden.rules.words import content_words, words
+from memwarden.model.proposal import Metadata, MetadataEdit, Subtype
+from memwarden.rules.headlines import keywords_of, title_of
+from memwarden.rules.words import words
 
-MAX_KEYWORDS = 8
 MAX_THEMES = 4
 MAX_ADDITIONS = 3
 _REPO_TAG = "repo:"
@@ -27,8 +26,8 @@ def propose(text: str, kind: ClaimKind, tags: list[str], known_repos: Iterable[s
     named = (repo for repo in known_repos if repo.casefold() in said)
     return Metadata(
         subtype=subtype_of(kind),
-        title=_title(text),
-        keywords=_keywords(text),
+        title=title_of(text),
+        keywords=keywords_of(text),
         tags=distinct(tags) or [kind.value],
         repo=next(tagged, None) or next(named, None),
     )
@@ -40,7 +39,7 @@ def subtype_of(kind: ClaimKind) -> Subtype:
 
 def reworded(metadata: Metadata, text: str) -> Metadata:
     """Title and keywords quote the claim, so they must not outlive words that were edited out."""
-    return metadata.model_copy(update={"title": _title(text), "keywords": _keywords(text)})
+    return metadata.model_copy(update={"title": title_of(text), "keywords": keywords_of(text)})
 
 
 def edited(metadata: Metadata, edit: MetadataEdit | None, intake_tags: list[str]) -> Metadata:
@@ -75,16 +74,3 @@ def distinct(terms: Iterable[str]) -> list[str]:
     for term in terms:
         firsts.setdefault(term.casefold(), term)
     return list(firsts.values())
-
-
-def _title(text: str) -> str:
-    line = " ".join(text.split()).rstrip(".")
-    if len(line) <= MAX_TITLE_CHARS:
-        return line
-    return line[: MAX_TITLE_CHARS - 1].rsplit(" ", 1)[0].rstrip(",;:") + "…"
-
-
-def _keywords(text: str) -> list[str]:
-    """Identifiers and names first: they are what a search will be for."""
-    terms = distinct(word.removesuffix("'s")[:60] for word in content_words(text))
-    return sorted(terms, key=lambda term: not re.search(r"[A-Z\d_./]", term))[:MAX_KEYWORDS]
