@@ -41,8 +41,8 @@ class Folder:
         if not (self.root / ".gitignore").exists():
             write_private(self.root / ".gitignore", _IGNORED)
 
-    def pages(self) -> set[str]:
-        found = (path for pattern in layout.PATTERNS for path in self.root.glob(pattern))
+    def pages(self, patterns: tuple[str, ...] = layout.PATTERNS) -> set[str]:
+        found = (path for pattern in patterns for path in self.root.glob(pattern))
         return {path.relative_to(self.root).as_posix() for path in found}
 
     def missing(self, files: set[str]) -> set[str]:
@@ -69,7 +69,7 @@ class Folder:
     def write(self, file: str, content: str | None) -> bool:
         """With no content, remove it. False if it was edited, and so was left alone."""
         path = self.root / file
-        if self.edit_of(file) is not None:
+        if file.endswith(".md") and self.edit_of(file) is not None:
             return False
         if content is None:
             path.unlink(missing_ok=True)
@@ -77,6 +77,11 @@ class Folder:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_private(path, content)
         return True
+
+    def write_overviews(self, contents: dict[str, str]) -> set[str]:
+        """Any other overview goes. Returns the files that are now as they should be."""
+        files = {*contents, *self.pages(layout.OVERVIEWS)}
+        return {file for file in files if self.write(file, contents.get(file))}
 
     def set_aside(self, file: str, content: str) -> None:
         """Keep the file as its editor left it, since its layout and its headings are theirs too."""
@@ -99,7 +104,8 @@ class Folder:
         """Remove what we wrote and nobody has touched. Each page's checksum is the proof."""
         for file in (*self.pages(), layout.STATE):
             self.write(file, None)
-        for pattern in (*layout.PATTERNS, layout.STATE, _SET_ASIDE):
+        self.write_overviews({})
+        for pattern in (*layout.PATTERNS, *layout.OVERVIEWS, layout.STATE, _SET_ASIDE):
             for leftover in self.root.glob(f"{pattern}.[0-9]*.tmp"):
                 leftover.unlink()
         if log_too and (self.root / layout.AUDIT_LOG).exists() and self.last_logged():
@@ -112,6 +118,8 @@ class Folder:
     def others(self) -> Iterator[tuple[str, str]]:
         """The owner's own files, with their text."""
         ours = {*self.pages(), *self.edited_or_set_aside(), layout.STATE, layout.AUDIT_LOG}
+        overviews = self.pages(layout.OVERVIEWS)
+        ours |= {each for each in overviews if not (each.endswith(".md") and self.edit_of(each))}
         for folder, inner, names in os.walk(self.root):
             inner[:] = set(inner) - {".git"}
             for path in (Path(folder, name) for name in names):

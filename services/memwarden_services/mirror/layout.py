@@ -17,7 +17,11 @@ INDEX = "memory/graph/index.md"
 AUDIT_LOG = "memory/meta/audit.log"
 _EPISODES, _ENTITIES = "memory/episodes", "memory/graph/entities"
 _PROCEDURES, _VAULT = "memory/procedures", "memory/vault"
+SCHEMA, GRAPH = "memory/ontology/schema.yaml", "memory/ontology/graph.jsonl"
+RELATIONS, REFLECTIONS = "memory/graph/relations.md", "memory/meta/reflection-log.md"
+PALACES = "memory/palaces"
 
+OVERVIEWS = (SCHEMA, GRAPH, RELATIONS, REFLECTIONS, f"{PALACES}/pal_*.md")
 ALWAYS = (CORE, IDENTITY, SOUL, INDEX)
 PATTERNS = (
     *ALWAYS,
@@ -108,7 +112,13 @@ def state_page(states: list[WorkingState]) -> Page:
 
 def is_ours(file: str) -> bool:
     """Whether the mirror writes a file of that name."""
-    return any(fnmatchcase(file, pattern) for pattern in (*PATTERNS, AUDIT_LOG, ".gitignore"))
+    return any(
+        fnmatchcase(file, pattern) for pattern in (*PATTERNS, *OVERVIEWS, AUDIT_LOG, ".gitignore")
+    )
+
+
+def is_overview(file: str) -> bool:
+    return any(fnmatchcase(file, pattern) for pattern in OVERVIEWS)
 
 
 def entity_of(file: str) -> str | None:

@@ -1,6 +1,7 @@
 """Keep every mirror in step, and make an erase reach all of them."""
 
 import asyncio
+import time
 from asyncio import to_thread
 from collections.abc import Callable
 from dataclasses import replace
@@ -20,7 +21,7 @@ from memwarden.model.mirror import RULES_FILES, MirrorNews
 from memwarden.rules.privacy import scrub, without_private
 from memwarden.rules.words import hash_text
 from memwarden.runtime.folder import write_private
-from memwarden_services.mirror import block, edits, layout, pages, queries
+from memwarden_services.mirror import block, edits, layout, overviews, pages, queries
 from memwarden_services.mirror.edits import Edit
 from memwarden_services.mirror.folder import Folder, is_quiet
 from memwarden_services.mirror.git import History, kept_histories, log_line
@@ -28,6 +29,8 @@ from memwarden_services.mirror.queries import Change
 from memwarden_services.working_state import routes as working_state
 
 _RETRY_SECONDS = 10
+_QUICK_SECONDS, _REST = 0.25, 20
+"""Overviews are made whole. If that is not quick, it rests so many times as long afterwards."""
 
 log = structlog.get_logger()
 
@@ -80,6 +83,8 @@ class Copy:
         """Out of date, but left alone because they were edited."""
         self._written: set[str] = set()
         self._taken: dict[tuple[str, str], list[str]] = {}
+        self._overviewed: int | None = None
+        self._rests_until = 0.0
 
     async def sync(self) -> None:
         unchecked: set[str] = set()
@@ -91,11 +96,13 @@ class Copy:
         while True:
             found, self._seen = await self._ledger.read(queries.since, self._workspace, self._seen)
             for change in found:
-                await self._apply(change, released)
+                await self._apply(change, released, is_last=change is found[-1])
                 released = set()
             if not found:
                 break
-        await self._catch_up(released | unchecked)
+        await self._catch_up(
+            {file for file in released | unchecked if not layout.is_overview(file)}
+        )
         working = await self._ledger.read(working_state.states_in, self._workspace)
         await to_thread(self._folder.write, layout.STATE, layout.state_page(working).render())
 
@@ -156,22 +163,33 @@ class Copy:
             after = memories[-1]["number"]
         return self._layout.files | await to_thread(self._folder.pages)
 
-    async def _apply(self, change: Change, files: set[str]) -> None:
+    async def _apply(self, change: Change, files: set[str], *, is_last: bool) -> None:
         if change.merges_entities:
             files = files | await self._reload()
         found = await self._ledger.read(queries.among, self._workspace, change.memory_ids)
         by_id = {memory["id"]: memory for memory in found}
         files = files.union(*(self._layout.update(i, by_id.get(i)) for i in change.memory_ids))
-        written = await self._write(files)
+        written = await self._write(files) | (await self._write_overviews() if is_last else set())
         await to_thread(self._folder.log, [log_line(event) for event in change.events])
         if self.git:
             await to_thread(self._history.record, change, [*written, layout.AUDIT_LOG])
 
     async def _catch_up(self, files: set[str]) -> None:
         others = {file for file in files if not file.endswith(".md")}
-        written = await self._write(files - others) | others
+        written = await self._write(files - others) | others | await self._write_overviews()
         if self.git and written:
             await to_thread(self._history.catch_up, written)
+
+    async def _write_overviews(self) -> set[str]:
+        latest = await self._ledger.read(overviews.latest_event, self._workspace)
+        if latest == self._overviewed or (started := time.monotonic()) < self._rests_until:
+            return set()
+        contents = await self._ledger.read(overviews.of, self._workspace)
+        written = await to_thread(self._folder.write_overviews, contents)
+        if (took := time.monotonic() - started) > _QUICK_SECONDS:
+            self._rests_until = time.monotonic() + took * _REST
+        self._overviewed = latest
+        return written
 
     async def _write(self, files: set[str]) -> set[str]:
         self._behind |= files

@@ -6,14 +6,13 @@ from memwarden.db.paging import Window
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, InvalidInput, NotFound
 from memwarden.language.protocols import Embedder
-from memwarden.ledger import claims, commits, workspaces
+from memwarden.ledger import claims, workspaces
 from memwarden.ledger.journal import Author, deciding
 from memwarden.model.access import Caller
 from memwarden.model.base import explain
 from memwarden.model.decision import Action, MemoryDecision
 from memwarden.model.events import EventType
-from memwarden.model.ids import proposal_id_of, random_id
-from memwarden.model.lifecycle import ClaimState
+from memwarden.model.ids import random_id
 from memwarden.model.memory import Memory
 from memwarden.model.palace import Palace, PalaceChanged, Placement, Plan, Room, Stop, Walk
 from memwarden_services.memories import queries
@@ -69,7 +68,7 @@ def place(
     if name and not any(_same(name, room["name"]) for room in rooms):
         rooms.append(Room(name=name).model_dump())
     for room in rooms:
-        others = [i for i in room["memory_ids"] if memory_id not in (i, _successor(tx, i))]
+        others = [i for i in room["memory_ids"] if memory_id not in (i, claims.successor(tx, i))]
         room["memory_ids"] = [*others, memory_id] if name and _same(name, room["name"]) else others
     try:
         plan = Plan.model_validate({"name": palace.name, "rooms": rooms, "paths": palace.paths})
@@ -93,7 +92,7 @@ def walk(
     """Current memories only, and each in the first room that has it."""
     palace = get(db, workspace, reference)
     placed = {
-        room.name: [found for each in room.memory_ids if (found := _successor(db, each))]
+        room.name: [found for each in room.memory_ids if (found := claims.successor(db, each))]
         for room in palace.rooms
     }
     taken = {memory_id for ids in placed.values() for memory_id in ids}
@@ -118,18 +117,6 @@ def _along(palace: Palace, path: str | None) -> list[Room]:
         if _same(route.name, path):
             return [rooms[name.casefold()] for name in route.rooms]
     raise NotFound("The palace has no path with that name.")
-
-
-def _successor(db: Snapshot, memory_id: str) -> str | None:
-    """The current memory that this one is or has become, so that a room keeps up with changes."""
-    seen: set[str] = set()
-    while memory_id not in seen and (claim := claims.find(db, proposal_id_of(memory_id))):
-        seen.add(memory_id)
-        claim = claims.original(db, claim)
-        if claim["state"] != ClaimState.PAST:
-            return str(claim["memory_id"]) if claim["state"] == ClaimState.LIVE else None
-        memory_id = commits.memory_row(db, claim["memory_id"])["superseded_by"] or memory_id
-    return None
 
 
 def _adopt(

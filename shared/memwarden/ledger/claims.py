@@ -117,6 +117,19 @@ def original(db: Snapshot, claim: ClaimRow) -> ClaimRow:
     return claim
 
 
+def successor(db: Snapshot, memory_id: str) -> str | None:
+    """The current memory that this one is or has become."""
+    seen: set[str] = set()
+    while memory_id not in seen and (claim := find(db, proposal_id_of(memory_id))):
+        seen.add(memory_id)
+        claim = original(db, claim)
+        if claim["state"] != ClaimState.PAST:
+            return str(claim["memory_id"]) if claim["state"] == ClaimState.LIVE else None
+        query = "SELECT superseded_by FROM memories WHERE id = :id"
+        memory_id = db.value(query, id=claim["memory_id"]) or memory_id
+    return None
+
+
 def supporters(db: Snapshot, proposal_id: str) -> list[Supporter]:
     """A proposal and all that were merged into it."""
     return db.select(

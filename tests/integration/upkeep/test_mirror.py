@@ -15,6 +15,7 @@ from memwarden.ledger.journal import Author
 from memwarden.model.claims import Relation
 from memwarden.model.decision import Action, DecidedBy, DecisionOptions
 from memwarden.model.erasure import Erasable
+from memwarden.model.palace import Plan
 from memwarden.model.state import WorkingState
 from memwarden_services.decider import decisions
 from memwarden_services.erasure import erase as erasure
@@ -24,6 +25,8 @@ from memwarden_services.erasure.routes import remains_of
 from memwarden_services.memories import forgetting
 from memwarden_services.mirror import block, pages, queries
 from memwarden_services.mirror.service import Mirrors
+from memwarden_services.palaces import palaces
+from memwarden_services.upkeep import runs
 from memwarden_services.working_state import routes
 from tests.support.desk import OWNER
 from tests.support.erasing import SECRET, holding
@@ -339,3 +342,26 @@ async def test_a_line_can_be_the_first_thing_that_a_workspace_holds(desk, vault)
     await desk.decide(proposal, "APPROVE")
     await vault.sync()
     assert "- Never book early flights ^mem-" in vault.read("MEMORY.md")
+
+
+async def test_the_graph_palaces_and_reflections_are_mirrored_and_erased(desk, vault):
+    secret = await desk.believe("Quillfern keeps the locker", claim={"entity": "Quillfern"})
+    rooms = [{"name": "Hall", "memory_ids": [secret.claim_id]}]
+    author, house = Author.person(OWNER), Plan(name="House", rooms=rooms)
+    built = await desk.ledger.write(palaces.build, "default", author, house)
+    run = await desk.ledger.write(runs.request, "default", "reflection", "me", dry_run=False)
+    finding = {"kind": "pattern", "memory_ids": [], "proposal_id": (await desk.say("I nap")).id}
+    await desk.ledger.write(runs.finish, run, {"read": 3, "findings": [finding]})
+    await vault.sync()
+
+    assert "Person" in yaml.safe_load(vault.read("memory/ontology/schema.yaml"))["types"]
+    graph = [json.loads(line) for line in vault.read("memory/ontology/graph.jsonl").splitlines()]
+    assert "Quillfern" in [line["entity"]["name"] for line in graph if "entity" in line]
+    assert f"memory/palaces/{built.palace.id}.md" in vault.holding("keeps the locker")
+    assert ("waiting" in vault.read("memory/meta/reflection-log.md"), vault.holding("I nap")) == (
+        True,
+        [],
+    )
+    assert vault.git("status", "--porcelain") == ""
+    assert await vault.erase("memory", secret.claim_id) == []
+    assert "Quillfern" not in vault.read("memory/ontology/graph.jsonl") + vault.git("log", "-p")
