@@ -63,8 +63,8 @@ class _Clock:
         return range(self.today.year - 2, self.today.year + 2)
 
 
-_MONTHS = word_list("jan feb mar apr may jun jul aug sep oct nov dec")
-_WEEKDAYS = word_list("monday tuesday wednesday thursday friday saturday sunday")
+MONTHS = word_list("jan feb mar apr may jun jul aug sep oct nov dec")
+WEEKDAYS = word_list("monday tuesday wednesday thursday friday saturday sunday")
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _COUNTS = NUMBER_WORDS | {"a": 1, "an": 1, "a couple": 2, "a couple of": 2, "a few": 3, "few": 3}
 _DAYS_AWAY = {
@@ -134,7 +134,7 @@ def _shifted(today: date, unit: str, count: int) -> Period:
 
 def _month_number(match: re.Match[str]) -> int:
     month = match["month"].lower()
-    return int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
+    return int(month) if month.isdigit() else MONTHS.index(month[:3]) + 1
 
 
 def _count(match: re.Match[str]) -> int:
@@ -177,7 +177,7 @@ def _season(match: re.Match[str], clock: _Clock) -> Period:
 def _weekday(match: re.Match[str], clock: _Clock) -> Period:
     name = match["weekday"].lower()
     first = _shifted(clock.today, "week", -2).start
-    first += timedelta(days=5 if name == "weekend" else _WEEKDAYS.index(name))
+    first += timedelta(days=5 if name == "weekend" else WEEKDAYS.index(name))
     starts = [first + timedelta(weeks=week) for week in range(5)]
     length = timedelta(days=1 if name == "weekend" else 0)
     return clock.choose(match["which"], [Period(start, start + length, "day") for start in starts])
@@ -231,7 +231,7 @@ _RULES: tuple[tuple[str, Callable[[re.Match[str], _Clock], Period]], ...] = (
     (rf"{_WHICH}{_SEASON}", _season),
     (rf"(?:(?<=since )|(?<=until )|(?<=since the )|(?<=until the )){_SEASON}", _season),
     (rf"(?<=\bfor the ){_SEASON}(?! (?!and |but |to |with )\w)", _season),
-    (rf"{_NOT_A_HABIT}{_WHICH}?(?P<weekday>{'|'.join(_WEEKDAYS)}|weekend)", _weekday),
+    (rf"{_NOT_A_HABIT}{_WHICH}?(?P<weekday>{'|'.join(WEEKDAYS)}|weekend)", _weekday),
     (rf"{'|'.join(_DAYS_AWAY)}|today|tonight|this (?:morning|afternoon|evening)", _near_day),
     (rf"{_WHICH}(?P<unit>week|month|year)", _near_unit),
     (r"(?:(?<=end of )|(?<=rest of ))(?P<which>the) (?P<unit>week|month|year)", _near_unit),

@@ -12,11 +12,18 @@ _ABBREVIATIONS = word_set("""
     inc ltd corp bros dept univ assn ave blvd rd ln st mt ft apt ste nr tel ext fig vol pp ver
     jan feb apr jun jul aug sep sept oct nov dec tue tues thu thur thurs fri appt govt misc avg
     tbsp tsp oz lb lbs hr hrs yr yrs wk wks bzw ggf inkl usw sra srta dra avda mme mlle ул др руб
+    evtl vgl sog bspw str hr ud uds aprox pág dña sres av ing lic sig dott avv ecc env тыс млн кв
+    гг напр проф см стр им
 """)
-_STOP = re.compile(r"""(?<![.!?…؟।])[.!?…؟।]++["'”’)\]]*+(?=\s|$)|[。！？]++|\n""")
+_STOP = re.compile(
+    r"""(?<![.!?…؟।])[.!?…؟।]++["'”’)\]]*+(?=\s|$)|[。！？]++[」』”）]*+|[!?]++(?=[ぁ-ヿ\u3400-\u9fff])|\n"""
+)
 _LAST_WORD = re.compile(r"(?<![\w'’.-])[\w.]+\Z")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]|[A-Z][a-z]?\.[A-Z][a-z]{0,3}|[A-ZА-Яа-я]")
 _LIST_NUMBER = re.compile(r"(?:\A|\n)[ \t]*\d{1,3}\Z")
+_GERMAN_MONTH = re.compile(
+    r" (?:Januar|Februar|März|April|Mai|Ju[nl]i|August|Oktober|\w{3,5}ember)\b"
+)
 _OPENS_QUESTION = re.compile(
     r"(?:wh(?:at|o|ere|en|ich|y|ose)s?|how|(?:do|did|are|were|have|can|would) (?:you|u)|tell me)\b",
     re.IGNORECASE,
@@ -52,6 +59,8 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
     if _LIST_NUMBER.search(text, *before):
         return False
     word = last[0] if (last := _LAST_WORD.search(text, *before)) else ""
+    if word.isdigit() and len(word) < 3 and _GERMAN_MONTH.match(text, stop.end()):
+        return False
     if word.lower() in ("no", "max", "min"):
         return not text[stop.end() + 1 : stop.end() + 2].isdigit()
     return not (word.lower() in _ABBREVIATIONS or _INITIALS.fullmatch(word))
@@ -77,7 +86,7 @@ def stripped(text: str, span: Span) -> Span:
 def last_question(text: str) -> str | None:
     """The last thing that a turn asks, which is what a short reply answers."""
     sentences = [text[start:end] for start, end in sentence_spans(text)]
-    asked = [sentence for sentence in sentences if sentence.rstrip("!\"'”’)").endswith("?")]
+    asked = [sentence for sentence in sentences if sentence.rstrip("!\"'”’)").endswith(("?", "？"))]
     if asked:
         return asked[-1]
     if sentences and _OPENS_QUESTION.match(sentences[-1]) and not sentences[-1].endswith("!"):
@@ -100,6 +109,6 @@ def trimmed(text: str, span: Span) -> Span:
     piece = text[span[0] : span[1]]
     lead = _LEADING_MARKS.match(piece)
     start = span[0] + (lead.end() if lead else 0)
-    end = span[0] + len(piece.rstrip(" \t\r\n.,;:!?…-–—"))
+    end = span[0] + len(piece.rstrip(" \t\r\n.,;:!?…-–—。，、；：！？\xa0"))
     tail = _PART_OF_WORD.match(text, end)
     return start, max(start, tail.end() if tail else end)

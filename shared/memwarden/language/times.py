@@ -4,6 +4,7 @@ import re
 from datetime import UTC, date, datetime, time, timedelta
 
 from memwarden.language.periods import AMOUNT, Period, Tense, find_periods, length_of
+from memwarden.language.time_words import in_english
 from memwarden.language.words import NEGATION, is_past
 from memwarden.model.claims import TemporalContext
 
@@ -58,8 +59,12 @@ _NOT_YET = re.compile(
 )
 
 
-def temporal_context(text: str, said_at: datetime | None) -> TemporalContext:
-    """Without `said_at`, only dates that name their year are known."""
+def temporal_context(text: str, said_at: datetime | None, *, past: bool = False) -> TemporalContext:
+    """Without `said_at`, only dates that name their year are known.
+
+    `past` is for text that is not in English, whose tense the grammar cannot tell.
+    """
+    text = in_english(text, past=past)
     periods = _periods(text, said_at)
     if not periods:
         return TemporalContext()
@@ -78,6 +83,7 @@ def valid_until(text: str, said_at: datetime | None) -> datetime | None:
     """The end of the last day of "away until June", or of "on crutches for six weeks"."""
     if said_at is None:
         return None
+    text = in_english(text)
     periods = _periods(text, said_at)
     try:
         last = _stated_end(text, periods) or _end_of_length(text, periods, said_at.date())
