@@ -11,6 +11,35 @@ _THIS = (
     r"|what (?:follows|i(?:'m about to| am about to| just)? (?:say|said|tell you|told you)))"
 )
 _MEMORY = r"(?:(?:your|the|my) )?(?:long-term )?memor(?:y|ies)"
+_SOFTENERS = (
+    r"pero|por ?favor|porfa|aber|bitte|mais|stp|svp|s'il (?:te|vous) plaît|mas|ma|per favore|но|а"
+    r"|только|пожалуйста|y|und|et|e|и"
+)
+_SPACED = (
+    r"no (?:lo )?(?:guardes?|recuerdes?|memorices|almacenes|registres|anotes)"
+    r"(?: (?:es[t]?o|nada de es[t]?o|este mensaje|lo siguiente)|(?<=lo guardes)|(?<=lo recuerdes))"
+    r"(?: en (?:tu|la) memoria)?|no quiero que (?:guardes|recuerdes) es[t]?o"
+    r"|(?:speicher|merk|notier)e?(?: dir)? (?:das|dies|diese nachricht|folgendes)(?: hier)?"
+    r"(?: bitte)? nicht(?: ab)?|(?:das |dies )?(?:bitte )?nicht (?:speichern|merken|notieren)"
+    r"|(?:ne )?(?:retiens|retenez|mémorisez?|garde|sauvegarde|note|n'enregistrez?|enregistrez?) pas"
+    r" (?:ça|ca|ceci|cela|ce message|ce qui suit)(?: en mémoire)?"
+    r"|n[ãa]o (?:guarde|salve|memorize|registre|grave|anote|lembre|guarda|salva)s? "
+    r"(?:d?is[st]o|es[st]a mensagem)(?: na (?:sua )?memória)?"
+    r"|non (?:salvare|ricordare|memorizzare|registrare) (?:questo(?: messaggio)?|questa cosa|ciò)"
+    r"|non (?:salvar|ricordar|memorizzar)lo|onthoud dit niet"
+    r"|(?:это )?не (?:запоминай|сохраняй|записывай)(?:те)?(?: это(?:го| сообщение)?)?"
+    r"|(?:это )?не для (?:записи|протокола)"
+)
+_UNSPACED = (
+    r"(?:不要|别|別|不用|请勿|請勿)(?:记住|記住|保存|记录|記錄|记下|存储|储存|记)"
+    r"(?:这|這|以下|下面)(?:[个個条條句段些]|件事)?(?:话|話|消息|信息|内容|事)?(?!\w)"
+    r"|[这這](?:[个個条條句段些]|件事)?(?:话|話|消息|信息|内容|事)?请?(?:不要|别|別|不用)"
+    r"(?:记住|記住|保存|记录|記錄|记下来?|记)(?!\w)"
+    r"|(?:これ|この(?:こと|話|メッセージ|内容)|今の話?)[はを]、?(?:覚え|記憶し|保存し|記録し)"
+    r"(?:ないで|なくていい)|オフレコ(?:で|だ)"
+    r"|(?:이건|이거|이것은|이걸|이 (?:내용|얘기|이야기|메시지)[은는을를]?)"
+    r" ?(?:저장|기억|기록)하지 ?[마말]"
+)
 # An imperative, and of the message itself: "I don't remember this" and "don't save this file"
 # are neither.
 REQUEST = (
@@ -22,11 +51,9 @@ REQUEST = (
     r"|(?:(?:th(?:is|at)|the following)(?: is|'s| was| stays)(?: all)? )?(?:strictly |just )?"
     r"(?:off[ -]the[ -]record|not for the record|not to be (?:saved|stored|remembered|recorded))"
     r"|forget (?:that )?i (?:ever )?(?:said|told you|mentioned) this"
-    r"|no (?:guardes|recuerdes) esto|não (?:guarde|salve)s? is[st]o|non (?:salvare|ricordare) "
-    r"questo|ne (?:retiens|mémorise|enregistre) pas (?:ça|ceci|cela)|onthoud dit niet"
-    r"|(?:speichere?|merke? dir) das(?: bitte)? nicht|не (?:запоминай|сохраняй) это"
     r")(?= *+(?:$|[^\w ']|(?:but|please|pls|though|ok|okay|because|since|as|i|my|we|our)\b))"
-    r"|(?:不要|别)(?:记住|保存|记录)这|これは(?:覚え|記憶し|保存し)ないで"
+    rf"|(?:^|[\n.!?,;:(\[—–¡-]|\b(?:{_SOFTENERS})\b) {{0,4}}(?:{_SPACED})"
+    rf"(?= *+(?:$|[^\w ']|(?:{_SOFTENERS})\b))|{_UNSPACED}"
 )
 
 

@@ -27,6 +27,8 @@ _MID_SENTENCE = re.compile(r"[\w,:][a-z,.!?]")
 
 _LOOKS_BACK = re.compile(r"(?i)\b(?:that|above|last|said|told)\b")
 _BARE_REQUEST_WORDS = 2
+# In scripts without spaces, two characters count as a word.
+_WORD = re.compile(r"[^\W\u3000-\ud7af]+|\w\w?")
 
 
 def scrub(value: T) -> T:
@@ -83,7 +85,7 @@ class TurnScrubber:
         if (request := _REQUEST.search(plain)) is None:
             return announced
         rest = plain[: request.start()] + plain[request.end() :]
-        if rest.isascii() and len(re.findall(r"\w+", rest)) <= _BARE_REQUEST_WORDS:
+        if len(re.findall(_WORD, rest)) <= _BARE_REQUEST_WORDS:
             if not _LOOKS_BACK.search(request[0]):
                 self._drop_next = True
             else:

@@ -9,6 +9,8 @@ import re
 import string
 from collections.abc import Callable, Iterator
 
+from memwarden.rules import foreign_secrets
+
 REDACTED = "[REDACTED]"
 
 _Span = tuple[int, int]
@@ -82,7 +84,7 @@ _PLACEHOLDER = re.compile(
 _LOGIN = (
     r"pass ?(?:word|code)|passwd|pwd?|(?:wi-?fi|wpa2?|network) key|secret word"
     r"|security answer|answer to (?:my|the) security question"
-    r"|\w{0,12}passwort|kennwort|contraseña|mot de passe|senha|wachtwoord|lösenord|hasło|пароль"
+    r"|wachtwoord|lösenord|hasło"
 )
 _PHRASE = r"(?:pass ?|(?:seed|recovery|secret|mnemonic) )phrase|(?:seed|recovery) words"
 _LOCK = (
@@ -102,7 +104,7 @@ _NUMBER = (
     r"|(?:tax|taxpayer|student|employee|patient|voter) id(?: number)?"
     r"|driv(?:er['’]?s?|ing) licen[cs]e(?: number| no\.?| ?#)?"
     r"|(?:passport|identity|identification|id card|personal id|my id|tax|tax file|ni|nhs|medicare"
-    r"|account|routing|card|licen[cs]e)(?: number| no\.?| ?#)|passport|身份证号码?"
+    r"|account|routing|card|licen[cs]e)(?: number| no\.?| ?#)|passport"
 )
 _CREDENTIAL = (
     r"(?:api|access|auth|bearer|secret|client|licen[cs]e|private|encryption|signing|recovery)"
@@ -112,8 +114,8 @@ _CREDENTIAL = (
 _STATEMENT = re.compile(
     rf"(?i)\b(?:(?P<phrase>{_PHRASE})|(?P<password>{_LOGIN})|(?P<code>{_CODE})"
     rf"|(?P<number>{_NUMBER})|(?P<credential>{_CREDENTIAL})|key|token|secret)(?:\b|(?<=[.#]))"
-    r"(?:(?: (?:for|to|on|of|at|in|i|we|du|de|del|für)(?: [^\s,;:]{1,64}+){1,5}?|,[^,\n]{1,30}+,)?"
-    r"(?P<link>(?:'s|’s| is| was| are| will be| to| as| ist| lautet| es| est| é| är| —| -)"
+    r"(?:(?: (?:for|to|on|of|at|in|i|we)(?: [^\s,;:]{1,64}+){1,5}?|,[^,\n]{1,30}+,)?"
+    r"(?P<link>(?:'s|’s| is| was| are| will be| to| as| är| —| -)"
     r"(?: now| still| just| simply| actually| literally| always| currently)?"
     r"(?: (?:been )?(?:set|changed|reset) to)?:?| has been \w{1,9} to| changed to| ?[:=]))?"
     r"(?:\s{1,8}+|(?<=[:#])(?=\d))"
@@ -128,7 +130,6 @@ _OTHER_ORDERS = re.compile(
     rf"|\b(?:{_LOCK}) (?:opens|unlocks|disarms) with (?P<opener>{_KEYED})"
     rf"|\b(?:use|type|enter|dial|(?:key|punch) in) (?P<keyed>{_KEYED}) to {_UNLOCKING}"
     rf"|\bto {_UNLOCKING},? (?:use|type|enter|dial|(?:key|punch) in) (?P<after>{_KEYED})"
-    r"|(?:密码|パスワード|暗証番号|身份证号码?)[是为は:：] ?(?P<unspaced>[!-~]{3,64}+)"
 )
 _CHANGING = re.compile(r"(?i)\b(?:chang|(?:re)?set|updat|switch)")
 _DIGIT = r"(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)\b"
@@ -168,7 +169,7 @@ _STATE = re.compile(
     r"|yours|enough|better|stronger|longer|shorter|similar|identical|annoying|below|above|required"
     r"|needed|elsewhere|sensitive|leaked|compromised|stored|saved|hashed|encrypted|rotated|revoked"
     r"|shared|locked|disabled|enabled|rejected|accepted|updated|unchanged|exposed|protected|masked"
-    r"|generated|hard-?coded|(?:un)?available|(?:un)?defined|outdated|terrible|read-only|falsch)"
+    r"|generated|hard-?coded|(?:un)?available|(?:un)?defined|outdated|terrible|read-only)"
 )
 _VAULTS = re.compile(r"(?i)1password|lastpass|keepass(?:xc)?|nordpass")
 
@@ -374,6 +375,7 @@ _FINDERS: tuple[Callable[[str], Iterator[_Span]], ...] = (
     _assigned_values,
     _stated_values,
     _values_in_other_orders,
+    foreign_secrets.named_values,
     _card_numbers,
     _random_strings,
 )
