@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from memwarden.language.sentences import sentence_spans
+from memwarden.language.time_words import in_english
 from memwarden_services.recall import terms, when
 
 MAX_TERMS = 32
@@ -49,9 +50,14 @@ def parts_of(text: str) -> list[str]:
     return list(dict.fromkeys(parts))
 
 
-def parse(text: str, today: date, has_spoken: Callable[[str], bool]) -> Query:
-    days, rest = when.asked_in(text, today) if len(text) <= _LONG else ([], text)
-    sought = dict(list(terms.sought(rest).items())[:_MOST_READ])
+def parse(
+    text: str,
+    today: date,
+    has_spoken: Callable[[str], bool],
+    is_known: Callable[[str], bool] = lambda _: False,
+) -> Query:
+    days, rest = _days_and_rest(text, today) if len(text) <= _LONG else ([], text)
+    sought = dict(list(terms.sought(rest, is_known).items())[:_MOST_READ])
     speakers = {term: word for term, word in sought.items() if has_spoken(term)}
     words = {term: word for term, word in sought.items() if term not in speakers}
     topics = words.keys() - _FRAMING - (_FRAMING_A_TIME if days else set())
@@ -65,6 +71,12 @@ def parse(text: str, today: date, has_spoken: Callable[[str], bool]) -> Query:
         only_who_or_when=bool(speakers or days) and not topics,
         reworded=_NAME.sub(lambda found: _pronoun(found, speakers), own_voice),
     )
+
+
+def _days_and_rest(text: str, today: date) -> tuple[list[when.Days], str]:
+    english = in_english(text)
+    days, rest = when.asked_in(english, today)
+    return days, rest if english == text else text
 
 
 def _pronoun(found: re.Match[str], speakers: dict[str, str]) -> str:

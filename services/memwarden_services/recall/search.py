@@ -81,14 +81,15 @@ def _ranked(
     query = parse(
         text,
         workspaces.local_time(db, workspace, db.now).date(),
-        lambda term: _has_spoken(db, workspace, term),
+        lambda term: _is_known(db, workspace, terms.as_speaker(term)),
+        lambda term: _is_known(db, workspace, term),
     )
     finder = Finder(db, scope, query, meaning_of(query.reworded, model) if model else None)
     return query, ranking.rank(finder.sought, *finder.gather(depth))
 
 
-def _has_spoken(db: Snapshot, workspace: str, term: str) -> bool:
-    return bool(word_index.frequency(db, word_index.token(workspace, terms.as_speaker(term)), 1))
+def _is_known(db: Snapshot, workspace: str, term: str) -> bool:
+    return bool(word_index.frequency(db, word_index.token(workspace, term), 1))
 
 
 def _hits(

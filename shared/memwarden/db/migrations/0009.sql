@@ -237,3 +237,7 @@ ALTER TABLE import_inputs ADD COLUMN parent_id TEXT;
 CREATE INDEX imports_by_parent ON imports (parent_id, workspace) WHERE parent_id IS NOT NULL;
 CREATE INDEX import_inputs_by_parent ON import_inputs (parent_id) WHERE parent_id IS NOT NULL;
 CREATE INDEX proposals_dropped ON proposals (dropped_by) WHERE dropped_by IS NOT NULL;
+
+-- Words in other languages than English now have stems.
+INSERT INTO unindexed_memories SELECT number FROM memories;
+INSERT INTO unindexed_turns SELECT rowid FROM turn_words;
