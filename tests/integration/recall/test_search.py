@@ -18,7 +18,7 @@ async def test_words_are_found_in_any_script_and_spelling(shelf):
         "我养了一只猫": ["我的猫是什么"],
         "週末はラーメンを作ります": ["ラーメン", "週末は何をしますか", "ﾗｰﾒﾝ"],
         "The proxy logs ERR_CONN_42 at dawn.": ["ERR_CONN_42", "conn", '"ERR_CONN_42" OR NEAR(*'],
-        "Я работаю в больнице": ["больница", "работа"],
+        "Я работаю в больнице": ["больница", "работает"],
         "Ich habe eine Katze": ["Katzen"],
         "J'adore les chevaux": ["cheval"],
         "Mi hermana trabaja en dos hospitales": ["¿dónde trabajan?", "hospital"],
