@@ -3,7 +3,7 @@
     python -m tests.benchmarks.speed --data PATH [--keep FOLDER] [--sizes 10000 100000]
 
 PATH holds `locomo/conversations.json`. With --keep, vectors, filled ledgers and mem0's
-environment are reused. `docs/performance.md` describes each measure.
+environment are reused. `docs/measurements.md` describes each measure.
 """
 
 import argparse
