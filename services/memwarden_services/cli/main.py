@@ -16,6 +16,9 @@ def main() -> None:
     # httpx would load rich, click and pygments for a command line of its own.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 
+    # Pydantic would read every installed package's metadata in search of plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+
     from memwarden_services.cli.program import run
 
     sys.exit(run(arguments))

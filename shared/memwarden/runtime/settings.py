@@ -1,12 +1,12 @@
 """Configuration, read from `MEMWARDEN_*` environment variables."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated
 
 import platformdirs
-from pydantic import AfterValidator, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError
 
 from memwarden.errors import StartupError
 from memwarden.model.access import Policy
@@ -25,8 +25,18 @@ def _origins(given: str) -> str:
     return " ".join(origins)
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="MEMWARDEN_", env_ignore_empty=True)
+class Settings(BaseModel):
+    """What is not given is read from the environment, where an empty value counts as unset."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    # pydantic-settings would do this, and add a quarter to the time of every command.
+    def __init__(self, **given: object) -> None:
+        variables = {name.upper(): value for name, value in os.environ.items() if value}
+        named = ((name, f"MEMWARDEN_{name.upper()}") for name in type(self).model_fields)
+        super().__init__(
+            **{name: variables[key] for name, key in named if key in variables} | given
+        )
 
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("memwarden"))
     cache_dir: Path = Field(default_factory=lambda: platformdirs.user_cache_path("memwarden"))
