@@ -17,7 +17,7 @@ from memwarden.model.proposal import SYSTEM_PERSPECTIVE, SourceKind
 from memwarden.model.submission import Origin, Passage
 from memwarden.rules.passages import Intake
 from memwarden_services.erasure import forgotten
-from memwarden_services.imports import inputs, per_user, phases, restoring
+from memwarden_services.imports import deletions, inputs, per_user, phases, restoring
 from memwarden_services.imports.preparation import Part, Reading, is_context
 from memwarden_services.imports.readers import limits
 
@@ -65,6 +65,9 @@ def record(tx: Transaction, import_id: str, reading: Reading) -> bool:
 def end(tx: Transaction, import_id: str) -> None:
     if row := phases.during(tx, import_id, Phase.READING):
         inputs.drop_mended(tx, row)
+        for file in inputs.of(tx, import_id):
+            if file["synced"] and file["state"] == "read":
+                deletions.ask_to_forget(tx, row, file)
         await_extraction(tx, import_id)
 
 
@@ -158,13 +161,13 @@ def _take(tx: Transaction, row: ImportRow, file: ImportInputRow, part: Part, tal
 
 
 def _is_new(
-    db: Snapshot, row: ImportRow, file: ImportInputRow, passage: Passage, tally: _Tally
+    tx: Transaction, row: ImportRow, file: ImportInputRow, passage: Passage, tally: _Tally
 ) -> bool:
-    fingerprint = submissions.fingerprint(db, row["workspace"], passage)
-    if submissions.is_forgotten(db, fingerprint) or not passage.content.strip():
+    fingerprint = submissions.fingerprint(tx, row["workspace"], passage)
+    if submissions.is_forgotten(tx, fingerprint) or not passage.content.strip():
         tally.skipped["erased_before"] += 1
         return False
-    holders = db.rows(
+    holders = tx.rows(
         """
         SELECT s.import_id, max(julianday(t.said_at) IS julianday(:said_at)) AS same_time
         FROM turns AS t JOIN submissions AS s ON s.id = t.submission_id
@@ -179,12 +182,14 @@ def _is_new(
         said_at=passage.said_at.isoformat() if passage.said_at else None,
         import_id=row["id"],
     )
+    if holders and file["synced"]:
+        deletions.note_seen(tx, file, fingerprint)
     for holder in holders:
         if holder["import_id"] == row["id"]:
             # The same words on another day were said again, and that can be a change back.
             if holder["same_time"]:
                 return False
-        elif _counts_as_asked(db, holder["import_id"], file):
+        elif _counts_as_asked(tx, holder["import_id"], file):
             tally.count_known(holder["import_id"])
             return False
     return True
