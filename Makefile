@@ -4,13 +4,14 @@ BIN := .venv/bin
 # Only people who change web/ need Node: the built app is in the repository.
 NPM := $(shell command -v npm)
 NODE_MODULES := web/node_modules/.package-lock.json
+ASYNCAPI_PARSER := tests/asyncapi/node_modules/.package-lock.json
 
 .PHONY: run test setup lint format web browser
 
 run: setup
 	$(BIN)/memwarden up
 
-test: lint browser
+test: lint browser $(if $(NPM),$(ASYNCAPI_PARSER))
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: setup $(if $(NPM),$(NODE_MODULES))
@@ -42,5 +43,5 @@ $(UV):
 	$(PYTHON) -m venv .tools
 	.tools/bin/pip install --quiet uv
 
-$(NODE_MODULES): web/package-lock.json
-	cd web && npm ci --ignore-scripts --no-audit --no-fund
+%/node_modules/.package-lock.json: %/package-lock.json
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund

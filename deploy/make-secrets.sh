@@ -11,7 +11,7 @@ fi
 umask 077
 
 # NATS reads a variable as configuration, where a leading digit would start a number.
-for user in CORE WORKER PRODUCER; do
+for user in CORE WORKER PRODUCER FEED CHECKER; do
     echo "NATS_${user}_PASSWORD=p$(openssl rand -hex 24)"
 done > .env
 echo "NATS_STORE_KEY=k$(openssl rand -hex 32)" >> .env

@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, settings
 
 from memwarden_services.launcher.core import open_ledger
 from tests.support.desk import Clock, Desk
+from tests.support.events import assert_events_are_as_described
 from tests.support.product import running_product
 
 settings.register_profile(
@@ -20,6 +21,7 @@ def product(tmp_path_factory):
     """One running product for all tests that neither kill nor reconfigure it."""
     with running_product(tmp_path_factory.mktemp("product")) as running:
         yield running
+    assert_events_are_as_described(running.data_dir / "ledger.db")
 
 
 @pytest.fixture
@@ -33,3 +35,4 @@ async def desk(tmp_path):
     clock = Clock()
     async with open_ledger(tmp_path / "ledger.db", clock=clock) as ledger:
         yield await Desk.open(ledger, clock)
+    assert_events_are_as_described(ledger.path)

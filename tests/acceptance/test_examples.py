@@ -1,12 +1,9 @@
-"""The programs in examples/, run as their docstrings say, and the documents that they follow."""
+"""The programs in examples/, run as their docstrings say."""
 
 import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
-
-import jsonschema
-import pytest
 
 from memwarden.hosting.nats_server import producer_url
 from memwarden.runtime.folder import DataFolder
@@ -53,28 +50,3 @@ def test_a_chat_recalls_and_submits(api):
     lines = output_of(chat, "chat_loop.py", api.workspace, stdin="Where is the spare key?\n\n")
     assert "boiler room" in lines[0]
     assert len(chat.items("/api/ingests")) == 1
-
-
-def test_the_asyncapi_document_describes_real_messages(product, api):
-    document = product.http.get("/asyncapi.json").json()
-    assert {channel["address"] for channel in document["channels"].values()} == {
-        "memwarden.ingest.{workspace}",
-        "memwarden.events.{workspace}.{type}",
-        "memwarden.queue.{workspace}",
-        "memwarden.progress.{workspace}.{import}",
-    }
-
-    assert document["servers"]["broker"]["host"] == "{host}"
-
-    def check(channel, instance):
-        (reference,) = document["channels"][channel]["messages"].values()
-        message = document["components"]["messages"][reference["$ref"].rpartition("/")[2]]
-        jsonschema.validate(instance, message["payload"] | {"components": document["components"]})
-
-    api.set_policy("flow")
-    check("ingest", {"claims": [{"text": "I keep bees."}]})
-    check("events", api.events()[0])
-    with api.stream() as messages:
-        check("queue", next(messages))
-    with pytest.raises(jsonschema.ValidationError):
-        check("ingest", {"txet": "I keep bees."})

@@ -1,14 +1,11 @@
 """Whether the service is up, ready and keeping pace."""
 
-import re
+import asyncio
 from collections import Counter
-from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from faststream.nats import NatsBroker
-from faststream.specification import AsyncAPI
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from memwarden.db.paging import Window
@@ -17,6 +14,7 @@ from memwarden.hosting.core import Core
 from memwarden.http.context import AnyCaller
 from memwarden.ledger import work, workspaces
 from memwarden.model.health import MOST_LISTED, Readiness, ServiceStatus
+from memwarden_services.gateway.asyncapi import document
 
 router = APIRouter(tags=["health"])
 
@@ -42,25 +40,9 @@ async def metrics(request: Request) -> Response:
 
 
 @router.get("/asyncapi.json")
-async def asyncapi(request: Request) -> dict[str, Any]:
+async def asyncapi() -> dict[str, Any]:
     """The public NATS subjects. `/openapi.json` describes the HTTP API."""
-    return _document(request.app.state.core.bus.broker)
-
-
-@cache
-def _document(broker: NatsBroker) -> dict[str, Any]:
-    described = AsyncAPI(broker, title="memwarden", version=version("memwarden"))
-    document: dict[str, Any] = described.to_specification().to_jsonable()
-    # It needs no token, so it must not tell where the broker is, or how the core signs in there.
-    host = {"description": "`memwarden token --nats` prints the address."}
-    document["servers"] = {
-        "broker": {"host": "{host}", "protocol": "nats", "variables": {"host": host}}
-    }
-    document["components"].pop("securitySchemes", None)
-    for channel in document["channels"].values():
-        del channel["servers"]
-        channel["parameters"] = {name: {} for name in re.findall(r"{(\w+)}", channel["address"])}
-    return document
+    return await asyncio.to_thread(document)
 
 
 @router.get("/api/status")

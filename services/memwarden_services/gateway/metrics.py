@@ -35,9 +35,7 @@ _OPEN = "state IN ('due', 'released', 'parked')"
 def install(app: FastAPI, core: Core) -> None:
     """Call before the bus runs."""
     app.state.metrics = metrics = Metrics(core)
-    subscribe = core.bus.broker.subscriber(
-        subjects.ATTEMPTS, no_reply=True, include_in_schema=False
-    )
+    subscribe = core.bus.broker.subscriber(subjects.ATTEMPTS, no_reply=True)
     subscribe(metrics.count_attempts)
     app.add_middleware(Timed, metrics=metrics)
 

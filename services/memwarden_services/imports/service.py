@@ -34,9 +34,7 @@ _WATCH_PAUSE = 0.2
 log = structlog.get_logger()
 
 router = NatsRouter()
-updates = router.publisher(
-    PROGRESS, schema=Progress, title="progress", description="How far an import has got."
-)
+updates = router.publisher(PROGRESS, schema=Progress)
 
 
 class Runner:

@@ -69,7 +69,7 @@ async def _decode(message: NatsMessage) -> Submission:
             "The subject must end in a workspace's name, percent-encoded: a%2Eb for a.b."
         )
     if len(_message_id(message)) > MAX_MESSAGE_ID_CHARS:
-        raise InvalidInput(f"Nats-Msg-Id is longer than {MAX_MESSAGE_ID_CHARS} characters.")
+        raise InvalidInput(f"The message's id is longer than {MAX_MESSAGE_ID_CHARS} characters.")
     body = message.body.removeprefix(codecs.BOM_UTF8)
     try:
         # Pydantic's own parser refuses a whole body for half an emoji.
@@ -138,7 +138,7 @@ def _message_id(message: NatsMessage) -> str:
     """Without an id of the producer's own, its place in the stream tells a redelivery."""
     stored = message.raw_message.metadata
     fallback = f"stream-{stored.sequence.stream}-{stored.timestamp.timestamp()}"
-    return message.headers.get("Nats-Msg-Id") or fallback
+    return header(message, "Idempotency-Key") or header(message, "Nats-Msg-Id") or fallback
 
 
 async def _delete(message: NatsMessage, core: Core) -> None:

@@ -42,7 +42,7 @@ async def give_up(job: UpkeepJob, reason: str, ledger: Annotated[Ledger, Context
     await ledger.write_low_priority(runs.finish, job.id, {}, reason)
 
 
-router = NatsRouter(middlewares=[partial(Delivery, give_up=give_up)], include_in_schema=False)
+router = NatsRouter(middlewares=[partial(Delivery, give_up=give_up)])
 jobs = router.publisher(UPKEEP.subject, stream=WORK, schema=UpkeepJob)
 
 

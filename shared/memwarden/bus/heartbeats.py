@@ -28,7 +28,7 @@ async def send_heartbeats(bus: Bus, stage: Stage, problem: Callable[[], str | No
 class Workers:
     def __init__(self, bus: Bus) -> None:
         self._heard: dict[str, tuple[float, Heartbeat]] = {}
-        bus.broker.subscriber(HEARTBEATS, no_reply=True, include_in_schema=False)(self._hear)
+        bus.broker.subscriber(HEARTBEATS, no_reply=True)(self._hear)
 
     def alive(self, stage: Stage | None = None) -> list[Heartbeat]:
         cutoff = time.monotonic() - _GONE_AFTER

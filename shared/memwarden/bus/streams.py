@@ -13,6 +13,8 @@ from memwarden.runtime.settings import Settings
 
 DUPLICATE_WINDOW = 120.0
 """For so many seconds, a stream drops a message whose `Nats-Msg-Id` it has seen."""
+_SHORTEST_WINDOW = 0.1
+"""For ingest, where two workspaces may use one id. The ledger tells repeats, in each for good."""
 
 _MARK = "memwarden ledger "
 _DAY, _MIB = 24 * 3600.0, 2**20
@@ -113,7 +115,7 @@ def _streams(settings: Settings) -> list[tuple[StreamConfig, dict[str, Any]]]:
     )
     age = {"max_age": settings.nats_events_days * _DAY} if settings.nats_events_days else {}
     return [
-        (ingest, _size(settings.nats_ingest_mb)),
+        (ingest, _size(settings.nats_ingest_mb) | {"duplicate_window": _SHORTEST_WINDOW}),
         (work, _size(settings.nats_work_mb)),
         (events, _size(settings.nats_events_mb) | age),
     ]

@@ -10,13 +10,18 @@ from memwarden.model.names import name_in_subject, subject_token
 from memwarden.model.submission import Lane, Submission
 from memwarden.runtime.settings import load_settings
 
+
+def event_stream(prefix: str) -> str:
+    return f"{prefix.upper().replace('.', '_')}_EVENTS"
+
+
 PREFIX = load_settings().nats_prefix
 """Read on import, because a handler is bound to its subject where it is defined."""
 _STREAMS = PREFIX.upper().replace(".", "_")
 
 INGEST_STREAM = f"{_STREAMS}_INGEST"
 WORK_STREAM = f"{_STREAMS}_WORK"
-EVENT_STREAM = f"{_STREAMS}_EVENTS"
+EVENT_STREAM = event_stream(PREFIX)
 
 # Public, as is the intake's subject.
 EVENTS = f"{PREFIX}.events.{{workspace}}.{{type}}"
@@ -24,6 +29,8 @@ QUEUE_UPDATES = f"{PREFIX}.queue.{{workspace}}"
 PROGRESS = f"{PREFIX}.progress.{{workspace}}.{{import}}"
 DECISIONS = f"{PREFIX}.decide.{{workspace}}"
 CHECKS = f"{PREFIX}.check.{{workspace}}"
+CHECK_REPLIES = f"{PREFIX}.checked.{{workspace}}.{{type}}"
+"""Not an inbox of the core's, on which a checker could answer in JetStream's place."""
 
 # What workers ask of the ledger, and tell the core.
 RECORD_EXTRACTION = f"{PREFIX}.ledger.extracted"

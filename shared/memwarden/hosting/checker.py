@@ -1,7 +1,11 @@
 """Ask the operator's own checker about a claim, just before the gate takes its verdict."""
 
+import secrets
+
 import structlog
+from nats.aio.client import NO_RESPONDERS_STATUS
 from nats.errors import Error as NatsError
+from nats.errors import NoRespondersError
 
 from memwarden.bus import subjects
 from memwarden.bus.messages import ProposalMessage
@@ -44,12 +48,8 @@ def _card(db: Snapshot, proposal: ProposalMessage) -> MemoryProposal | None:
 
 
 async def _ask(core: Core, card: MemoryProposal) -> Hold | None:
-    subject = subjects.of(subjects.CHECKS, card.workspace)
     try:
-        reply = await core.bus.nats.request(
-            subject, card.model_dump_json().encode(), timeout=core.settings.checker_timeout
-        )
-        hold = Hold.model_validate_json(reply.data)
+        hold = Hold.model_validate_json(await _request(core, card))
     except (NatsError, TimeoutError, ValueError) as error:
         log.warning("the checker failed", proposal_id=card.id, failure=type(error).__name__)
         how = "gave no readable answer" if isinstance(error, ValueError) else "did not answer"
@@ -58,3 +58,17 @@ async def _ask(core: Core, card: MemoryProposal) -> Hold | None:
         return None
     reason = scrub(hold.reason or "It objects.")[:_REASON_CHARS]
     return Hold(risk_level=hold.risk_level, reason=f"The operator's checker: {reason}")
+
+
+async def _request(core: Core, card: MemoryProposal) -> bytes:
+    nats, subject = core.bus.nats, subjects.of(subjects.CHECKS, card.workspace)
+    inbox = subjects.of(subjects.CHECK_REPLIES, card.workspace, secrets.token_hex(16))
+    replies = await nats.subscribe(inbox)
+    try:
+        await nats.publish(subject, card.model_dump_json().encode(), reply=inbox)
+        reply = await replies.next_msg(timeout=core.settings.checker_timeout)
+    finally:
+        await replies.unsubscribe()
+    if (reply.headers or {}).get("Status") == NO_RESPONDERS_STATUS:
+        raise NoRespondersError
+    return reply.data

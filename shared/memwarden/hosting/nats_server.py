@@ -6,11 +6,15 @@ import secrets
 import signal
 import socket
 import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from string import Template
 
-from memwarden.bus.subjects import PREFIX
+import nats
+from nats.js.errors import NotFoundError
+
+from memwarden.bus.subjects import PREFIX, event_stream
 from memwarden.errors import StartupError, Unavailable
 from memwarden.hosting.grants import ACCOUNTS_FILE, Grant, read_grants, write_grants
 from memwarden.hosting.nats_binary import FIRST_THAT_SYNCS, Binary
@@ -36,6 +40,12 @@ accounts {
     users: [{user: service, password: "$service_password"}]
     exports: [
       {service: "$prefix.ingest.*"}
+      {service: "$prefix.decide.*"}
+      {service: "$prefix.checked.*.*"}
+      {service: "$$JS.API.CONSUMER.MSG.NEXT.$events.*", response_type: stream}
+      {service: "$$JS.API.CONSUMER.INFO.$events.*"}
+      {service: "$$JS.ACK.$events.>"}
+      {stream: "$prefix.check.*"}
       {stream: "$prefix.events.>"}
       {stream: "$prefix.queue.*"}
       {stream: "$prefix.progress.>"}
@@ -46,12 +56,13 @@ accounts {
       user: producer
       password: "$producer_password"
       permissions {
-        publish: ["$prefix.ingest.*"]
+        publish: ["$prefix.ingest.*", "$prefix.decide.*"]
         subscribe: ["$prefix.events.>", "$prefix.queue.*", "$prefix.progress.>", "_INBOX.>"]
       }
     }]
     imports: [
       {service: {account: MEMWARDEN, subject: "$prefix.ingest.*"}}
+      {service: {account: MEMWARDEN, subject: "$prefix.decide.*"}}
       {stream: {account: MEMWARDEN, subject: "$prefix.events.>"}}
       {stream: {account: MEMWARDEN, subject: "$prefix.queue.*"}}
       {stream: {account: MEMWARDEN, subject: "$prefix.progress.>"}}
@@ -146,6 +157,7 @@ def configure(folder: DataFolder, access: BrokerAccess, binary: Binary) -> list[
     text = _CONFIGURATION.substitute(
         asdict(access),
         host=LOOPBACK,
+        events=event_stream(access.prefix),
         grants=ACCOUNTS_FILE,
         store=json.dumps(str(path.parent), ensure_ascii=False),
         sync="sync_interval: always" if syncs else "# This server is too old for sync_interval.",
@@ -168,6 +180,17 @@ def set_grant(
         for _ in range(2):
             _reload(pid, folder.broker / "nats.log")
     return grant
+
+
+async def keep_feed(access: BrokerAccess, grant: Grant, *, stands: bool) -> None:
+    """Make or delete a feed's durable consumer. One that is there keeps its place."""
+    async with await nats.connect(access.service_url, allow_reconnect=False) as connection:
+        jetstream, stream = connection.jetstream(), event_stream(access.prefix)
+        if stands:
+            await jetstream.add_consumer(stream, grant.consumer(access.prefix))
+        else:
+            with suppress(NotFoundError):
+                await jetstream.delete_consumer(stream, grant.user)
 
 
 def _reload(pid: int, log: Path) -> None:

@@ -43,6 +43,9 @@ class NatsUse(StrEnum):
 
     SUBMIT = "submit"
     QUEUE = "queue"
+    FEED = "feed"
+    DECIDE = "decide"
+    CHECK = "check"
 
 
 class Caller(Record):

@@ -1,5 +1,6 @@
 """Who may do what, and where: tokens, workspaces and signing in to the web app."""
 
+import re
 from typing import TYPE_CHECKING, Annotated
 from urllib.parse import urlencode
 
@@ -47,6 +48,10 @@ def _token(
         NatsUse | None,
         typer.Option(help="With --nats: good for this use alone, and with -w, only there."),
     ] = None,
+    name: Annotated[
+        str | None,
+        typer.Option(help="With --only: separate credentials, with their own place in the feed."),
+    ] = None,
     withdraw: Annotated[
         bool, typer.Option("--revoke", help="With --only: end those credentials.")
     ] = False,
@@ -54,10 +59,12 @@ def _token(
     """Create, list and revoke tokens; or get NATS credentials."""
     if not is_bare(context):
         return
-    if (only and not nats) or (withdraw and not only):
-        raise InvalidInput("--only goes with --nats, and --revoke with both.")
+    if (only and not nats) or ((withdraw or name) and not only):
+        raise InvalidInput("--only goes with --nats, and --name and --revoke with both.")
+    if name and not re.fullmatch(r"[A-Za-z0-9_-]{1,40}", name):
+        raise InvalidInput("--name takes up to 40 letters, digits, hyphens and underscores.")
     if only:
-        _restricted(session, only, stands=not withdraw)
+        _restricted(session, only, name, stands=not withdraw)
     elif nats:
         access, _ = _broker(session)
         subject = f"{access.prefix}.ingest.{subject_token(session.workspace)}"
@@ -119,18 +126,28 @@ def revoke(
     session.show(revoked, lambda _: say(f"Revoked {revoked.actor} ({revoked.id})."))
 
 
-def _restricted(session: Session, use: NatsUse, *, stands: bool) -> None:
-    from memwarden.hosting.grants import Grant
-    from memwarden.hosting.nats_server import set_grant
+def _restricted(session: Session, use: NatsUse, name: str | None, *, stands: bool) -> None:
+    import asyncio
+
+    from memwarden.bus.subjects import event_stream
+    from memwarden.hosting.grants import FEED_API, Grant
+    from memwarden.hosting.nats_server import keep_feed, set_grant
 
     access, pid = _broker(session)
-    grant = set_grant(session.data, access, pid, Grant(use, session.named), stands=stands)
+    asked = Grant(use, session.named, name=name)
+    grant = set_grant(session.data, access, pid, asked, stands=stands)
+    if use is NatsUse.FEED:
+        asyncio.run(keep_feed(access, grant, stands=stands))
     if not stands:
         session.show({"revoked": grant.user}, lambda _: say(f"Revoked {grant.user}."))
         return
     sends, hears = grant.subjects(access.prefix)
     shown = {"url": access.url_for(grant), "subject": (sends + hears)[0]}
-    session.show(shown, lambda _: say(shown["url"]))
+    feed = {"stream": event_stream(access.prefix), "consumer": grant.user, "api_prefix": FEED_API}
+    session.show(shown | feed if use is NatsUse.FEED else shown, lambda _: say(shown["url"]))
+    if use is NatsUse.FEED:
+        hint("Pull from {consumer} on {stream}, with the API prefix {api_prefix}.".format(**feed))
+        sends = []
     for verb, subjects in (("publish", sends), ("subscribe", hears)):
         if subjects:
             hint(f"It may {verb} to {', '.join(subjects)}")
