@@ -73,6 +73,26 @@ async def test_a_yes_covers_only_the_card_that_was_shown(api):
     assert api.texts() == []
 
 
+async def test_the_queue_is_searched_and_siblings_are_found_and_superseded(api):
+    old, person = api.believe("The office printer takes A3 paper.", confidence=0.9), Person()
+    card = api.propose("The office printer jams on glossy paper.", confidence=0.9, tags=["kit"])
+    api.propose("I keep bees.", confidence=0.9)
+    async with over_http(api, elicitation_callback=person) as ai:
+        for wanted in ({"q": "printers"}, {"tag": "kit", "since": "2020-01-01T00:00:00Z"}):
+            assert [c["id"] for c in (await ai.call("list_proposals", **wanted))["items"]] == [
+                card["id"]
+            ]
+        promoted = await ai.call("promote", ids=[card["id"]])
+        assert [each["id"] for each in promoted["linked_memories"]] == [old]
+        new = await ai.call("get_memory", memory_id=promoted["claim_id"])
+        assert "printer" in new["linked_memories"][0]["metadata"]["keywords"]
+        hits = (await ai.call("recall", query=card["claim_text"]))["items"]
+        assert 1 >= hits[0]["similarity"] > hits[1]["similarity"] > 0
+        await ai.call("update_memory", memory_id=old, superseded_by=new["id"])
+        assert "A3" in person.questions[-1]
+        assert (await ai.call("get_memory", memory_id=old))["superseded_by"] == new["id"]
+
+
 async def test_a_whole_review(api):
     old, person = api.believe("Deliveries come to the north gate."), Person()
     texts = [PLAIN, "Parcels are left with the porter.", "Tea is free and coffee costs a euro."]

@@ -52,6 +52,7 @@ ARGUMENTS = {
     "context": {},
     "forget": {"memory_id": "mem_0"},
     "queue_status": {},
+    "get_memory": {"memory_id": "mem_0"},
     "find_entities": {},
     "neighbours": {"entity": "Kite"},
     "dependencies": {"entity": "Kite"},

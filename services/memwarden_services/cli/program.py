@@ -22,6 +22,7 @@ MODULES = {
     "undo decisions",
     "exports": "export",
     "graph": "graph",
+    "holds": "hold",
     "imports": "import imports",
     "memory": "recall context forget memory",
     "queue": "pending clusters show review contradictions resolve rules",
@@ -36,7 +37,7 @@ SECTIONS = {
     "See what waits": "pending clusters show contradictions submissions propose",
     "Decide": "approve reject edit defer supersede contradict compatible dismiss split reopen "
     "resolve undo",
-    "Govern": "decisions rules workspaces policy timezone keep-turns token",
+    "Govern": "decisions rules hold workspaces policy timezone keep-turns token",
     "Look after memory": "health hygiene reflect runs palace bulk",
     "Move data": "import imports export mirror backup restore erase",
     "Connect agents": "connect disconnect pause resume mcp hook statusline say state",

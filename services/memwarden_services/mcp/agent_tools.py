@@ -1,6 +1,7 @@
 """The tools of every token. Their answers are short, because a model reads every word."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Annotated, Self
 
 from pydantic import Field
@@ -11,8 +12,8 @@ from memwarden.model.access import QueueCounts, Role
 from memwarden.model.base import ClaimText, Label, Moment, Record, Reference
 from memwarden.model.decision import Reason
 from memwarden.model.forgetting import ForgetRequest
-from memwarden.model.memory import Memory, ReviewStatus
-from memwarden.model.proposal import MemoryProposal, Quote, RiskLevel, Source, SourceKind
+from memwarden.model.memory import Memory, MemoryState, ReviewStatus
+from memwarden.model.proposal import MemoryProposal, Metadata, Quote, RiskLevel, Source, SourceKind
 from memwarden.model.recall import DEFAULT_BUDGET, MAX_QUERY_CHARS, Context
 from memwarden.model.state import Line, WorkingState
 from memwarden.model.submission import (
@@ -27,9 +28,10 @@ from memwarden.model.submission import (
 from memwarden.model.upkeep import Health, Report
 from memwarden.rules.outcomes import memory_of, summary_of, waits
 from memwarden.rules.prompts import reminder
-from memwarden_services.mcp.toolset import Api, Reached, Toolset
+from memwarden_services.mcp.toolset import Api, Reach, Reached, Toolset
 
 _SOURCES_SHOWN = 3
+_LINKS_SHOWN = 10
 
 toolset = Toolset()
 
@@ -66,12 +68,35 @@ class Recalled(Record):
     valid_from: Moment | None
     valid_until: Moment | None
     sources: list[Provenance]
-    score: float | None = None
+    score: float | None = Field(default=None, description="For ranking within one search.")
+    similarity: float | None = Field(default=None, description="To the query, from 0 to 1.")
 
     @classmethod
-    def of(cls, memory: Memory, workspace: str) -> Self:
-        shown = {"workspace": workspace, "sources": Provenance.each(memory.sources)}
+    def of(cls, memory: Memory, workspace: str, **more: object) -> Self:
+        shown = {"workspace": workspace, "sources": Provenance.each(memory.sources), **more}
         return cls(**memory.model_dump() | shown)
+
+
+class Linked(Record):
+    id: str
+    text: str
+    metadata: Metadata
+
+    @classmethod
+    async def each(cls, reach: Reach, memory_ids: list[str]) -> list[Self]:
+        found = []
+        for memory_id in memory_ids[:_LINKS_SHOWN]:
+            with suppress(NotFound):
+                found.append(cls(**dict(await _readable(reach, memory_id))))
+        return found
+
+
+class WholeMemory(Recalled):
+    state: MemoryState
+    superseded_by: str | None
+    perspectives: list[str]
+    metadata: Metadata
+    linked_memories: list[Linked]
 
 
 class Outcome(Record):
@@ -191,8 +216,15 @@ async def recall(
     items, degraded = [], False
     for reach in reached:
         api, status = reach.api, "approved" if reviewed_only or reach.approved_only else None
-        found = await api.recall(query, limit=limit, review_status=status, as_of=as_of)
-        items += [Recalled.of(hit, api.workspace) for hit in found.items]
+        found = await api.recall(
+            query, limit=limit, review_status=status, as_of=as_of, explain=True
+        )
+        items += [
+            Recalled.of(
+                hit, api.workspace, similarity=hit.explanation and hit.explanation.similarity
+            )
+            for hit in found.items
+        ]
         degraded |= found.degraded
     items.sort(key=lambda memory: -(memory.score or 0))
     queue = await waiting_in(reach.api for reach in reached)
@@ -230,9 +262,27 @@ async def forget(
     """Ask that a memory be forgotten. It stays in memory until a person confirms."""
     summary = "Not forgotten yet: the request waits until a person confirms it in review."
     api = reached[0].api
-    if reached[0].approved_only and (await api.memory(memory_id)).reviewed_by is None:
-        raise NotFound(f"The workspace {api.workspace} has no memory with that id.")
+    if reached[0].approved_only:
+        await _readable(reached[0], memory_id)
     return Requested(summary=summary, request=await api.ask_to_forget(memory_id, reason=reason))
+
+
+@toolset.reads("Get a memory")
+async def get_memory(reached: Reached, memory_id: Label) -> WholeMemory:
+    """One memory by its id, with its metadata and the memories that are linked to it."""
+    for reach in reached:
+        with suppress(NotFound):
+            memory = await _readable(reach, memory_id)
+            linked = await Linked.each(reach, memory.links)
+            return WholeMemory.of(memory, reach.api.workspace, linked_memories=linked)
+    raise NotFound("There is no memory with that id here.")
+
+
+async def _readable(reach: Reach, memory_id: str) -> Memory:
+    memory = await reach.api.memory(memory_id)
+    if reach.approved_only and memory.reviewed_by is None:
+        raise NotFound(f"The workspace {reach.api.workspace} has no memory with that id.")
+    return memory
 
 
 @toolset.reads("Size of the review queue")

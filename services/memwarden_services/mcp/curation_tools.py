@@ -31,7 +31,12 @@ from memwarden_services.mcp.toolset import (
 toolset = Toolset()
 
 
-async def _may_rewrite(ctx: Context, api: Api, memory_id: str, text: str | None) -> Question:
+async def _may_rewrite(
+    ctx: Context, api: Api, memory_id: str, text: str | None, superseded_by: str | None
+) -> Question:
+    if superseded_by:
+        old, new = [quoted(await text_of(api, each)) for each in (memory_id, superseded_by)]
+        return ask(ctx, api, "Replace this memory?", f"End {old}", f"Keep {new}")
     if text is None:
         return NOT_NEEDED
     old = await text_of(api, memory_id)
@@ -79,10 +84,16 @@ async def list_memories(
 
 @toolset.writes("Edit a memory", asking=_may_rewrite, destructive=True)
 async def update_memory(
-    api: Api, memory_id: Label, text: ClaimText | None = None, metadata: MetadataEdit | None = None
+    api: Api,
+    memory_id: Label,
+    text: ClaimText | None = None,
+    metadata: MetadataEdit | None = None,
+    superseded_by: Annotated[
+        Label | None, Field(description="By itself: a current memory that takes its place.")
+    ] = None,
 ) -> MemoryDecision:
-    """Change a memory's metadata, or its wording, for which the person is asked."""
-    edit: Any = stated(text=text, metadata=metadata)
+    """Change a memory's metadata. For new wording, or to supersede it, the person is asked."""
+    edit: Any = stated(text=text, metadata=metadata, superseded_by=superseded_by)
     return (await api.edit_memory(memory_id, **edit)).decision
 
 

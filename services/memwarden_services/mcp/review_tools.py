@@ -8,7 +8,7 @@ from pydantic import Field
 from memwarden import AsyncClient
 from memwarden.client.review import Options, View
 from memwarden.model.access import Workspace
-from memwarden.model.base import ClaimText, Label, Moment, Page, Record
+from memwarden.model.base import ClaimText, Label, Moment, Page, Record, Reference
 from memwarden.model.decision import Action, MemoryDecision, Reason
 from memwarden.model.proposal import (
     Citation,
@@ -18,14 +18,16 @@ from memwarden.model.proposal import (
     MetadataEdit,
     RiskLevel,
     SimilarMemory,
+    SourceKind,
     Suggestion,
 )
-from memwarden_services.mcp.agent_tools import Provenance
+from memwarden_services.mcp.agent_tools import Linked, Provenance
 from memwarden_services.mcp.toolset import (
     NOT_NEEDED,
     Api,
     Limit,
     Question,
+    Reach,
     Toolset,
     ask,
     quoted,
@@ -72,6 +74,8 @@ which, and pass them as `replaces`. Offer the suggestion's `text`, which keeps o
    - skip: nothing
    - undo: `undo` with the decision's `id`
    - stop, done or exit: go to step 6
+   After `promote` or `supersede`, look at up to five `linked_memories`. If the new memory clearly \
+gives one further keywords or themes, add up to three with `update_memory`, and remove none.
    Never decide for me, or decide several clusters at once. For weighty decisions memwarden asks \
 me itself; if I say no there, move on. Use `erase` only if I ask to destroy something for good.
 
@@ -123,6 +127,10 @@ class ReviewClusters(Record):
     degraded: bool = Field(description="Repeats may look like unrelated proposals.")
 
 
+class Promotion(MemoryDecision):
+    linked_memories: list[Linked] = Field(description="Its siblings, which may gain keywords.")
+
+
 @toolset.reads("List workspaces")
 async def list_workspaces(api: Api) -> Page[Workspace]:
     """The workspaces, with the policy of each and how much waits there."""
@@ -152,10 +160,37 @@ async def list_review_clusters(api: Api, limit: Limit = 10) -> ReviewClusters:
 
 @toolset.reads("List proposals")
 async def list_proposals(
-    api: Api, view: View = "pending", limit: Limit = 20, cursor: str | None = None
+    api: Api,
+    view: View = "pending",
+    q: Annotated[Label | None, Field(description="Words that the claim must have.")] = None,
+    risk_level: RiskLevel | None = None,
+    tag: Label | None = None,
+    source_kind: SourceKind | None = None,
+    agent_id: Label | None = None,
+    ref: Reference | None = None,
+    entity: Annotated[Label | None, Field(description="The name of whom it is about.")] = None,
+    perspective_id: Label | None = None,
+    since: Annotated[Moment | None, Field(description="Said then or later.")] = None,
+    until: Annotated[Moment | None, Field(description="Said before then.")] = None,
+    limit: Limit = 20,
+    cursor: str | None = None,
 ) -> Page[Card]:
     """The queue with HIGH first, or what was deferred, dismissed or committed without a person."""
-    page = await api.pending(view, limit=limit, cursor=cursor)
+    page = await api.pending(
+        view,
+        q=q,
+        risk_level=risk_level,
+        tag=tag,
+        source_kind=source_kind,
+        agent_id=agent_id,
+        ref=ref,
+        entity=entity,
+        perspective_id=perspective_id,
+        since=since,
+        until=until,
+        limit=limit,
+        cursor=cursor,
+    )
     return Page(items=[Card.of(each) for each in page.items], next_cursor=page.next_cursor)
 
 
@@ -211,13 +246,14 @@ async def _may_split(ctx: Context, api: Api, cards: Cards, parts: list[str]) -> 
 @toolset.writes("Promote to memory", asking=_may_promote)
 async def promote(
     api: Api, cards: Cards, ids: Ids, text: Wording = None, metadata: MetadataEdit | None = None
-) -> MemoryDecision:
+) -> Promotion:
     """Commit a proposal that the person approved; of a cluster, the first absorbs the rest.
 
     For a HIGH or unchecked claim, or new wording, memwarden asks the person itself.
     """
     action = Action.EDIT if text or metadata else Action.APPROVE
-    return await _decide(api, cards, action, new_text=text, metadata=metadata)
+    decision = await _decide(api, cards, action, new_text=text, metadata=metadata)
+    return await _promotion(api, decision)
 
 
 @toolset.writes("Promote in place of older memories", asking=_may_supersede, destructive=True)
@@ -228,11 +264,12 @@ async def supersede(
     replaces: Rivals = None,
     text: Wording = None,
     metadata: MetadataEdit | None = None,
-) -> MemoryDecision:
+) -> Promotion:
     """Commit a proposal and end what it replaces, which stays in history. The person is asked."""
-    return await _decide(
+    decision = await _decide(
         api, cards, Action.SUPERSEDE, claim_ids=replaces, new_text=text, metadata=metadata
     )
+    return await _promotion(api, decision)
 
 
 @toolset.writes("Record a contradiction")
@@ -285,6 +322,11 @@ async def _decide(
         return await api.decide(cards[0].id, action, **options)
     versions = {card.id: card.version for card in cards}
     return await api.decide_cluster(list(versions), action, versions=versions, **options)
+
+
+async def _promotion(api: AsyncClient, decision: MemoryDecision) -> Promotion:
+    linked = await Linked.each(Reach(api), decision.linked_ids)
+    return Promotion(**dict(decision), linked_memories=linked)
 
 
 def _described(cards: list[MemoryProposal], text: str | None) -> list[str]:

@@ -101,11 +101,20 @@ class AccessOperations:
         *,
         event_type: str | None = None,
         order: Literal["asc", "desc"] = "asc",
+        after: int | None = None,
+        all_workspaces: bool | None = None,
         limit: int | None = None,
         cursor: str | None = None,
     ) -> Call[Page[Event]]:
         """Past events."""
-        params = stated(type=event_type, order=order, limit=limit, cursor=cursor)
+        params = stated(
+            type=event_type,
+            order=order,
+            after=after,
+            all_workspaces=all_workspaces,
+            limit=limit,
+            cursor=cursor,
+        )
         return Call("GET", "/api/audit", Page[Event], params=params)
 
 

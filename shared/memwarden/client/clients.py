@@ -167,9 +167,13 @@ class Client(_BaseClient[httpx.Client], Blocking):
             page = listing(*args, **filters, cursor=page.next_cursor)
             yield from page.items
 
-    def events(self, after: int | None = None) -> Iterator[Event | QueueUpdate]:
+    def events(
+        self, after: int | None = None, *, all_workspaces: bool | None = None
+    ) -> Iterator[Event | QueueUpdate]:
         """Events from now on, or from `after` that id. A lost connection resumes where it was."""
-        return self._follow(_Subscription("/api/events", after), _event)
+        return self._follow(
+            _Subscription("/api/events", after, all_workspaces=all_workspaces), _event
+        )
 
     def progress(self, import_id: str | None = None) -> Iterator[Progress]:
         """How far each import has come, or this one, whenever that changes."""
@@ -229,8 +233,12 @@ class AsyncClient(_BaseClient[httpx.AsyncClient], NonBlocking):
                 return
             filters["cursor"] = page.next_cursor
 
-    def events(self, after: int | None = None) -> AsyncIterator[Event | QueueUpdate]:
-        return self._follow(_Subscription("/api/events", after), _event)
+    def events(
+        self, after: int | None = None, *, all_workspaces: bool | None = None
+    ) -> AsyncIterator[Event | QueueUpdate]:
+        return self._follow(
+            _Subscription("/api/events", after, all_workspaces=all_workspaces), _event
+        )
 
     def progress(self, import_id: str | None = None) -> AsyncIterator[Progress]:
         return self._follow(_Subscription(_PROGRESS, import_id=import_id), Progress.model_validate)

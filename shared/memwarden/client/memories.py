@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from memwarden.client.calls import Call, Operation, route, segment, stated
 from memwarden.model.base import Page
 from memwarden.model.chat import Message, whole
+from memwarden.model.dead_letters import DeadLetter
 from memwarden.model.forgetting import ForgetRequest
 from memwarden.model.memory import (
     ConfidenceLevel,
@@ -16,6 +17,7 @@ from memwarden.model.memory import (
     MemoryChanged,
     MemoryState,
     ReviewStatus,
+    Standpoint,
     Step,
     Store,
 )
@@ -41,6 +43,7 @@ class Filters(TypedDict, total=False):
     confidence_level: ConfidenceLevel | None
     source_kind: SourceKind | str | None
     agent_id: str | None
+    ref: str | None
     entity_id: str | None
     perspective_id: str | None
     tag: str | None
@@ -53,6 +56,7 @@ class Filters(TypedDict, total=False):
 
 
 class Change(TypedDict, total=False):
+    on_behalf_of: str | None
     version: int | None
     reason: str | None
 
@@ -63,6 +67,7 @@ class Edit(Change, total=False):
     metadata: MetadataEdit | Fields
     store: Store | str
     pinned: bool
+    superseded_by: str
     expires_at: datetime | None
     valid_until: datetime | None
 
@@ -82,7 +87,9 @@ class MemoryOperations:
         tags: Sequence[str] | None = None,
         labels: Mapping[str, str] | None = None,
         keep: bool | None = None,
+        replaces: bool | None = None,
         idempotency_key: str | None = None,
+        traceparent: str | None = None,
     ) -> Call[Receipt]:
         """Submit one of `text`, `messages` and `claims`. Returns once it is on disk."""
         chat = messages and [m.model_dump() if isinstance(m, BaseModel) else m for m in messages]
@@ -97,9 +104,16 @@ class MemoryOperations:
             tags=tags,
             labels=labels,
             keep=keep,
+            replaces=replaces,
         )
-        headers = {"Idempotency-Key": idempotency_key}
+        headers = {"Idempotency-Key": idempotency_key, "traceparent": traceparent}
         return Call("POST", "/api/ingest", Receipt, "ingest", body=body, headers=headers)
+
+    @Operation
+    def retract(self, ref: str) -> Call[Receipt]:
+        """Take back what was submitted with this `source.ref`."""
+        body = {"retract": True, "source": {"ref": ref}}
+        return Call("POST", "/api/ingest", Receipt, "ingest", body=body)
 
     @route("GET", "/api/ingests/{ingest_id}", "ingest")
     def outcome(self, ingest_id: str, *, wait: float = 60) -> Ingest:
@@ -110,6 +124,7 @@ class MemoryOperations:
         self,
         *,
         status: IngestStatus | str | None = None,
+        ref: str | None = None,
         label: str | Sequence[str] | None = None,
         limit: int | None = None,
         cursor: str | None = None,
@@ -119,6 +134,20 @@ class MemoryOperations:
     @route("POST", "/api/ingests/{ingest_id}/retry", "ingest")
     def retry(self, ingest_id: str) -> Receipt:
         """Try a failed submission again."""
+
+    @route("GET", "/api/dead-letters")
+    def dead_letters(
+        self, *, limit: int | None = None, cursor: str | None = None
+    ) -> Page[DeadLetter]:
+        """What was refused over NATS, newest first. `erase` takes their ids."""
+
+    @Operation
+    def replay(
+        self, letter_id: str, corrected: Fields | None = None, *, into: str | None = None
+    ) -> Call[Receipt]:
+        """Take a dead letter in: as it is kept, or with a corrected body."""
+        path = f"/api/dead-letters/{segment(letter_id)}/replay"
+        return Call("POST", path, Receipt, "ingest", {"into": into}, corrected)
 
     @route("GET", "/api/ingests/{ingest_id}/turns")
     def turns(
@@ -168,6 +197,10 @@ class MemoryOperations:
     @route("GET", "/api/memories/{memory_id}/history", "items")
     def history(self, memory_id: str) -> list[Step]:
         """All that happened to a memory, oldest first."""
+
+    @route("GET", "/api/memories/{memory_id}/perspectives", "items")
+    def perspectives(self, memory_id: str) -> list[Standpoint]:
+        """Side by side: each perspective that holds a memory, and each that says otherwise."""
 
     @Operation
     def edit_memory(self, memory_id: str, **edit: Unpack[Edit]) -> Call[MemoryChanged]:

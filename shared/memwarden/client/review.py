@@ -17,7 +17,8 @@ from memwarden.model.decision import (
     Rule,
 )
 from memwarden.model.forgetting import ForgetRequest
-from memwarden.model.proposal import Clusters, MemoryProposal, MetadataEdit, RiskLevel
+from memwarden.model.holds import HoldResult, HoldRule, Raised
+from memwarden.model.proposal import Clusters, MemoryProposal, MetadataEdit, RiskLevel, SourceKind
 
 View = Literal["pending", "deferred", "low-confidence", "unreviewed", "dismissed"]
 
@@ -25,6 +26,7 @@ View = Literal["pending", "deferred", "low-confidence", "unreviewed", "dismissed
 class Options(TypedDict, total=False):
     """What a decision may say. Each action reads the fields that apply to it."""
 
+    on_behalf_of: str | None
     version: int | None
     reason: str | None
     new_text: str | None
@@ -40,6 +42,7 @@ class Filters(TypedDict, total=False):
     decision: Action | str | None
     decided_by: DecidedBy | str | None
     actor: str | None
+    on_behalf_of: str | None
     proposal_id: str | None
     batch_id: str | None
     undone: bool | None
@@ -49,16 +52,27 @@ class Filters(TypedDict, total=False):
     cursor: str | None
 
 
+class QueueFilters(TypedDict, total=False):
+    q: str | None
+    risk_level: RiskLevel | str | None
+    tag: str | None
+    label: str | Sequence[str] | None
+    source_kind: SourceKind | str | None
+    agent_id: str | None
+    ref: str | None
+    entity: str | None
+    entity_id: str | None
+    perspective_id: str | None
+    since: datetime | None
+    until: datetime | None
+    limit: int | None
+    cursor: str | None
+
+
 class ReviewOperations:
     @route("GET", "/api/mrq/{view}")
     def pending(
-        self,
-        view: View = "pending",
-        *,
-        risk_level: RiskLevel | str | None = None,
-        label: str | Sequence[str] | None = None,
-        limit: int | None = None,
-        cursor: str | None = None,
+        self, view: View = "pending", **filters: Unpack[QueueFilters]
     ) -> Page[MemoryProposal]:
         """The queue, HIGH first; or another view of the proposals."""
 
@@ -90,10 +104,15 @@ class ReviewOperations:
         *,
         reason: str | None = None,
         wake_at: datetime | None = None,
+        on_behalf_of: str | None = None,
     ) -> Call[BatchResult]:
         """One decision for each proposal. One that fails leaves the others alone."""
         body = stated(
-            decision=action.upper(), proposal_ids=proposal_ids, reason=reason, wake_at=wake_at
+            decision=action.upper(),
+            proposal_ids=proposal_ids,
+            reason=reason,
+            wake_at=wake_at,
+            on_behalf_of=on_behalf_of,
         )
         return Call("POST", "/api/mrq/batch", BatchResult, body=body)
 
@@ -111,7 +130,7 @@ class ReviewOperations:
         return Call("POST", "/api/mrq/clusters/decide", MemoryDecision, "decision", body=body)
 
     @route("POST", "/api/mrq/decisions/{decision_id}/undo", "decision")
-    def undo(self, decision_id: str) -> MemoryDecision:
+    def undo(self, decision_id: str, *, on_behalf_of: str | None = None) -> MemoryDecision:
         """Reverse a decision, or a whole batch by its id."""
 
     @route("GET", "/api/mrq/decisions")
@@ -130,7 +149,12 @@ class ReviewOperations:
 
     @route("POST", "/api/mrq/contradictions/{contradiction_id}/resolve", "decision")
     def resolve(
-        self, contradiction_id: str, keep: Keep, *, reason: str | None = None
+        self,
+        contradiction_id: str,
+        keep: Keep,
+        *,
+        reason: str | None = None,
+        on_behalf_of: str | None = None,
     ) -> MemoryDecision:
         """Keep the new side of a contradiction, the existing one, or both."""
 
@@ -145,6 +169,29 @@ class ReviewOperations:
     @route("POST", "/api/mrq/rules/{rule_id}/revoke", "rule")
     def revoke_rule(self, rule_id: str) -> Rule:
         """Revoke a rule, or decline an offer."""
+
+    @route("GET", "/api/mrq/hold-rules", "items")
+    def hold_rules(self) -> list[HoldRule]:
+        """The workspace's own rules for what must wait."""
+
+    @route("POST", "/api/mrq/hold-rules", query=["dry_run"])
+    def add_hold_rule(
+        self,
+        *,
+        words: Sequence[str] | None = None,
+        themes: Sequence[str] | None = None,
+        tags: Sequence[str] | None = None,
+        sources: Sequence[str] | None = None,
+        labels: Mapping[str, str] | None = None,
+        risk_level: Raised = "HIGH",
+        reason: str | None = None,
+        dry_run: bool = False,
+    ) -> HoldResult:
+        """Make claims wait that match all that is given, and show those so far that do."""
+
+    @route("DELETE", "/api/mrq/hold-rules/{rule_id}", "rule")
+    def remove_hold_rule(self, rule_id: str) -> HoldRule:
+        """What it held keeps waiting."""
 
     @route("GET", "/api/mrq/forget-requests")
     def forget_requests(

@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from memwarden.client.review import View
+from memwarden.client.review import QueueFilters, View
 from memwarden.errors import InvalidInput
 from memwarden.model.base import Page
 from memwarden.model.decision import Contradiction, Keep, Rule, Side
-from memwarden.model.proposal import Clusters, MemoryProposal, ProposalStatus, RiskLevel
+from memwarden.model.proposal import Clusters, MemoryProposal, ProposalStatus, RiskLevel, SourceKind
 from memwarden_services.cli import lookup, times
 from memwarden_services.cli.across import across
 from memwarden_services.cli.phrases import counted, risk
@@ -30,23 +30,48 @@ RuleId = Annotated[str, typer.Argument(metavar="ID", help="A rule's id, or the s
 @across
 def pending(
     session: Session,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="WORDS", help="Only claims with these words.")
+    ] = None,
     view: Annotated[
         View, typer.Option(help="Or what was put off, flowed through, or was refused.")
     ] = "pending",
     risk_level: Annotated[
         RiskLevel | None, typer.Option("--risk", case_sensitive=False, help="Only this risk.")
     ] = None,
+    tag: Annotated[str | None, typer.Option(metavar="NAME", help="Only with this tag.")] = None,
+    source: Annotated[SourceKind | None, typer.Option(help="Only from this kind.")] = None,
+    agent: Annotated[str | None, typer.Option(metavar="ID", help="Only from this agent.")] = None,
+    ref: Annotated[str | None, typer.Option(help="Only from the source with this ref.")] = None,
+    entity: Annotated[str | None, typer.Option(metavar="NAME", help="Only about them.")] = None,
+    perspective: Annotated[str | None, typer.Option(metavar="ID", help="Only theirs.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Said since: a date, or as 3d (ago).")
+    ] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", help="Said before then.")] = None,
     limit: Limit = 50,
     cursor: Cursor = None,
 ) -> None:
     """List the proposals that wait, HIGH first."""
-    if risk_level and view != "pending":
-        raise InvalidInput("--risk applies only to the view `pending`.")
-    page = session.client.pending(view, risk_level=risk_level, limit=limit, cursor=cursor)
+    wanted: QueueFilters = {
+        "q": " ".join(words) if words else None,
+        "risk_level": risk_level,
+        "tag": tag,
+        "source_kind": source,
+        "agent_id": agent,
+        "ref": ref,
+        "entity": entity,
+        "perspective_id": perspective,
+        "since": times.behind(since) if since else None,
+        "until": times.behind(until) if until else None,
+    }
+    page = session.client.pending(view, **(wanted | {"limit": limit, "cursor": cursor}))
     if session.json:
         return session.show(page, say_json)
     if page.items:
         say_table(map(_row, page.items), ("id", "risk", "note", "claim"))
+    elif any(wanted.values()):
+        say("Nothing matches.")
     else:
         say("Nothing waits." if view == "pending" else f"Nothing is {view}.")
     if view == "pending" and (asked := session.client.forget_requests().items):
