@@ -1,6 +1,6 @@
-"""Send what a person said to memwarden over NATS, and wait until it has been read.
+"""Send an entry to memwarden over NATS. It takes the place of any earlier one with its name.
 
-Usage: python nats_producer.py "$(memwarden token --nats)" default "I keep bees."
+Usage: python nats_producer.py "$(memwarden token --nats --only submit)" default day-1 "I keep bees"
 """
 
 import asyncio
@@ -11,24 +11,16 @@ import uuid
 import nats
 
 
-async def main(url: str, workspace: str, text: str) -> None:
+async def main(url: str, workspace: str, entry: str, text: str) -> None:
+    submission = {"text": text, "source": {"ref": entry}, "replaces": True}
     async with await nats.connect(url) as connection:
-        events = await connection.subscribe(f"memwarden.events.{workspace}.*")
-
-        # Sending again under the same id changes nothing, so it is safe to retry.
-        message_id = str(uuid.uuid4())
         await connection.jetstream().publish(
             f"memwarden.ingest.{workspace}",
-            json.dumps({"text": text}).encode(),
-            headers={"Nats-Msg-Id": message_id},
+            json.dumps(submission).encode(),
+            # Sending again under the same key changes nothing, so it is safe to retry.
+            headers={"Idempotency-Key": str(uuid.uuid4())},
         )
-
-        async for message in events.messages:
-            event = json.loads(message.data)
-            finished = event["type"] in ("INGEST_DONE", "INGEST_FAILED")
-            if finished and event.get("message_id") == message_id:
-                print(event.get("reason") or event["type"])
-                return
+    print("Sent.")
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def test_a_subscriber_hears_of_what_a_producer_sent(product, api):
     address = (producer_url(DataFolder(product.data_dir)), api.workspace)
     with running(api, "queue_subscriber.py", *address) as subscriber:
         assert subscriber.stdout.readline() == "Listening.\n"
-        assert output_of(api, "nats_producer.py", *address, GRAVE) == ["INGEST_DONE"]
+        assert output_of(api, "nats_producer.py", *address, "day-1", GRAVE) == ["Sent."]
         assert "1 waiting, 1 HIGH\n" in subscriber.stdout
 
 

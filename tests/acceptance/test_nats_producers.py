@@ -1,10 +1,13 @@
 """A producer publishes with its own credentials, and learns from events what became of it."""
 
 import json
+import re
 
 import nats
 import pytest
 
+from memwarden import Client
+from memwarden.errors import InvalidInput
 from memwarden.hosting.nats_server import producer_url
 from memwarden.runtime.folder import DataFolder
 
@@ -57,3 +60,55 @@ async def test_bad_messages_are_reported_and_stall_nothing(api, producer):
     sound = await send(producer, api.workspace, {"text": "I keep bees"}, f"{api.workspace}-ok")
     assert sound["type"] == "INGEST_DONE"
     assert len(api.items("/api/ingests", status="failed")) == len(faults)
+
+
+async def test_one_id_serves_in_each_workspace_and_a_repeat_changes_nothing(product, producer):
+    first, second = product.api(), product.api()
+    body, headers = b'{"claims": [{"text": "I keep bees"}]}', {"Idempotency-Key": "1"}
+    ended = await producer.subscribe(f"memwarden.events.{second.workspace}.INGEST_DONE")
+    for api in (first, first, second):
+        subject = f"memwarden.ingest.{api.workspace}"
+        await producer.jetstream().publish(subject, body, headers=headers)
+    await ended.next_msg(timeout=60)
+    assert [len(api.items("/api/ingests")) for api in (first, second)] == [1, 1]
+    await send(producer, first.workspace, {"text": "I sing"}, "2")
+    assert (await send(producer, second.workspace, {"text": "I row"}, "2"))["type"] == "INGEST_DONE"
+
+
+async def test_a_dead_letter_is_kept_corrected_replayed_and_erased(api, product, producer):
+    secret = "qk7" + "Lm2Zx9Rt4Vb6Nc1Hd8Ws3Py5Fj0Ga"
+    typo = {"text": f"I have asthma. export SHIP_TOKEN={secret}", "mood": "fine"}
+    failed = await send(producer, api.workspace, typo, f"{api.workspace}-1")
+    await send(producer, api.workspace, b"{Quillfern", f"{api.workspace}-2")
+    with Client(product.url, api.token, workspace=api.workspace) as client:
+        broken, letter = client.dead_letters().items
+        assert (letter.id, letter.body["mood"]) == (failed["ingest_id"], "fine")
+        assert re.search(r"memwarden_dead_letters [1-9]", product.http.get("/metrics").text)
+        with pytest.raises(InvalidInput, match="mood"):
+            client.replay(letter.id)
+        api.call("PUT", f"/api/dead-letters/{letter.id}", {"text": letter.body["text"]})
+        assert "asthma" in client.outcome(client.replay(letter.id).id).proposals[0].claim_text
+        client.erase(broken.id)
+        assert client.dead_letters().items == []
+    assert product.files_holding(secret) == product.files_holding("Quillfern") == []
+
+
+async def test_a_decision_needs_a_reviewer_of_its_workspace(api, producer):
+    async def ask(token, **body):
+        subject, headers = f"memwarden.decide.{api.workspace}", {"Authorization": f"Bearer {token}"}
+        reply = await producer.request(subject, json.dumps(body).encode(), 60, headers=headers)
+        return json.loads(reply.data)
+
+    approval = {
+        "proposal_id": api.propose("I keep bees", confidence=0.9)["id"],
+        "decision": "APPROVE",
+    }
+    others = (api.as_role("viewer"), api.as_role("reviewer", workspaces=["far"]))
+    refused = [await ask(token, **approval) for token in ("", *(each.token for each in others))]
+    assert [each["status"] for each in refused] == [401, 403, 403]
+    assert (await ask(api.token, **approval, colour="red"))["status"] == 422
+    reply = await ask(api.token, **approval)
+    assert (api.texts(), "bees" in str(reply)) == (["I keep bees"], False)
+    assert await ask(api.token, **approval) == reply
+    await ask(api.token, decision="UNDO", decision_id=reply["decision"]["id"])
+    assert api.texts() == []

@@ -1,14 +1,19 @@
 """Restricted NATS credentials, on a real server."""
 
 import asyncio
+import sys
 from contextlib import AsyncExitStack
+from pathlib import Path
+from types import SimpleNamespace
 
 import nats
 import pytest
 
+from memwarden.hosting.checker import through_the_gate
 from memwarden.hosting.grants import Grant
-from memwarden.hosting.nats_server import set_grant
+from memwarden.hosting.nats_server import keep_feed, set_grant
 from memwarden.model.access import NatsUse
+from memwarden.runtime.settings import Settings
 from tests.integration.test_broker import new_folder, running
 
 INES, HER_TOKEN = "ines+a@example.invalid", "ines%2Ba%40example%2Einvalid"
@@ -102,3 +107,50 @@ async def test_credentials_last_across_a_restart(tmp_path):
     with running(folder):
         async with await nats.connect(url) as again:
             assert again.is_connected
+
+
+async def test_a_feed_pulls_its_workspaces_events_and_can_make_no_consumer(bench):
+    service = bench.service.jetstream()
+    await service.add_stream(name="MEMWARDEN_EVENTS", subjects=["memwarden.events.>"])
+    for token in ("bo", HER_TOKEN):
+        await service.publish(f"memwarden.events.{token}.INGEST_DONE", token.encode())
+    grant = Grant(NatsUse.FEED, INES)
+    for each in (grant, grant, Grant(NatsUse.FEED, None)):
+        await keep_feed(bench.access, each, stands=True)
+    hers = await bench.connect(bench.grant("feed", INES))
+    feed = await hers.jetstream(prefix="FEED").pull_subscribe_bind(grant.user, "MEMWARDEN_EVENTS")
+    (event,) = await feed.fetch(timeout=10)
+    await event.ack_sync(timeout=10)
+    assert (event.data.decode(), (await feed.consumer_info()).num_pending) == (HER_TOKEN, 0)
+    for verb in ("MSG.NEXT.MEMWARDEN_EVENTS.feed-all", f"CREATE.MEMWARDEN_EVENTS.{grant.user}"):
+        await hers.publish(f"FEED.CONSUMER.{verb}", b"{}")
+        assert "permissions violation for publish" in await bench.refusal()
+    await keep_feed(bench.access, grant, stands=False)
+    assert [each.name for each in await service.consumers_info("MEMWARDEN_EVENTS")] == ["feed-all"]
+
+
+async def test_a_claim_waits_if_the_checker_objects_or_does_not_answer(bench, desk):
+    settings, bus = Settings(checker=True, checker_timeout=10), SimpleNamespace(nats=bench.service)
+    core = SimpleNamespace(ledger=desk.ledger, settings=settings, bus=bus)
+
+    async def checked(text):
+        await desk.submit(text, 0.3)
+        (message,) = await desk.extract()
+        await through_the_gate(core, await desk.judge(message))
+        card = await desk.card(message.id)
+        return card.status, card.risk_level, " ".join(card.risk_reasons)
+
+    *outcome, reasons = await checked("It rained")
+    assert (outcome, "did not answer" in reasons) == (["PENDING", "MEDIUM"], True)
+    program = Path(__file__).parents[2] / "examples" / "checker.py"
+    checker = await asyncio.create_subprocess_exec(
+        sys.executable, program, bench.grant("check"), stdout=asyncio.subprocess.PIPE
+    )
+    try:
+        await checker.stdout.readline()
+        assert (await checked("Lunch was late"))[:2] == ("APPROVED", "LOW")
+        *outcome, reasons = await checked("The roof cost 90,000")
+        assert (outcome, "large number" in reasons) == (["PENDING", "HIGH"], True)
+    finally:
+        checker.kill()
+        await checker.wait()
