@@ -6,27 +6,54 @@ import { build } from "esbuild";
 
 const STATIC = "../services/memwarden_services/gateway/static";
 
-async function bundle() {
-  const { outputFiles, metafile } = await build({
+const COMMON = {
+  outdir: STATIC,
+  format: "esm",
+  target: ["chrome123", "firefox120", "safari17.5"],
+  legalComments: "none",
+  banner: { js: "/* Built from web/. Licences of the bundled libraries: licenses.txt */" },
+  bundle: true,
+  minify: true,
+  metafile: true,
+  write: false,
+};
+
+const app = () =>
+  build({
+    ...COMMON,
     entryPoints: [
       { in: "src/main.tsx", out: "app" },
       { in: "src/styles/index.css", out: "app" },
     ],
-    outdir: STATIC,
     assetNames: "[name]",
+    chunkNames: "[name]",
     loader: { ".woff2": "file" },
-    format: "esm",
-    target: ["chrome123", "firefox120", "safari17.5"],
-    legalComments: "none",
-    banner: { js: "/* Built from web/. Licences of the bundled libraries: licenses.txt */" },
-    bundle: true,
-    minify: true,
-    metafile: true,
-    write: false,
+    splitting: true,
   });
+
+/** The web component is one file, its styles included, so that an application can copy it. */
+async function component() {
+  const styles = await build({ ...COMMON, entryPoints: ["src/styles/embed.css"] });
+  const built = await build({
+    ...COMMON,
+    entryPoints: [{ in: "src/embed/element.tsx", out: "review" }],
+    define: { STYLES: JSON.stringify(styles.outputFiles[0].text) },
+  });
+  if ("src/state/stored.ts" in built.metafile.inputs) {
+    throw new Error(
+      "The component imports the app's session, and would write to its host's storage.",
+    );
+  }
+  return built;
+}
+
+async function bundle() {
+  const builds = await Promise.all([app(), component()]);
+  const outputFiles = builds.flatMap((each) => each.outputFiles);
+  const inputs = builds.flatMap((each) => Object.keys(each.metafile.inputs));
   const files = new Map(outputFiles.map((file) => [basename(file.path), file.contents]));
   for (const name of await readdir("public")) files.set(name, await readFile(join("public", name)));
-  return files.set("licenses.txt", Buffer.from(await licences(Object.keys(metafile.inputs))));
+  return files.set("licenses.txt", Buffer.from(await licences(inputs)));
 }
 
 async function licences(inputs) {

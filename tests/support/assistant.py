@@ -44,10 +44,13 @@ class Person:
         return self.answer
 
 
+def over_http(api, **options):
+    return connected(f"{api.product.url}/mcp?workspace={api.workspace}", api.token, **options)
+
+
 @asynccontextmanager
-async def over_http(api, **options):
-    url = f"{api.product.url}/mcp?workspace={api.workspace}"
-    headers = {"Authorization": f"Bearer {api.token}"}
+async def connected(url, token, **options):
+    headers = {"Authorization": f"Bearer {token}"}
     async with (
         httpx2.AsyncClient(headers=headers, timeout=90, trust_env=False) as http,
         Client(streamable_http_client(url, http_client=http), **options) as client,

@@ -1,12 +1,18 @@
 """The web app in a real browser."""
 
+import asyncio
+from contextlib import asynccontextmanager
+from urllib.parse import quote
+
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
 
 
 class Browser:
-    def __init__(self, page, api):
-        self.page, self.api, self.errors = page, api, []
+    def __init__(self, page, api, errors=None):
+        self.page, self.api, self.errors = page, api, [] if errors is None else errors
+        self.card = page.get_by_role("article", name="Card in focus")
+        self.notices = page.get_by_role("complementary", name="Notices")
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", self._note_violation)
 
@@ -16,11 +22,35 @@ class Browser:
 
     async def open(self, route=""):
         if self.page.url == "about:blank":
-            address = f"{self.api.product.url}/?workspace={self.api.workspace}"
+            address = f"{self.api.product.url}/?workspace={quote(self.api.workspace)}"
             await self.page.goto(f"{address}&token={self.api.token}#/{route}")
         else:
             await self.page.evaluate("route => { location.hash = route }", f"#/{route}")
         await expect(self.page.locator("h1")).to_be_visible()
+
+    async def tab(self, route="", api=None):
+        """Another tab of the same browser."""
+        other = Browser(await self.page.context.new_page(), api or self.api, self.errors)
+        await other.open(route)
+        return other
+
+    @asynccontextmanager
+    async def holding(self, path, *, then="go on"):
+        """Hold a request until the block ends. Then it goes on, is dropped, or loses its answer."""
+        released = asyncio.Event()
+
+        async def hold(route):
+            await released.wait()
+            if then == "lose the answer":
+                await route.fetch()
+            await (route.continue_() if then == "go on" else route.abort())
+
+        await self.page.route(f"**/api/**{path}?*", hold, times=1)
+        yield
+        released.set()
+
+    async def tells(self, text):
+        await expect(self.notices).to_contain_text(text)
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)

@@ -34,6 +34,7 @@ def furnish(api):
         api.propose("I walked the dog by the river today", confidence=0.3, said_at=ago(days))
     api.believe("The lift is out of order", confidence=0.9, expires_at=ago(1))
     api.decide(api.propose("Standup is at half past nine", confidence=0.9), "defer")
+    api.decide(api.propose("The van is blue", confidence=0.9), "dismiss")
     say("Thanks! By the way, I live in Lisbon now. Can you find me a dentist nearby?")
     say("I'm allergic to walnuts. We decided to write all new tests with pytest.")
     say("The nightly database backup is encrypted. The nightly database backup is compressed.")
@@ -55,6 +56,7 @@ def furnish(api):
 
 SCREENS = """
     review/queue review/welcome review/clusters review/deferred review/low-confidence review/stale
-    review/contradictions review/history review/rules memory memory/entities memory/palaces import
-    overview upkeep upkeep/hygiene upkeep/reflection settings settings/agents
+    review/contradictions review/dismissed review/everywhere review/history review/rules
+    memory memory/entities memory/palaces import overview
+    upkeep upkeep/hygiene upkeep/reflection settings settings/agents
 """.split()  # noqa: SIM905

@@ -5,10 +5,6 @@ from playwright.async_api import expect
 CHORES = ["The boiler is in the attic", "Bins go out on Tuesdays", "The ladder hangs in the shed"]
 
 
-def card(browser):
-    return browser.page.get_by_role("article", name="Card in focus")
-
-
 async def test_approve_undo_and_edit_with_one_key_each(api, browser):
     api.propose(CHORES[0], confidence=0.9)
     await browser.open("review")
@@ -19,7 +15,7 @@ async def test_approve_undo_and_edit_with_one_key_each(api, browser):
     assert api.texts() == CHORES[:1]
 
     await browser.press("u")
-    await expect(card(browser)).to_contain_text(CHORES[0])
+    await expect(browser.card).to_contain_text(CHORES[0])
     assert api.texts() == []
 
     await browser.shows("A reviewer left it")
@@ -34,9 +30,9 @@ async def test_a_conflict_is_shown_side_by_side_and_replaced(api, browser):
     api.believe("I live in Porto")
     api.ingest("Thanks! I live in Lisbon now.")
     await browser.open("review")
-    await expect(card(browser).locator("del")).to_have_text("Porto")
-    await expect(card(browser).locator("mark")).to_have_text("I live in Lisbon now")
-    await expect(card(browser)).to_contain_text("HIGH")
+    await expect(browser.card.locator("del")).to_have_text("Porto")
+    await expect(browser.card.locator("mark")).to_have_text("I live in Lisbon now")
+    await expect(browser.card).to_contain_text("HIGH")
     await browser.press("s")
     await browser.shows("Nothing is waiting")
     assert api.texts() == ["I live in Lisbon now"]
@@ -47,7 +43,7 @@ async def test_the_reviewer_picks_among_conflicts_and_keeps_older_detail(api, br
         api.believe(text)
     api.propose("I swim on Sundays now, not Mondays")
     await browser.open("review")
-    await card(browser).get_by_label("I swim 2 km at the lido on Mondays").click()
+    await browser.card.get_by_label("I swim 2 km at the lido on Mondays").click()
     await browser.press("o")
     await browser.shows("Replace, in these words")
     await browser.press("i")
@@ -59,18 +55,18 @@ async def test_a_live_update_never_moves_the_card_and_markup_stays_text(api, bro
     markup = "The <img src=x onerror=alert(1)> tag is <b>banned</b>"
     api.propose(markup, confidence=0.9)
     await browser.open("review")
-    await expect(card(browser).locator("h2")).to_have_text(markup)
+    await expect(browser.card.locator("h2")).to_have_text(markup)
     api.propose("I have epilepsy")
     await expect(browser.page).to_have_title("(2) Review · memwarden")
     await browser.shows("I have epilepsy")
-    await expect(card(browser).locator("h2")).to_have_text(markup)
+    await expect(browser.card.locator("h2")).to_have_text(markup)
     assert await browser.page.locator("main img, main b").count() == 0
 
 
 async def test_a_card_shows_its_end_date_and_the_reviewer_changes_it(api, browser):
     api.propose("I am on antibiotics until Friday", confidence=0.9)
     await browser.open("review")
-    await expect(card(browser)).to_contain_text("Ends ")
+    await expect(browser.card).to_contain_text("Ends ")
     await browser.press("e")
     await browser.page.get_by_label("Last day that it holds").fill("2099-03-04")
     await browser.text("Save and approve").click()
@@ -95,12 +91,12 @@ async def test_the_bulk_view_decides_many_and_undoes_them_as_one(api, browser):
 async def test_a_failed_action_rolls_back_and_a_lost_connection_heals(api, browser):
     api.propose(CHORES[0], confidence=0.9)
     await browser.open("review")
-    await expect(card(browser)).to_be_visible()
+    await expect(browser.card).to_be_visible()
     await browser.page.context.set_offline(True)
     await browser.shows("Connection lost")
     await browser.press("a")
     await expect(browser.page.get_by_text("Could not approve")).to_be_visible()
-    await expect(card(browser)).to_contain_text(CHORES[0])
+    await expect(browser.card).to_contain_text(CHORES[0])
 
     api.propose(CHORES[1], confidence=0.9)
     await browser.page.context.set_offline(False)
@@ -124,7 +120,7 @@ async def test_a_link_opens_its_card_and_one_key_changes_where_it_holds(api, bro
     api.set_policy("strict")
     *_, last = [api.propose(text, confidence=0.9) for text in CHORES]
     await browser.open(f"review/{last['id']}")
-    await expect(card(browser)).to_contain_text(CHORES[-1])
+    await expect(browser.card).to_contain_text(CHORES[-1])
     await browser.press("w")
     await expect(browser.button("Every project")).to_have_attribute("aria-pressed", "true")
     await browser.press("a")

@@ -1,12 +1,11 @@
 import { render } from "preact";
 import { App } from "./shell/App";
-import { listenForKeys } from "./state/keys";
+import { pressControl } from "./state/keys";
 import { followEvents } from "./state/live";
-import { takeTokenFromAddress } from "./state/session";
-import { followWorkspaces } from "./state/workspaces";
+import { singleKeys } from "./state/preferences";
+import { takeTokenFromAddress } from "./state/signIn";
 
-takeTokenFromAddress();
-listenForKeys();
+await takeTokenFromAddress();
+addEventListener("keydown", (event) => singleKeys.value === "on" && pressControl(event, document));
 followEvents();
-followWorkspaces();
 render(<App />, document.body);

@@ -54,3 +54,9 @@ def asset(name: str, if_none_match: Annotated[str | None, Header()] = None) -> R
     if if_none_match == tag:
         return Response(None, 304, headers)
     return Response(content, 200, headers, _MEDIA_TYPES[files[name].suffix])
+
+
+@router.get("/embed/review.js")
+def component(if_none_match: Annotated[str | None, Header()] = None) -> Response:
+    """Applications link to this, so it keeps its address however `static` is laid out."""
+    return asset("review.js", if_none_match)

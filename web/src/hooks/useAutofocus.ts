@@ -4,7 +4,10 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 export function useAutofocus<T extends HTMLElement>() {
   const field = useRef<T>(null);
   useLayoutEffect(() => {
-    const before = document.activeElement;
+    const before = (field.current?.getRootNode() as Document | ShadowRoot | undefined)
+      ?.activeElement;
+    // A dialog that opens around it afterwards looks for the attribute.
+    field.current?.setAttribute("autofocus", "");
     field.current?.focus();
     return () => {
       if (before instanceof HTMLElement) before.focus({ preventScroll: true });

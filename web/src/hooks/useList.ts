@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 import { get, type Page, type Query } from "../api/http";
-import { type Loaded, useLoad } from "./useLoad";
+import { type Loaded, type LoadOptions, useLoad } from "./useLoad";
 
-const STEP = 100;
+const STEP = 50;
 const LARGEST_PAGE = 1000;
 
 export interface List<T> extends Loaded<T[]> {
@@ -10,15 +10,29 @@ export interface List<T> extends Loaded<T[]> {
   showMore?: () => void;
 }
 
+interface Options extends LoadOptions {
+  step?: number;
+  /** Added to each request, and no part of what the list is. */
+  extra?: () => Query;
+}
+
+const keptPages = new Map<string, number>();
+
 /** A live list. It reloads from the top, so that pages never overlap as items come and go. */
-export function useList<T>(path: string, query?: Query, step = STEP): List<T> {
-  const [pages, setPages] = useState(1);
-  const wanted = pages * step;
-  const loaded = useLoad(JSON.stringify([path, query, wanted]), () =>
-    first<T>(wanted, path, query),
-  );
-  const showMore = loaded.data?.next_cursor ? () => setPages(pages + 1) : undefined;
-  return { ...loaded, data: loaded.data?.items, showMore };
+export function useList<T>(path: string, query?: Query, how: Options = {}): List<T> {
+  const key = JSON.stringify([path, query]);
+  const [grown, setGrown] = useState<Record<string, number>>({});
+  const pages = grown[key] ?? keptPages.get(key) ?? 1;
+  const wanted = pages * (how.step ?? STEP);
+  const load = () => first<T>(wanted, path, { ...query, ...how.extra?.() });
+  const loaded = useLoad([path, query, wanted], load, how);
+  const showMore = () => {
+    if (loaded.outdated) return;
+    if (how.keep) keptPages.set(key, pages + 1);
+    setGrown({ [key]: pages + 1 });
+  };
+  const more = loaded.data?.next_cursor ? showMore : undefined;
+  return { ...loaded, data: loaded.data?.items, showMore: more };
 }
 
 async function first<T>(count: number, path: string, query?: Query): Promise<Page<T>> {

@@ -1,53 +1,53 @@
-import { useEffect, useState } from "preact/hooks";
-import { get, type Query } from "../api/http";
-import { revision } from "../state/live";
-import { reasonOf } from "../state/notices";
+import { keepPreviousData, useQuery } from "@tanstack/preact-query";
+import { reasonOf, statusOf } from "../api/errors";
+import { queries, revision } from "../state/queries";
 
 export interface Loaded<T> {
   data?: T;
   error?: string;
+  /** The service says that there is no such thing. */
+  missing?: boolean;
   /** The revision at which `data` was asked for: it shows every change made before that. */
   revision?: number;
   /** Whether `data` still answers an earlier `key`. */
   outdated: boolean;
 }
 
-/**
- * Loads for `key`, and again whenever the workspace changes, with at most one request under way.
- * The last answer stays on screen meanwhile, and also when a reload fails.
- */
-export function useLoad<T>(key: string, load: () => Promise<T>, restMs = 0): Loaded<T> {
-  const [state, setState] = useState<Omit<Loaded<T>, "outdated"> & { key?: string }>({});
-
-  useEffect(() => {
-    let active = true;
-    let busy = false;
-    const catchUp = async () => {
-      if (busy) return;
-      busy = true;
-      for (let asked = -1; active && asked !== revision.peek(); ) {
-        asked = revision.peek();
-        try {
-          const data = await load();
-          if (active) setState({ data, revision: asked, key });
-        } catch (error) {
-          const reason = reasonOf(error);
-          if (active) setState((old) => ({ ...(old.key === key && old), error: reason, key }));
-        }
-        if (restMs) await new Promise((resume) => setTimeout(resume, restMs));
-      }
-      busy = false;
-    };
-    const unsubscribe = revision.subscribe(() => void catchUp());
-    return () => {
-      active = false;
-      unsubscribe();
-    };
-  }, [key]);
-
-  return { ...state, outdated: state.key !== key };
+export interface LoadOptions {
+  /** For what changes without an event. */
+  everyMs?: number;
+  /** Keeps the answer after its screen is left, so that Back finds the screen as it was. */
+  keep?: boolean;
+  enabled?: boolean;
 }
 
-export function useGet<T>(path: string, query?: Query, restMs = 0): Loaded<T> {
-  return useLoad(JSON.stringify([path, query]), () => get<T>(path, query), restMs);
+const KEPT_MS = 10 * 60_000;
+
+/**
+ * Loads for `key`, and again whenever the workspace changes. The last answer stays on screen
+ * meanwhile and while the service is away, but not once the service has refused to give it.
+ */
+export function useLoad<T>(
+  key: unknown[],
+  load: () => T | Promise<T>,
+  how?: LoadOptions,
+): Loaded<T> {
+  const { data, error, isPlaceholderData } = useQuery(
+    {
+      queryKey: key,
+      queryFn: async () => ({ revision, data: await load() }),
+      placeholderData: keepPreviousData,
+      refetchInterval: how?.everyMs,
+      gcTime: how?.keep ? KEPT_MS : 0,
+      enabled: how?.enabled,
+    },
+    queries,
+  );
+  const refused = [401, 403, 404].includes(statusOf(error) ?? 0);
+  return {
+    ...(!refused && data),
+    error: error ? reasonOf(error) : undefined,
+    missing: statusOf(error) === 404,
+    outdated: isPlaceholderData,
+  };
 }

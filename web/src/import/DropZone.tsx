@@ -23,13 +23,13 @@ export async function upload(files: File[], { retry, replace, options }: Target)
   const column = Object.entries(columns).map((pair) => pair.join("="));
   const query = { retry, column, ...rest };
   const sent = call<{ import: Import }>("POST", "harvest/preview", { body, query });
-  const answer = await attempt({ verb: "read that", done: "" }, sent);
+  const answer = await attempt({ verb: "read that" }, sent);
   if (!answer) return;
   lastSent = { importId: answer.import.id, files };
   go("import", answer.import.id);
   if (!replace) return;
   const discarded = request("DELETE", `harvest/imports/${replace}`, {});
-  await attempt({ verb: "discard the earlier preview", done: "" }, discarded);
+  await attempt({ verb: "discard the earlier preview" }, discarded);
 }
 
 export function DropZone(target: Target) {
@@ -41,7 +41,7 @@ export function DropZone(target: Target) {
     await upload(files, target);
     setState(undefined);
   };
-  const invitation = `Drop ${options ? "the file again" : retry ? "a mended file" : "an export"} here`;
+  const invitation = `Drop ${options ? "the file again" : retry ? "a mended file" : replace ? "another file" : "an export"} here`;
   return (
     <label
       class={`drop ${state ?? ""} ${retry || replace ? "small" : ""}`}

@@ -1,6 +1,7 @@
+import { useEffect, useState } from "preact/hooks";
 import type { Import } from "../api/types";
+import { useGet } from "../hooks/useGet";
 import { useList } from "../hooks/useList";
-import { useGet } from "../hooks/useLoad";
 import { link } from "../state/route";
 import { Badge } from "../ui/Badge";
 import { count } from "../ui/format";
@@ -11,7 +12,7 @@ import { DropZone } from "./DropZone";
 import { NothingFound } from "./Outcomes";
 import { Preview } from "./Preview";
 import { Underway } from "./Underway";
-import { STATUSES } from "./wording";
+import { statusOf } from "./wording";
 
 export const ImportPage = ({ path: [id] }: { path: string[] }) =>
   id ? <OneImport key={id} id={id} /> : <Start />;
@@ -32,13 +33,15 @@ function Start() {
               {earlier.data?.map((each) => (
                 <li key={each.id}>
                   <div>
-                    <a href={link("import", each.id)}>{each.name}</a>
+                    <a href={link("import", each.id)} dir="auto">
+                      {each.name}
+                    </a>
                     <p class="meta">
                       <Time at={each.created_at} />
                       <span>{count(each.item_count, "item")}</span>
                     </p>
                   </div>
-                  <Badge tone={STATUSES[each.status].tone}>{STATUSES[each.status].name}</Badge>
+                  <Badge tone={statusOf(each).tone}>{statusOf(each).name}</Badge>
                 </li>
               ))}
             </ul>
@@ -51,8 +54,11 @@ function Start() {
 }
 
 function OneImport({ id }: { id: string }) {
-  const loaded = useGet<{ import: Import }>(`harvest/imports/${id}`);
+  // Progress is asked for, since a stream of its own would take one of the browser's connections.
+  const [everyMs, setEveryMs] = useState<number>();
+  const loaded = useGet<{ import: Import }>(`harvest/imports/${id}`, undefined, { everyMs });
   const found = loaded.data?.import;
+  useEffect(() => setEveryMs(found?.status === "processing" ? 1000 : undefined), [found?.status]);
   if (!found) {
     return (
       <>

@@ -1,9 +1,10 @@
 import { Check, ChevronRight } from "lucide-preact";
-import { useState } from "preact/hooks";
-import { patch, post } from "../api/http";
-import type { ImportItem } from "../api/types";
-import { Conflicts } from "../review/Grounds";
-import { attempt } from "../state/actions";
+import { useEffect, useState } from "preact/hooks";
+import { patch } from "../api/http";
+import type { DecisionOptions, ImportItem } from "../api/types";
+import { Conflicts } from "../card/Grounds";
+import { attempt, decide } from "../state/actions";
+import { link } from "../state/route";
 import { Badge, Ends } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Checkbox } from "../ui/Checkbox";
@@ -13,14 +14,21 @@ import { Evidence } from "../ui/Evidence";
 import { Select } from "../ui/fields";
 import { CATEGORIES, CAUTIONS, formatName } from "./wording";
 
-interface Props {
+/** The one item whose editor is open. Nothing can be imported past it. */
+export interface Editing {
+  editing?: string;
+  onEdit: (id?: string) => void;
+}
+
+interface Props extends Editing {
   importId: string;
   item: ImportItem;
   selected: boolean;
   onSelect: (selected: boolean) => void;
 }
 
-export function ItemRow({ importId, item, selected, onSelect }: Props) {
+export function ItemRow(props: Props) {
+  const { item, selected, onSelect } = props;
   const [expanded, setExpanded] = useState(false);
   const notes = item.cautions.filter((each) => each !== "low_confidence");
   return (
@@ -41,17 +49,30 @@ export function ItemRow({ importId, item, selected, onSelect }: Props) {
           )}
         </td>
         <td>
-          <button type="button" aria-expanded={expanded} onClick={() => setExpanded(!expanded)}>
+          <button
+            type="button"
+            disabled={props.editing === item.id}
+            aria-expanded={expanded}
+            onClick={() => setExpanded(!expanded)}
+          >
             <ChevronRight aria-hidden />
             <span class="words" dir="auto">
               {item.claim_text}
             </span>
           </button>
           <p class="meta">
-            {item.speaker && <span dir="auto">Said by {item.speaker}</span>}
+            {item.speaker && (
+              <span>
+                Said by <bdi>{item.speaker}</bdi>
+              </span>
+            )}
             {item.details && <span dir="auto">{item.details}</span>}
             {item.state === "rejected" && <Badge tone="high">Rejected</Badge>}
-            {item.state === "open" && item.duplicate_of && <Badge>Already known</Badge>}
+            {item.state === "open" && item.duplicate_of && (
+              <Badge>
+                {item.duplicate_of.startsWith("mem_") ? "Already known" : "Already waiting"}
+              </Badge>
+            )}
             {!item.original_text && <Ends at={item.valid_until} />}
             {notes.map((each) => (
               <Badge key={each} tone="medium">
@@ -70,7 +91,7 @@ export function ItemRow({ importId, item, selected, onSelect }: Props) {
         <tr class="detail">
           <td />
           <td colSpan={4}>
-            <Detail path={`harvest/imports/${importId}`} item={item} />
+            <Detail {...props} />
           </td>
         </tr>
       )}
@@ -78,37 +99,49 @@ export function ItemRow({ importId, item, selected, onSelect }: Props) {
   );
 }
 
-function Detail({ path, item }: { path: string; item: ImportItem }) {
-  const [editing, setEditing] = useState(false);
-  const save = async (edit: object) => {
-    const words = { verb: "save the item", done: "Saved" };
-    if (await attempt(words, patch(`${path}/items/${item.id}`, edit))) setEditing(false);
+function Detail({ importId, item, selected, editing, onEdit }: Props) {
+  const path = `harvest/imports/${importId}`;
+  const [seen, setSeen] = useState(item);
+  const isOpen = item.state === "open";
+  const isEditing = editing === item.id && isOpen;
+  useEffect(() => (isEditing ? onEdit : undefined), [isEditing]);
+  const edit = () => {
+    setSeen(item);
+    onEdit(item.id);
   };
-  const reject = () =>
+  // The service would select an item that is edited, unless it is told how the tick stands.
+  const save = (change: object) =>
     attempt(
-      { verb: "reject", done: "Rejected", subject: item.claim_text },
-      post(`${path}/reject`, { ids: [item.id] }),
+      { verb: "save the item", done: "Saved" },
+      patch(`${path}/items/${item.id}`, { ...change, selected }),
     );
+  const reword = async ({ new_text: text, new_confidence: confidence }: DecisionOptions) => {
+    if (await save({ text, confidence, seen_text: seen.claim_text })) onEdit();
+  };
+  const reject = () => decide("reject", `${path}/reject`, { ids: [item.id] });
   return (
     <div class="stack">
-      {editing && (
+      {isEditing && (
         <ClaimEditor
-          text={item.claim_text}
-          confidence={item.confidence}
-          submit="Save"
-          onSave={(edit) => save({ text: edit.new_text, confidence: edit.new_confidence })}
-          onCancel={() => setEditing(false)}
+          text={seen.claim_text}
+          confidence={seen.confidence}
+          submit={{ save: "Save" }}
+          onSave={reword}
+          onCancel={() => onEdit()}
         />
       )}
       <Evidence sources={item.sources} />
-      <Conflicts proposal={item} />
+      <Conflicts proposal={item} isPast={item.history_of !== null} />
       <p class="muted">
         {item.reasoning} From {item.title ? `“${item.title}” in ` : ""}
         {item.origin}.
       </p>
-      {item.state === "open" && (
+      {item.state === "rejected" && (
+        <a href={link("review", "history")}>To take the rejection back, undo it in History.</a>
+      )}
+      {isOpen && !editing && (
         <div class="actions">
-          <Button onClick={() => setEditing(true)}>Edit</Button>
+          <Button onClick={edit}>Edit</Button>
           <Button onClick={reject}>Reject</Button>
           <Select<string>
             bare

@@ -1,25 +1,26 @@
 import { ChevronLeft, ChevronRight } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Page } from "../api/http";
 import type { Import, ImportItem, ItemFilter } from "../api/types";
-import { useGet } from "../hooks/useLoad";
+import { useGet } from "../hooks/useGet";
+import { useOnChange } from "../hooks/useOnChange";
 import { Button } from "../ui/Button";
 import { Checkbox, shareOf } from "../ui/Checkbox";
 import { number } from "../ui/format";
 import { Loading } from "../ui/Loading";
-import { ItemRow } from "./ItemRow";
+import { type Editing, ItemRow } from "./ItemRow";
 import type { Selection } from "./useSelection";
 
 /** The server filters and selects, so the browser holds one page however large the import is. */
 const PAGE = 50;
 
-interface Props {
+interface Props extends Editing {
   of: Import;
   filter: ItemFilter;
   selection: Selection;
 }
 
-export function ItemTable({ of, filter, selection }: Props) {
+export function ItemTable({ of, filter, selection, editing, onEdit }: Props) {
   const [offset, setOffset] = useState(0);
   const query = { ...filter, offset, limit: PAGE };
   const loaded = useGet<Page<ImportItem> & { total: number }>(
@@ -30,13 +31,15 @@ export function ItemTable({ of, filter, selection }: Props) {
   useEffect(() => {
     if (offset && offset >= total) setOffset(0);
   }, [offset, total]);
+  const table = useRef<HTMLTableElement>(null);
+  useOnChange(() => table.current?.scrollIntoView(), offset);
   if (!loaded.data) return <Loading of={loaded} />;
   if (!total) return <p class="none muted">No item matches.</p>;
   const isSelected = (item: ImportItem) => selection.isSelected(item, loaded.revision);
   const open = items.filter(({ state }) => state === "open");
   return (
     <>
-      <table>
+      <table ref={table}>
         <thead>
           <tr>
             <th scope="col">
@@ -59,6 +62,8 @@ export function ItemTable({ of, filter, selection }: Props) {
             key={item.id}
             importId={of.id}
             item={item}
+            editing={editing}
+            onEdit={onEdit}
             selected={isSelected(item)}
             onSelect={(selected) => selection.select([item], selected)}
           />
@@ -72,7 +77,8 @@ export function ItemTable({ of, filter, selection }: Props) {
             icon={ChevronLeft}
             aria-label="Previous page"
             aria-keyshortcuts="b"
-            disabled={!offset}
+            repeats
+            disabled={!offset || Boolean(editing)}
             onClick={() => setOffset(offset - PAGE)}
           />
           <Button
@@ -80,7 +86,8 @@ export function ItemTable({ of, filter, selection }: Props) {
             icon={ChevronRight}
             aria-label="Next page"
             aria-keyshortcuts="k"
-            disabled={offset + PAGE >= total}
+            repeats
+            disabled={offset + PAGE >= total || Boolean(editing)}
             onClick={() => setOffset(offset + PAGE)}
           />
         </nav>

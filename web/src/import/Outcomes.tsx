@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
-import { post } from "../api/http";
+import { post, remove } from "../api/http";
 import type { Import } from "../api/types";
+import { Named } from "../shell/Notices";
 import { attempt } from "../state/actions";
-import { link } from "../state/route";
+import { go, link } from "../state/route";
 import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
 import { Empty } from "../ui/Empty";
@@ -10,31 +11,42 @@ import { Select } from "../ui/fields";
 import { count, number, skips } from "../ui/format";
 import { PageHeader } from "../ui/Page";
 import { DropZone, lastSent, upload } from "./DropZone";
+import { Earlier } from "./Earlier";
 import { HowRead } from "./HowRead";
+import { wasStopped } from "./wording";
 
-export function NothingFound({ of }: { of: Import }) {
-  const back = (
-    <a class="button plain" href={link("import")}>
-      Back
-    </a>
-  );
-  return (
-    <>
-      <PageHeader title="Import" lead={of.name}>
-        {of.error_count > 0 && back}
-      </PageHeader>
+export async function discard(of: Import): Promise<void> {
+  const words = { verb: "discard it", done: "Discarded", subject: of.name };
+  if (await attempt(words, remove(`harvest/imports/${of.id}`))) go("import");
+}
+
+export const NothingFound = ({ of }: { of: Import }) => (
+  <>
+    <PageHeader title="Import" lead={<bdi>{of.name}</bdi>}>
+      <a class="button plain" href={link("import")}>
+        Back
+      </a>
+      <Button onClick={() => discard(of)}>Discard</Button>
+    </PageHeader>
+    <div class="stack">
+      <Earlier of={of} />
       {of.error_count > 0 ? (
         <Failures of={of} />
       ) : (
-        <Empty title="Nothing to review" actions={back}>
-          {of.known ? `${count(of.known, "message")} had been imported before. ` : ""}
-          {skips(of.skipped) ? `Passed over: ${skips(of.skipped)}.` : "No new claim was found."}
-        </Empty>
+        <>
+          <Empty title="Nothing to review">
+            {of.known
+              ? `${count(of.known, "message was", "messages were")} seen in an earlier import. `
+              : ""}
+            {skips(of.skipped) ? `Passed over: ${skips(of.skipped)}.` : "No new claim was found."}
+          </Empty>
+          <DropZone replace={of.id} />
+        </>
       )}
       <HowRead of={of} />
-    </>
-  );
-}
+    </div>
+  </>
+);
 
 function Whose({ of, users }: { of: Import; users: Record<string, number> }) {
   const [user, setUser] = useState("");
@@ -68,6 +80,18 @@ function Whose({ of, users }: { of: Import; users: Record<string, number> }) {
 export function Failures({ of }: { of: Import }) {
   const asked = of.errors.find(({ users }) => Object.keys(users).length);
   if (asked) return <Whose of={of} users={asked.users} />;
+  if (wasStopped(of)) {
+    return (
+      <Callout tone="medium">
+        <div class="stack">
+          <strong>
+            You stopped it before all was read. Drop the same file to go on from there.
+          </strong>
+          <DropZone retry={of.id} options={of.options} />
+        </div>
+      </Callout>
+    );
+  }
   const retry = () =>
     attempt({ verb: "retry", done: "Trying again" }, post(`harvest/imports/${of.id}/retry`));
   const causes = (
@@ -75,8 +99,13 @@ export function Failures({ of }: { of: Import }) {
       <ul class="reasons">
         {of.errors.map(({ origin, conversation, cause }, place) => (
           <li key={place}>
-            {origin}
-            {conversation && `, “${conversation}”`}: {cause}
+            <bdi>{origin}</bdi>
+            {conversation && (
+              <>
+                , <q dir="auto">{conversation}</q>
+              </>
+            )}
+            : <Named text={cause.replaceAll("`", "")} />
           </li>
         ))}
       </ul>

@@ -1,17 +1,18 @@
 import { useState } from "preact/hooks";
-import { call, request } from "../api/http";
+import { call } from "../api/http";
 import type { Import, ItemFilter } from "../api/types";
 import { useSettled } from "../hooks/useSettled";
-import { attempt } from "../state/actions";
-import { go, link } from "../state/route";
+import { perform } from "../state/actions";
+import { link } from "../state/route";
 import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
 import { count, number } from "../ui/format";
 import { PageHeader } from "../ui/Page";
+import { Earlier } from "./Earlier";
 import { Filters } from "./Filters";
 import { HowRead } from "./HowRead";
 import { ItemTable } from "./ItemTable";
-import { Failures, Imported } from "./Outcomes";
+import { discard, Failures, Imported } from "./Outcomes";
 import { Rail } from "./Rail";
 import { useSelection } from "./useSelection";
 import { CATEGORIES } from "./wording";
@@ -23,20 +24,19 @@ export function Preview({ of }: { of: Import }) {
   const doubtful = of.bands.low ?? 0;
   const privateOnes = of.cautions.private ?? 0;
   const selectPrivate = () => selection.select([], true, { caution: "private" });
-  const commit = async () => {
-    await selection.saved();
-    const options = { body: { import_id: of.id }, query: { wait: 1 } };
-    await attempt({ verb: "import", done: "" }, call("POST", "harvest/commit", options));
-  };
-  const discard = async () => {
-    const words = { verb: "discard it", done: "Discarded", subject: of.name };
-    go("import");
-    await attempt(words, request("DELETE", `harvest/imports/${of.id}`, {}));
+  const [editing, setEditing] = useState<string>();
+  const commit = () => {
+    const body = { import_id: of.id, count: of.selected_count };
+    return perform("import", call("POST", "harvest/commit", { body, query: { wait: 1 } }));
   };
   return (
     <>
-      <PageHeader title="Review before importing" lead={of.name} />
+      <PageHeader
+        title={of.open_count && !of.committed_count ? "Review before importing" : "Import"}
+        lead={<bdi>{of.name}</bdi>}
+      />
       <div class="stack">
+        <Earlier of={of} />
         {of.committed_count > 0 && <Imported of={of} />}
         {of.error_count > 0 && <Failures of={of} />}
         <HowRead of={of} />
@@ -44,21 +44,29 @@ export function Preview({ of }: { of: Import }) {
           <Callout
             actions={
               <>
-                <Button onClick={() => setFilter({ caution: "private" })}>
+                <Button
+                  disabled={Boolean(editing)}
+                  onClick={() => setFilter({ caution: "private" })}
+                >
                   Show private items
                 </Button>
                 <Button onClick={selectPrivate}>Select private items</Button>
               </>
             }
           >
-            {count(privateOnes, "item is", "items are")} private. Those start unselected.
+            {count(privateOnes, "item is", "items are")} private, and so unselected at first.
           </Callout>
         )}
         {doubtful > 0 && !of.committed_count && (
           <Callout
-            actions={<Button onClick={() => setFilter({ band: "low" })}>Look at them</Button>}
+            actions={
+              <Button disabled={Boolean(editing)} onClick={() => setFilter({ band: "low" })}>
+                Look at them
+              </Button>
+            }
           >
-            {count(doubtful, "item has", "items have")} low confidence. Those start unselected.
+            {count(doubtful, "item has", "items have")} low confidence, and so{" "}
+            {doubtful > 1 ? "start" : "starts"} unselected.
           </Callout>
         )}
         <div class="tiles">
@@ -67,6 +75,7 @@ export function Preview({ of }: { of: Import }) {
               key={category}
               type="button"
               class="tile"
+              disabled={Boolean(editing)}
               aria-pressed={filter.category === category}
               onClick={() =>
                 setFilter({
@@ -82,8 +91,17 @@ export function Preview({ of }: { of: Import }) {
         </div>
         <div class="with-rail">
           <section class="sheet items" aria-label="Items">
-            <Filters of={of} filter={filter} onChange={setFilter} />
-            <ItemTable key={JSON.stringify(asked)} of={of} filter={asked} selection={selection} />
+            <fieldset disabled={Boolean(editing)}>
+              <Filters of={of} filter={filter} onChange={setFilter} />
+            </fieldset>
+            <ItemTable
+              key={JSON.stringify(asked)}
+              of={of}
+              filter={asked}
+              selection={selection}
+              editing={editing}
+              onEdit={setEditing}
+            />
             <footer class="actions">
               <a class="button quiet" href={link("import")}>
                 Back
@@ -92,12 +110,17 @@ export function Preview({ of }: { of: Import }) {
                 Skip for now
               </a>
               <span class="spring" />
-              <Button tone="primary" disabled={!of.selected_count} onClick={commit}>
+              {editing && <span class="muted">Save or cancel your edit first.</span>}
+              <Button
+                tone="primary"
+                disabled={!of.selected_count || !selection.settled || Boolean(editing)}
+                onClick={commit}
+              >
                 Approve & import {number(of.selected_count)}
               </Button>
             </footer>
           </section>
-          <Rail of={of} onDiscard={discard} />
+          <Rail of={of} onDiscard={() => discard(of)} />
         </div>
       </div>
     </>

@@ -12,7 +12,7 @@ const GUIDE = [
   ["low", 0.4, "Under 60%: passing or hedged. It starts unselected."],
 ] as const;
 
-export function Rail({ of, onDiscard }: { of: Import; onDiscard: () => void }) {
+export function Rail({ of, onDiscard }: { of: Import; onDiscard: () => unknown }) {
   const sources = Object.entries(of.sources).sort(([, a], [, b]) => b - a);
   const summary: [string, number][] = [
     ["Conversations and files", of.conversations],

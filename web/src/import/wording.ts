@@ -2,7 +2,7 @@ import type { Category, Caution, Import } from "../api/types";
 import type { Tone } from "../ui/Badge";
 import { label } from "../ui/format";
 
-export const STATUSES: Record<Import["status"], { name: string; tone: Tone }> = {
+const STATUSES: Record<Import["status"], { name: string; tone: Tone }> = {
   processing: { name: "Under way", tone: "neutral" },
   empty: { name: "Nothing found", tone: "neutral" },
   preview: { name: "Awaits you", tone: "medium" },
@@ -10,6 +10,17 @@ export const STATUSES: Record<Import["status"], { name: string; tone: Tone }> = 
   error: { name: "Failed", tone: "high" },
   committed: { name: "Imported", tone: "good" },
 };
+
+export const wasStopped = ({ errors }: Import) =>
+  errors.length > 0 && errors.every(({ cause }) => cause.startsWith("it was cancelled"));
+
+export function statusOf(found: Import): { name: string; tone: Tone } {
+  if (found.status === "preview" && !found.open_count) return { name: "Decided", tone: "neutral" };
+  if (found.status === "empty" && found.known) return { name: "Seen before", tone: "neutral" };
+  if (found.status !== "processing" && wasStopped(found))
+    return { name: "Stopped", tone: "medium" };
+  return STATUSES[found.status];
+}
 
 export const CATEGORIES: Category[] = ["Memories", "Decisions", "Tasks", "Artifacts", "Projects"];
 
@@ -36,7 +47,7 @@ const FORMATS: Record<string, string> = {
   whatsapp: "WhatsApp",
   gemini_cli: "Gemini CLI",
   mem0: "mem0",
-  mcp: "MCP memory",
+  mcp_memory: "MCP memory",
   memwarden: "memwarden",
 };
 

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Entity, Memory, Subgraph } from "../api/types";
+import { useGet } from "../hooks/useGet";
 import { useList } from "../hooks/useList";
-import { useGet } from "../hooks/useLoad";
 import { useSettled } from "../hooks/useSettled";
 import { link } from "../state/route";
 import { Empty } from "../ui/Empty";
@@ -16,7 +16,7 @@ const MOST_DRAWN = 40;
 
 export function Entities() {
   const [q, setQ] = useState("");
-  const graph = useGet<Subgraph>("graph/neighbours", { limit: MOST_DRAWN }, 2000);
+  const graph = useGet<Subgraph>("graph/neighbours", { limit: MOST_DRAWN });
   const listed = useList<Entity>("graph/entities", { q: useSettled(q.trim()) });
   if (!graph.data) return <Loading of={graph} />;
   if (!q && listed.data?.length === 0) {

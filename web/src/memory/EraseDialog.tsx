@@ -1,25 +1,23 @@
 import { useState } from "preact/hooks";
 import { call } from "../api/http";
-import type { AffectedClaim, ErasePreview, Erasure, Memory } from "../api/types";
-import { useGet } from "../hooks/useLoad";
+import type { AffectedClaim, ErasePreview, Erasure } from "../api/types";
+import { useGet } from "../hooks/useGet";
 import { attempt } from "../state/actions";
 import { go } from "../state/route";
 import { Button } from "../ui/Button";
+import { Cited } from "../ui/Citations";
 import { Dialog } from "../ui/Dialog";
 
 /** The one action that asks first, because it is the one that cannot be undone. */
-export function EraseDialog({ memory, onClose }: { memory: Memory; onClose: () => void }) {
-  const path = `memories/${memory.id}/erase`;
+export function EraseDialog({ id, onClose }: { id: string; onClose: () => void }) {
+  const path = `memories/${id}/erase`;
   const { data, error } = useGet<{ preview: ErasePreview }>(path);
   const [erased, setErased] = useState<{ erasure: Erasure; kept: AffectedClaim[] }>();
-  const [busy, setBusy] = useState(false);
   const preview = data?.preview;
   const erase = async ({ confirm, kept }: ErasePreview) => {
-    setBusy(true);
     const sent = call<{ erasure: Erasure }>("POST", path, { query: { confirm } });
-    const answer = await attempt({ verb: "erase", done: "" }, sent);
+    const answer = await attempt({ verb: "erase" }, sent);
     setErased(answer && { ...answer, kept });
-    setBusy(false);
   };
   if (erased) {
     return (
@@ -56,7 +54,7 @@ export function EraseDialog({ memory, onClose }: { memory: Memory; onClose: () =
         </>
       )}
       <div class="actions">
-        <Button tone="danger" disabled={busy || !preview} onClick={() => preview && erase(preview)}>
+        <Button tone="danger" disabled={!preview} onClick={() => preview && erase(preview)}>
           Erase for good
         </Button>
         <Button onClick={onClose}>Keep it</Button>
@@ -65,7 +63,7 @@ export function EraseDialog({ memory, onClose }: { memory: Memory; onClose: () =
   );
 }
 
-const texts = (claims: AffectedClaim[]) => [...new Set(claims.map(({ text }) => text))];
+const texts = (claims: AffectedClaim[]) => [...new Map(claims.map((c) => [c.text, c])).values()];
 
 const Left = ({ kept, places }: { kept: AffectedClaim[]; places: string[] }) => (
   <>
@@ -74,16 +72,15 @@ const Left = ({ kept, places }: { kept: AffectedClaim[]; places: string[] }) => 
   </>
 );
 
-function Listed({ heading, lines, warn }: { heading: string; lines: string[]; warn?: boolean }) {
+function Listed(props: { heading: string; lines: (string | AffectedClaim)[]; warn?: boolean }) {
+  const { heading, lines, warn } = props;
   if (!lines.length) return null;
   return (
     <>
       <p class={warn ? "warning" : undefined}>{heading}:</p>
       <ul class="reasons">
-        {lines.map((line) => (
-          <li key={line} dir="auto">
-            {line}
-          </li>
+        {lines.map((line, place) => (
+          <li key={place}>{typeof line === "string" ? line : <Cited {...line} />}</li>
         ))}
       </ul>
     </>

@@ -1,13 +1,18 @@
 import { useState } from "preact/hooks";
 import type { DecisionOptions, Memory } from "../api/types";
-import { useGet } from "../hooks/useLoad";
+import { Claim } from "../card/Frame";
+import { useGet } from "../hooks/useGet";
+import { useMayDecide } from "../hooks/useWorkspace";
+import { Named } from "../shell/Notices";
 import { link } from "../state/route";
 import { Basis } from "../ui/Basis";
 import { Button } from "../ui/Button";
+import { Callout } from "../ui/Callout";
 import { ClaimEditor } from "../ui/ClaimEditor";
 import { Confidence } from "../ui/Confidence";
+import { Empty } from "../ui/Empty";
 import { Select } from "../ui/fields";
-import { actor, day, percent, period, perspective } from "../ui/format";
+import { actor, day, lastDay, percent, period, perspective } from "../ui/format";
 import { Loading } from "../ui/Loading";
 import { Facts } from "../ui/Page";
 import { change, STORES } from "./changes";
@@ -18,17 +23,34 @@ import { Timeline } from "./Timeline";
 
 export function MemoryDetail({ id }: { id: string }) {
   const loaded = useGet<{ memory: Memory }>(`memories/${id}`);
-  const [form, setForm] = useState<"edit" | "erase">();
+  const [erasing, setErasing] = useState(false);
   const memory = loaded.data?.memory;
-  if (!memory) return <Loading of={loaded} />;
-  const close = () => setForm(undefined);
-  const save = async ({
-    new_text: text,
-    new_confidence: confidence,
-    metadata,
-  }: DecisionOptions) => {
-    const unchanged = !text && confidence === undefined && !metadata;
-    if (unchanged || (await change(memory, "edit", { text, confidence, metadata }))) close();
+  return (
+    <>
+      {memory ? (
+        <Shown memory={memory} onErase={() => setErasing(true)} />
+      ) : loaded.missing ? (
+        <Empty title="This memory is not here">
+          It has been erased, or is in another workspace.
+        </Empty>
+      ) : (
+        <Loading of={loaded} />
+      )}
+      {erasing && <EraseDialog id={id} onClose={() => setErasing(false)} />}
+    </>
+  );
+}
+
+function Shown({ memory, onErase }: { memory: Memory; onErase: () => void }) {
+  // An edit is of the memory as it stood when the editor was opened.
+  const [seen, setSeen] = useState<Memory>();
+  const mayDecide = useMayDecide();
+  const close = () => setSeen(undefined);
+  const isOvertaken = seen && seen.version !== memory.version;
+  const save = async (edit: DecisionOptions) => {
+    const { new_text: text, new_confidence: confidence, metadata, valid_until: end } = edit;
+    const fields = { text, confidence, metadata, valid_until: end === "never" ? null : end };
+    if (!Object.keys(edit).length || (seen && (await change(seen, "edit", fields)))) close();
   };
   return (
     <div class="with-rail">
@@ -40,25 +62,47 @@ export function MemoryDetail({ id }: { id: string }) {
           </div>
         </header>
         <div class="card-body">
-          {form === "edit" ? (
-            <ClaimEditor {...memory} submit="Save" onSave={save} onCancel={close} />
+          {isOvertaken && (
+            <Callout
+              tone="medium"
+              actions={<Button onClick={() => setSeen(memory)}>Edit it as it is now</Button>}
+            >
+              <span role="alert">
+                It was changed while you were editing, and now says <q dir="auto">{memory.text}</q>
+              </span>
+            </Callout>
+          )}
+          {seen ? (
+            <ClaimEditor
+              key={seen.version}
+              {...seen}
+              end={seen.valid_until}
+              submit={{ save: "Save" }}
+              onSave={save}
+              onCancel={close}
+            />
           ) : (
-            <h2 class={`claim ${memory.text.length > 200 ? "long" : ""}`} dir="auto">
-              {memory.text}
-            </h2>
+            <Claim text={memory.text} />
           )}
           <Provenance memory={memory} />
         </div>
-        <footer>{form !== "edit" && <Actions memory={memory} onOpen={setForm} />}</footer>
+        <footer>
+          {mayDecide && !seen && (
+            <Actions memory={memory} onEdit={() => setSeen(memory)} onErase={onErase} />
+          )}
+        </footer>
       </article>
       <section class="rail" aria-label="Its story">
-        <Timeline id={id} />
-        {memory.state === "live" && <Placer memory={memory} />}
+        <Timeline id={memory.id} />
+        {mayDecide && memory.state === "live" && <Placer memory={memory} />}
       </section>
-      {form === "erase" && <EraseDialog memory={memory} onClose={close} />}
     </div>
   );
 }
+
+/** What was replaced ends when its successor begins. Any other end is the end of a stated day. */
+const endOf = ({ valid_until: end, superseded_by: successor }: Memory) =>
+  end && (successor ? end : lastDay(end));
 
 const Provenance = ({ memory, memory: { cites, sources } }: { memory: Memory }) => (
   <>
@@ -72,18 +116,17 @@ const Provenance = ({ memory, memory: { cites, sources } }: { memory: Memory }) 
         About: memory.entity_name && (
           <a href={link("memory", "entities", memory.entity_id)}>{memory.entity_name}</a>
         ),
-        True: period(memory.valid_from, memory.valid_until),
+        True: period(memory.valid_from, endOf(memory)),
         Expires: memory.expires_at && day(memory.expires_at),
-        Replaced: memory.superseded_by && (
-          <a href={link("memory", "item", memory.superseded_by)}>See what replaced it</a>
-        ),
+        "Replaced by": memory.superseded_by && <Named text={memory.superseded_by} />,
         Tags: memory.metadata.tags.join(", "),
       }}
     />
   </>
 );
 
-function Actions({ memory, onOpen }: { memory: Memory; onOpen: (form: "edit" | "erase") => void }) {
+function Actions(props: { memory: Memory; onEdit: () => void; onErase: () => void }) {
+  const { memory, onEdit, onErase } = props;
   const pinned = memory.store === "vault";
   return (
     <div class="actions">
@@ -94,7 +137,7 @@ function Actions({ memory, onOpen }: { memory: Memory; onOpen: (form: "edit" | "
               Confirm
             </Button>
           )}
-          <Button hotkey="e" onClick={() => onOpen("edit")}>
+          <Button hotkey="e" onClick={onEdit}>
             Edit
           </Button>
           <Button
@@ -122,7 +165,7 @@ function Actions({ memory, onOpen }: { memory: Memory; onOpen: (form: "edit" | "
         )
       )}
       <span class="spring" />
-      <Button tone="quiet" onClick={() => onOpen("erase")}>
+      <Button tone="quiet" onClick={onErase}>
         Erase…
       </Button>
     </div>

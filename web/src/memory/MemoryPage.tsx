@@ -1,4 +1,5 @@
-import { PageHeader, Views } from "../ui/Page";
+import { PageHeader } from "../ui/Page";
+import { Views } from "../ui/Views";
 import { Entities, OneEntity } from "./Entities";
 import { MemoryDetail } from "./MemoryDetail";
 import { Palaces } from "./Palaces";
@@ -14,7 +15,7 @@ export function MemoryPage({ path: [view = "", id] }: { path: string[] }) {
   return (
     <>
       <PageHeader title="Memory" lead="What is believed, and on whose word." />
-      <Views page="memory" views={VIEWS} at={view === "item" ? "" : view} />
+      <Views page="memory" views={VIEWS} at={VIEWS.some(({ path }) => path === view) ? view : ""} />
       {content(view, id)}
     </>
   );
@@ -23,5 +24,9 @@ export function MemoryPage({ path: [view = "", id] }: { path: string[] }) {
 function content(view: string, id?: string) {
   if (view === "item" && id) return <MemoryDetail key={id} id={id} />;
   if (view === "entities") return id ? <OneEntity key={id} id={id} /> : <Entities />;
-  return view === "palaces" ? <Palaces id={id} /> : <Search />;
+  return view === "palaces" ? (
+    <Palaces id={id} />
+  ) : (
+    <Search state={view === "archived" ? view : undefined} />
+  );
 }

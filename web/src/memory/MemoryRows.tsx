@@ -23,7 +23,7 @@ export const MemoryRows = ({ memories, actions }: Props) => (
           </p>
           <p class="meta">
             <Standing memory={memory} />
-            {memory.sources[0] && <span>{originOf(memory.sources[0])}</span>}
+            {memory.sources[0] && <bdi>{originOf(memory.sources[0])}</bdi>}
             <Time at={memory.sources[0]?.said_at ?? memory.created_at} />
           </p>
         </div>

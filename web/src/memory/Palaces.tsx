@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
-import { type Page, put, remove } from "../api/http";
-import type { Memory, MemoryDecision, Palace, Walk } from "../api/types";
-import { useGet } from "../hooks/useLoad";
-import { decide, decisionId, perform } from "../state/actions";
+import { type Page, remove } from "../api/http";
+import type { Memory, Palace, Walk } from "../api/types";
+import { useGet } from "../hooks/useGet";
+import { decide, perform } from "../state/actions";
 import { link } from "../state/route";
 import { Button } from "../ui/Button";
 import { Form, Select, TextField } from "../ui/fields";
@@ -10,15 +10,16 @@ import { count } from "../ui/format";
 import { Loading } from "../ui/Loading";
 import { Panel, Part } from "../ui/Page";
 import { MemoryRows } from "./MemoryRows";
+import { PlanEditor, rebuild } from "./PlanEditor";
 
 const usePalaces = () => useGet<Page<Palace>>("palaces");
 
-const place = (palaceId: string, { id, text }: Memory, room: string | null) =>
-  decide(
-    { verb: "place it", done: room ? "Placed" : "Taken out", subject: text },
-    `palaces/${palaceId}/place`,
-    { memory_id: id, room },
-  );
+/** To look at a palace is no recall of what lies in it. */
+const useStops = (id: string, path?: string) =>
+  useGet<Walk>(`palaces/${id}/walk`, { path, peek: true }).data?.stops;
+
+const place = (palaceId: string, { id }: Memory, room: string | null) =>
+  decide("place it", `palaces/${palaceId}/place`, { memory_id: id, room });
 
 export function Palaces({ id }: { id?: string }) {
   const loaded = usePalaces();
@@ -27,8 +28,7 @@ export function Palaces({ id }: { id?: string }) {
   const open = loaded.data.items.find((palace) => palace.id === id);
   if (open) return <OnePalace key={id} palace={open} />;
   const build = async () => {
-    const words = { verb: "build it", done: "Built", subject: name };
-    if (await decide(words, "palaces", { name })) setName("");
+    if (await decide("build it", "palaces", { name })) setName("");
   };
   return (
     <div class="stack">
@@ -36,8 +36,10 @@ export function Palaces({ id }: { id?: string }) {
         <div class="choices">
           {loaded.data.items.map((palace) => (
             <a key={palace.id} class="choice" href={link("memory", "palaces", palace.id)}>
-              <strong>{palace.name}</strong>
-              <span>{palace.rooms.map((room) => room.name).join(" · ") || "No rooms yet"}</span>
+              <strong dir="auto">{palace.name}</strong>
+              <span dir="auto">
+                {palace.rooms.map((room) => room.name).join(" · ") || "No rooms yet"}
+              </span>
             </a>
           ))}
         </div>
@@ -55,44 +57,46 @@ export function Palaces({ id }: { id?: string }) {
   );
 }
 
-function OnePalace({ palace: { id, ...plan } }: { palace: Palace }) {
-  const [path, setPath] = useState("");
+function OnePalace({ palace }: { palace: Palace }) {
+  const { id, name, rooms, paths } = palace;
+  const [chosenPath, setPath] = useState("");
+  const [editing, setEditing] = useState(false);
   const [room, setRoom] = useState({ name: "", theme: "" });
-  const stops = useGet<Walk>(`palaces/${id}/walk`, { path }).data?.stops ?? [];
-  const paths = Object.fromEntries(plan.paths.map(({ name }) => [name, name]));
+  const path = paths.find((each) => each.name === chosenPath)?.name ?? "";
+  const stops = useStops(id, path) ?? [];
+  if (editing) return <PlanEditor palace={palace} onClose={() => setEditing(false)} />;
   const addRoom = async () => {
-    const rooms = [...plan.rooms, { name: room.name, theme: room.theme.trim() || null }];
-    const answer = put<{ decision: MemoryDecision }>(`palaces/${id}`, { ...plan, rooms });
-    const words = { verb: "add the room", done: "Added", subject: room.name };
-    if (await perform(words, answer.then(decisionId))) setRoom({ name: "", theme: "" });
+    const more = [...rooms, { name: room.name, theme: room.theme.trim() || null }];
+    if (await rebuild(palace, { rooms: more })) setRoom({ name: "", theme: "" });
   };
-  const demolish = () =>
-    perform(
-      { verb: "remove it", done: "Removed", subject: plan.name },
-      remove<{ decision: MemoryDecision }>(`palaces/${id}`).then(decisionId),
-    );
   return (
     <div class="stack">
       <div class="actions">
-        <h2>{plan.name}</h2>
+        <h2 dir="auto">{name}</h2>
         <span class="spring" />
-        {plan.paths.length > 0 && (
+        {paths.length > 0 && (
           <Select<string>
             bare
             label="Path"
-            options={{ "": "Every room", ...paths }}
+            options={{
+              "": "Every room",
+              ...Object.fromEntries(paths.map((p) => [p.name, p.name])),
+            }}
             value={path}
             onChange={setPath}
           />
         )}
-        <Button tone="quiet" onClick={demolish}>
+        <Button hotkey="e" onClick={() => setEditing(true)}>
+          Edit rooms and paths
+        </Button>
+        <Button tone="quiet" onClick={() => perform("remove it", remove(`palaces/${id}`))}>
           Remove the palace
         </Button>
       </div>
-      {stops.map(({ room: name, theme, memories, placed_ids }, step) => (
+      {stops.map(({ room: title, theme, memories, placed_ids }, step) => (
         <Part
           key={step}
-          title={`${step + 1}. ${name}${theme ? ` · ${theme}` : ""} · ${count(memories.length, "memory", "memories")}`}
+          title={`${step + 1}. ${title}${theme ? ` · ${theme}` : ""} · ${count(memories.length, "memory", "memories")}`}
         >
           {memories.length > 0 && (
             <MemoryRows
@@ -114,7 +118,7 @@ function OnePalace({ palace: { id, ...plan } }: { palace: Palace }) {
             label="Name"
             required
             value={room.name}
-            onChange={(name) => setRoom({ ...room, name })}
+            onChange={(typed) => setRoom({ ...room, name: typed })}
           />
           <TextField
             label="Theme, if any"
@@ -134,15 +138,23 @@ export function Placer({ memory }: { memory: Memory }) {
   if (!palaces.length) return null;
   return (
     <Part title="Palaces">
-      {palaces.map(({ id, name, rooms }) => (
-        <Select<string>
-          key={id}
-          label={name}
-          options={{ "": "Not placed", ...Object.fromEntries(rooms.map((r) => [r.name, r.name])) }}
-          value={rooms.find(({ memory_ids }) => memory_ids?.includes(memory.id))?.name ?? ""}
-          onChange={(room) => place(id, memory, room || null)}
-        />
+      {palaces.map((palace) => (
+        <Placement key={palace.id} palace={palace} memory={memory} />
       ))}
     </Part>
+  );
+}
+
+/** Asks the walk, which unlike the plan knows of a memory that took a placed one's place. */
+function Placement({ palace: { id, name, rooms }, memory }: { palace: Palace; memory: Memory }) {
+  const stops = useStops(id);
+  if (!stops) return null;
+  return (
+    <Select<string>
+      label={name}
+      options={{ "": "Not placed", ...Object.fromEntries(rooms.map((r) => [r.name, r.name])) }}
+      value={stops.find(({ placed_ids }) => placed_ids.includes(memory.id))?.room ?? ""}
+      onChange={(room) => place(id, memory, room || null)}
+    />
   );
 }

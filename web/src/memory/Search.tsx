@@ -1,11 +1,13 @@
-import { signal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
 import type { Memory } from "../api/types";
 import { useList } from "../hooks/useList";
 import { useSettled } from "../hooks/useSettled";
-import { waiting } from "../state/live";
+import { useWaiting } from "../hooks/useWorkspace";
+import { bound, draft } from "../state/drafts";
+import { showAddress } from "../state/route";
 import { Empty } from "../ui/Empty";
 import { SearchField, Select } from "../ui/fields";
-import { count } from "../ui/format";
+import { count, lateOn } from "../ui/format";
 import { Listing } from "../ui/Loading";
 import { STORES } from "./changes";
 import { MemoryRows } from "./MemoryRows";
@@ -30,23 +32,29 @@ const FILTERS: Record<string, [string, Record<string, string>]> = {
   ],
 };
 
-/** Outlives the page, so that coming back from a memory finds the search as it was left. */
-const asked = signal<Record<string, string>>({});
+export const asked = draft<Record<string, string>>("search", {});
+const counted = draft("counted", "");
 
-const bound = (name: string) => ({
-  value: asked.value[name] ?? "",
-  onChange(value: string) {
-    asked.value = { ...asked.value, [name]: value };
-  },
-});
+/** A search is a recall once. Loading it again, as every change does, is not. */
+function once(words: string) {
+  const peek = counted.peek() === words;
+  counted.value = words;
+  return { peek };
+}
 
-export function Search() {
+/** With `state`, a link has asked for the memories in that state. */
+export function Search({ state }: { state?: string }) {
+  useEffect(() => {
+    if (!state) return;
+    asked.value = { state };
+    showAddress("memory");
+  }, [state]);
   const { q, day, ...filters } = asked.value;
   const words = useSettled(q?.trim(), 300);
-  const moment = day ? new Date(`${day}T23:59:59`).toJSON() : undefined;
-  const query = { ...filters, q: words, as_of: moment };
-  const found = useList<Memory>(words ? "search" : "memories", query, words ? 20 : undefined);
-  const pending = waiting.value?.pending;
+  const query = { ...filters, q: words, as_of: day && lateOn(day) };
+  const how = words ? { step: 20, extra: () => once(words) } : {};
+  const found = useList<Memory>(words ? "search" : "memories", query, { ...how, keep: true });
+  const pending = useWaiting()?.pending;
   const narrowed = Object.values(asked.value).some(Boolean);
   const empty = (
     <Empty title={narrowed ? "Nothing matches" : "Nothing is remembered yet"}>
@@ -57,18 +65,18 @@ export function Search() {
   return (
     <>
       <div class="toolbar">
-        <SearchField label="Search memories" {...bound("q")} />
+        <SearchField label="Search memories" {...bound(asked, "q")} />
       </div>
       <div class="toolbar filters">
         {Object.entries(FILTERS).map(([name, [title, options]]) => (
-          <Select<string> key={name} bare label={title} options={options} {...bound(name)} />
+          <Select<string> key={name} bare label={title} options={options} {...bound(asked, name)} />
         ))}
         <label class="check">
           True on
           <input
             type="date"
             value={day ?? ""}
-            onChange={(event) => bound("day").onChange(event.currentTarget.value)}
+            onChange={(event) => bound(asked, "day").onChange(event.currentTarget.value)}
           />
         </label>
       </div>

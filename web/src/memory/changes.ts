@@ -1,18 +1,18 @@
 import { call } from "../api/http";
-import type { Memory, MemoryDecision } from "../api/types";
-import { decisionId, perform } from "../state/actions";
+import type { Memory } from "../api/types";
+import { perform } from "../state/actions";
 
 const CHANGES = {
-  edit: ["PATCH", "", "Edited"],
-  pin: ["PATCH", "", "Pinned"],
-  unpin: ["PATCH", "", "Unpinned"],
-  move: ["PATCH", "", "Moved"],
-  confirm: ["POST", "/confirm", "Confirmed"],
-  archive: ["DELETE", "", "Archived"],
-  restore: ["POST", "/restore", "Restored"],
+  edit: ["PATCH", ""],
+  pin: ["PATCH", ""],
+  unpin: ["PATCH", ""],
+  move: ["PATCH", ""],
+  confirm: ["POST", "/confirm"],
+  archive: ["DELETE", ""],
+  restore: ["POST", "/restore"],
 } as const;
 
-export const STORES = {
+export const STORES: Record<string, string> = {
   core: "Core",
   semantic: "Semantic",
   procedural: "Procedural",
@@ -20,11 +20,9 @@ export const STORES = {
   vault: "Vault",
 };
 
-export function change(memory: Memory, verb: keyof typeof CHANGES, fields?: object) {
-  const [method, ending, done] = CHANGES[verb];
-  const body = { version: memory.version, ...fields };
-  const answer = call<{ decision: MemoryDecision }>(method, `memories/${memory.id}${ending}`, {
-    body,
-  });
-  return perform({ verb, done, subject: memory.text }, answer.then(decisionId));
+/** Changes the memory as the person saw it. If it is another by now, the service refuses. */
+export function change(seen: Memory, verb: keyof typeof CHANGES, fields?: object) {
+  const [method, ending] = CHANGES[verb];
+  const body = { version: seen.version, ...fields };
+  return perform(verb, call(method, `memories/${seen.id}${ending}`, { body }));
 }

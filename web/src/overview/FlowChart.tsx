@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Page } from "../api/http";
 import type { FlowStep } from "../api/types";
-import { useGet } from "../hooks/useLoad";
+import { useGet } from "../hooks/useGet";
 import { Switch } from "../ui/fields";
 import { count, number } from "../ui/format";
 import { Loading } from "../ui/Loading";
@@ -39,7 +39,7 @@ function ceiling(most: number): number {
 export function FlowChart() {
   const [range, setRange] = useState<Range>("month");
   const { hours, steps, format } = RANGES[range];
-  const flow = useGet<Page<FlowStep>>("mrq/flow", { since: startOf(range), hours, steps }, 3000);
+  const flow = useGet<Page<FlowStep>>("mrq/flow", { since: startOf(range), hours, steps });
   const name = (step: FlowStep) => new Date(step.start).toLocaleString(undefined, format);
   const ranges = (
     <Switch

@@ -1,12 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { post } from "../api/http";
 import type { Ingest, ServiceStatus } from "../api/types";
+import { useGet } from "../hooks/useGet";
 import { useList } from "../hooks/useList";
-import { useGet } from "../hooks/useLoad";
+import { useWaiting, useWorkspace } from "../hooks/useWorkspace";
 import { attempt } from "../state/actions";
-import { waiting } from "../state/live";
+import { connected } from "../state/live";
 import { link } from "../state/route";
-import { thisWorkspace } from "../state/workspaces";
 import { RiskBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
@@ -18,12 +18,17 @@ import { FlowChart } from "./FlowChart";
 import { Tell } from "./Tell";
 
 export function OverviewPage() {
-  const status = useGet<ServiceStatus>("status", undefined, 2000).data;
+  const { data, error } = useGet<ServiceStatus>("status", undefined, { everyMs: 10_000 });
+  const isAway = error !== undefined || !connected.value;
+  const status = isAway ? undefined : data;
   const owed = Object.values(status?.backlog ?? {}).reduce((sum, each) => sum + each, 0);
   const pace = owed ? `${count(owed, "piece")} of work under way.` : "The pipeline is keeping up.";
   return (
     <>
-      <PageHeader title="Overview" lead={status?.ready ? pace : "\u00a0"} />
+      <PageHeader
+        title="Overview"
+        lead={isAway ? "The service cannot be reached." : status?.ready ? pace : "\u00a0"}
+      />
       <div class="stack">
         {status && !status.ready && (
           <Callout tone="medium">
@@ -45,7 +50,7 @@ export function OverviewPage() {
 }
 
 function Figures() {
-  const now = waiting.value;
+  const now = useWaiting();
   return (
     <div class="tiles">
       {(["HIGH", "MEDIUM"] as const).map((risk) => (
@@ -56,7 +61,7 @@ function Figures() {
       <Figure to="review" value={now?.oldest_at ? <Time at={now.oldest_at} span /> : "None"}>
         Longest wait
       </Figure>
-      <Figure to="memory" value={number(thisWorkspace()?.memories ?? 0)}>
+      <Figure to="memory" value={number(useWorkspace()?.memories ?? 0)}>
         Memories
       </Figure>
     </div>
@@ -87,7 +92,7 @@ function Failures() {
                 <p>{error}</p>
                 <p class="meta">
                   <Time at={created_at} />
-                  <code>{id}</code>
+                  <a href={link("memory", "said", id)}>What was sent</a>
                 </p>
               </div>
               <Button onClick={() => retry(id)}>Retry</Button>

@@ -1,20 +1,21 @@
-import { useState } from "preact/hooks";
-import type { Page } from "../api/http";
-import type { Cluster, DecisionOptions } from "../api/types";
-import { useGet } from "../hooks/useLoad";
+import type { Cluster, DecisionOptions, Clusters as Found } from "../api/types";
+import type { Action } from "../card/Actions";
+import { Desk } from "../card/Desk";
+import { Claim, Frame, type Surround } from "../card/Frame";
+import { Conflicts } from "../card/Grounds";
+import { type Deck, type Kind, useDeck } from "../card/useDeck";
+import { useGet } from "../hooks/useGet";
+import { useMayDecide } from "../hooks/useWorkspace";
 import { decide } from "../state/actions";
+import { link } from "../state/route";
 import { RiskBadge } from "../ui/Badge";
-import { Button } from "../ui/Button";
+import { Button, Key } from "../ui/Button";
+import { Callout } from "../ui/Callout";
 import { ClaimEditor } from "../ui/ClaimEditor";
 import { Empty } from "../ui/Empty";
 import { Evidence } from "../ui/Evidence";
 import { count } from "../ui/format";
-import { Loading } from "../ui/Loading";
 import { Part } from "../ui/Page";
-import { Card, Desk } from "./Desk";
-import { Conflicts } from "./Grounds";
-import { type Deck, type Kind, useDeck } from "./useDeck";
-import { type Action, wordsFor } from "./wording";
 
 const CLUSTERS: Kind<Cluster> = {
   idOf: ({ ids }) => ids[0] ?? "",
@@ -23,51 +24,56 @@ const CLUSTERS: Kind<Cluster> = {
 };
 
 export function Clusters() {
-  const loaded = useGet<Page<Cluster>>("mrq/clusters");
-  const list = { ...loaded, data: loaded.data?.items.filter(({ ids }) => ids.length > 1) };
+  const loaded = useGet<Found>("mrq/clusters", { singles: false });
+  const list = { ...loaded, data: loaded.data?.items };
   const deck = useDeck(list, CLUSTERS);
-  if (!list.data) return <Loading of={list} />;
-  if (!deck.current) {
-    return (
-      <Empty title="No clusters">
-        When several waiting claims say nearly the same, they gather here to be decided as one.
-      </Empty>
-    );
-  }
+  const empty = (
+    <Empty title="No clusters">
+      When several waiting claims say nearly the same, they gather here to be decided as one.
+    </Empty>
+  );
   const line = ({ draft, ids }: Cluster) => ({ text: draft, note: count(ids.length, "claim") });
   return (
-    <Desk deck={deck} list={list} line={line}>
-      <ClusterCard key={deck.idOf(deck.current)} cluster={deck.current} deck={deck} />
-    </Desk>
+    <>
+      {loaded.data?.truncated && (
+        <Callout>
+          These are the closest of the whole queue. Others come up as these are decided.
+        </Callout>
+      )}
+      <Desk deck={deck} list={list} line={line} empty={empty}>
+        {(cluster, surround) => (
+          <ClusterCard key={deck.id} cluster={cluster} deck={deck} {...surround} />
+        )}
+      </Desk>
+    </>
   );
 }
 
-function ClusterCard({ cluster, deck }: { cluster: Cluster; deck: Deck<Cluster> }) {
-  const [editing, setEditing] = useState(false);
-  const { ids, members, draft } = cluster;
-  const risk = members[0]?.risk_level ?? "MEDIUM";
-  const conflicts = members.some((member) => member.conflicts.length);
+interface Props extends Surround {
+  cluster: Cluster;
+  deck: Deck<Cluster>;
+}
 
-  const send = (action: Action, options?: DecisionOptions) =>
-    decide(wordsFor(action, options?.new_text ?? draft), "mrq/clusters/decide", {
-      decision: action.toUpperCase(),
-      ids,
-      versions: Object.fromEntries(members.map(({ id, version }) => [id, version])),
-      ...options,
-    });
+function ClusterCard({ cluster: { ids, members, draft }, deck, ...surround }: Props) {
+  const conflicts = members.some((member) => member.conflicts.length);
+  const risk = members[0]?.risk_level ?? "MEDIUM";
+
+  const act = (action: Action, options?: DecisionOptions) =>
+    deck.decide(() =>
+      decide(action === "supersede" ? "replace" : action, "mrq/clusters/decide", {
+        decision: action.toUpperCase(),
+        ids,
+        versions: Object.fromEntries(members.map(({ id, version }) => [id, version])),
+        ...options,
+      }),
+    );
   const button = (action: Action, key: string, text: string) => (
-    <Button
-      tone={action === "approve" ? "primary" : "plain"}
-      hotkey={key}
-      onClick={() => deck.takeOut([cluster], send(action))}
-    >
+    <Button tone={key === "a" ? "primary" : "plain"} hotkey={key} onClick={() => act(action)}>
       {text}
     </Button>
   );
-  const save = async (edit: DecisionOptions) => {
-    const decision = send(edit.new_text ? "edit" : "approve", edit);
-    if (await decision) await deck.takeOut([cluster], decision);
-  };
+  const save = (edit: DecisionOptions, choice: string) =>
+    act(choice === "replace" ? "supersede" : edit.new_text ? "edit" : "approve", edit);
 
   const top = (
     <>
@@ -75,32 +81,37 @@ function ClusterCard({ cluster, deck }: { cluster: Cluster; deck: Deck<Cluster> 
       <span>{count(ids.length, "similar claim")}, drafted as one</span>
     </>
   );
-  const actions = !editing && (
+  const actions = useMayDecide() && !deck.editing && (
     <div class="actions">
       {button("approve", "a", "Approve as one")}
       {conflicts && button("supersede", "s", "Replace the old")}
       {conflicts && button("contradict", "c", "Record contradiction")}
-      <Button hotkey="e" onClick={() => setEditing(true)}>
+      <Button hotkey="e" onClick={() => deck.setEditing(true)}>
         Edit
       </Button>
       {button("reject", "r", "Reject all")}
       {button("defer", "d", "Defer all")}
       {button("dismiss", "x", "Dismiss all")}
+      <a class="button quiet" href={link("review", ids[0] ?? "")} aria-keyshortcuts="p">
+        One by one <Key name="p" />
+      </a>
     </div>
   );
   return (
-    <Card deck={deck} tone={risk.toLowerCase()} top={top} actions={actions}>
-      {editing ? (
+    <Frame {...surround} tone={risk.toLowerCase()} top={top} actions={actions}>
+      {deck.editing ? (
         <ClaimEditor
           text={draft}
-          submit="Save and approve"
+          submit={
+            conflicts
+              ? { replace: "Save and replace the old", approve: "Save, keep both" }
+              : { approve: "Save and approve" }
+          }
           onSave={save}
-          onCancel={() => setEditing(false)}
+          onCancel={() => deck.setEditing(false)}
         />
       ) : (
-        <h2 class="claim long" dir="auto">
-          {draft}
-        </h2>
+        <Claim text={draft} />
       )}
       {members.map((member, place) => (
         <Part key={member.id} title={`Claim ${place + 1}`}>
@@ -108,6 +119,6 @@ function ClusterCard({ cluster, deck }: { cluster: Cluster; deck: Deck<Cluster> 
           <Conflicts proposal={member} />
         </Part>
       ))}
-    </Card>
+    </Frame>
   );
 }

@@ -1,17 +1,19 @@
-import type { Contradiction, Side } from "../api/types";
+import type { Contradiction, Count, Resolution, Side } from "../api/types";
+import { Desk } from "../card/Desk";
+import { Claim, Frame } from "../card/Frame";
+import { type Kind, useDeck } from "../card/useDeck";
+import { useGet } from "../hooks/useGet";
 import { useList } from "../hooks/useList";
+import { useMayDecide } from "../hooks/useWorkspace";
 import { decide } from "../state/actions";
 import { Button } from "../ui/Button";
 import { Comparison } from "../ui/Comparison";
 import { Empty } from "../ui/Empty";
-import { Loading } from "../ui/Loading";
 import { Time } from "../ui/Time";
-import { Card, Desk } from "./Desk";
-import { type Kind, useDeck } from "./useDeck";
 
 const CONTRADICTIONS: Kind<Contradiction> = {
   idOf: ({ id }) => id,
-  holds: (record, proposalId) => record.new.id === proposalId,
+  holds: (record, proposalId) => record.new.id.slice(-20) === proposalId.slice(-20),
   essence: (record) => [record.new.text, record.existing.text],
 };
 
@@ -20,54 +22,53 @@ const titled = (side: Side, age: string) => ({
   title: `${age}, ${side.is_memory ? "remembered" : "not remembered"}`,
 });
 
+const line = (each: Contradiction) => ({
+  text: each.new.text,
+  note: <Time at={each.created_at} />,
+});
+
+export const useContradictions = () => useGet<Count>("mrq/contradictions/count").data?.count;
+
 export function Contradictions() {
   const list = useList<Contradiction>("mrq/contradictions");
   const deck = useDeck(list, CONTRADICTIONS);
-  const record = deck.current;
-  if (!list.data) return <Loading of={list} />;
-  if (!record) {
-    return (
-      <Empty title="No open contradictions">
-        When two claims cannot both be true and you cannot yet say which is, they rest here.
-      </Empty>
-    );
-  }
-
-  const keep = (side: string, subject: string) => () => {
-    const words = { verb: "resolve", done: "Kept", subject };
-    void deck.takeOut(
-      [record],
-      decide(words, `mrq/contradictions/${record.id}/resolve`, { keep: side }),
-    );
-  };
-  const actions = (
+  const empty = (
+    <Empty title="No open contradictions">
+      When two claims cannot both be true and you cannot yet say which is, they rest here.
+    </Empty>
+  );
+  const resolve = (keep: Resolution["keep"]) => () =>
+    deck.decide(() => decide("resolve it", `mrq/contradictions/${deck.id}/resolve`, { keep }));
+  const actions = useMayDecide() && (
     <div class="actions">
-      <Button hotkey="r" onClick={keep("existing", record.existing.text)}>
+      <Button hotkey="r" onClick={resolve("existing")}>
         Keep the existing one
       </Button>
-      <Button hotkey="s" onClick={keep("new", record.new.text)}>
+      <Button hotkey="s" onClick={resolve("new")}>
         Keep the new one
       </Button>
-      <Button hotkey="a" onClick={keep("both", "both claims")}>
+      <Button hotkey="a" onClick={resolve("both")}>
         Keep both
       </Button>
     </div>
   );
-  const top = (
-    <span>
-      Recorded <Time at={record.created_at} />
-    </span>
-  );
-  const line = (each: Contradiction) => ({
-    text: each.new.text,
-    note: <Time at={each.created_at} />,
-  });
   return (
-    <Desk deck={deck} list={list} line={line}>
-      <Card deck={deck} tone="high" top={top} actions={actions}>
-        <h2 class="claim">Which is true?</h2>
-        <Comparison old={titled(record.existing, "Existing")} fresh={titled(record.new, "New")} />
-      </Card>
+    <Desk deck={deck} list={list} total={useContradictions()} line={line} empty={empty}>
+      {(record, surround) => (
+        <Frame
+          {...surround}
+          tone="high"
+          top={
+            <span>
+              Recorded <Time at={record.created_at} />
+            </span>
+          }
+          actions={actions}
+        >
+          <Claim text="Which is true?" />
+          <Comparison old={titled(record.existing, "Existing")} fresh={titled(record.new, "New")} />
+        </Frame>
+      )}
     </Desk>
   );
 }

@@ -1,90 +1,97 @@
 import { useState } from "preact/hooks";
-import type { MemoryDecision } from "../api/types";
+import type { Query } from "../api/http";
+import type { Action, HistoryEntry } from "../api/types";
 import { useList } from "../hooks/useList";
+import { useSettled } from "../hooks/useSettled";
+import { useMayDecide } from "../hooks/useWorkspace";
 import { undo } from "../state/actions";
-import { link } from "../state/route";
-import { Badge, type Tone } from "../ui/Badge";
+import { bound, draft } from "../state/drafts";
 import { Button } from "../ui/Button";
 import { Empty } from "../ui/Empty";
-import { Select, Switch } from "../ui/fields";
-import { actor } from "../ui/format";
+import { SearchField, Select, Switch } from "../ui/fields";
+import { actor, number } from "../ui/format";
 import { Listing } from "../ui/Loading";
+import { Summary } from "../ui/Summary";
 import { Time } from "../ui/Time";
-import { pastTense } from "./wording";
 
 const DECIDERS = { "": "Everyone", USER: "People", SYSTEM: "Automatic" };
-const KINDS = ["APPROVE", "EDIT", "SUPERSEDE", "REJECT", "DISMISS", "DEFER", "MERGE", "ARCHIVE"];
-const DECISIONS = {
+const DECISIONS: Record<Action | "", string> = {
   "": "Every decision",
-  ...Object.fromEntries(KINDS.map((k) => [k, pastTense(k)])),
-};
-const TONES: Record<string, Tone> = {
-  APPROVE: "good",
-  EDIT: "good",
-  SUPERSEDE: "good",
-  REJECT: "high",
+  APPROVE: "Approved",
+  EDIT: "Edited",
+  SUPERSEDE: "Replaced",
+  REJECT: "Rejected",
+  DISMISS: "Dismissed",
+  DEFER: "Deferred",
+  SPLIT: "Split",
+  CONTRADICT: "Contradiction",
+  COMPATIBLE: "Not a conflict",
+  RESOLVE: "Resolved",
+  MERGE: "Merged",
+  ARCHIVE: "Archived",
+  RESTORE: "Restored",
+  CHANGE: "Other changes",
 };
 
-export function History() {
-  const [decidedBy, setDecidedBy] = useState<keyof typeof DECIDERS>("");
-  const [decision, setDecision] = useState("");
-  const list = useList<MemoryDecision>("mrq/decisions", { decided_by: decidedBy, decision });
+const asked = draft<Record<string, string>>("history", {});
+
+export const History = () => (
+  <>
+    <div class="toolbar">
+      <SearchField label="Search decisions" {...bound(asked, "q")} />
+      <Switch<string> label="Decided by" options={DECIDERS} {...bound(asked, "decided_by")} />
+      <Select<string> bare label="Decision" options={DECISIONS} {...bound(asked, "decision")} />
+    </div>
+    <Entries query={{ ...asked.value, q: useSettled(asked.value.q?.trim()) }} />
+  </>
+);
+
+function Entries({ query }: { query: Query }) {
   const empty = (
     <Empty title="No decisions here">
       Every decision is listed, whether you or the gate made it, and each can be undone.
     </Empty>
   );
   return (
-    <>
-      <div class="toolbar">
-        <Switch label="Decided by" options={DECIDERS} value={decidedBy} onChange={setDecidedBy} />
-        <Select<string>
-          bare
-          label="Decision"
-          options={DECISIONS}
-          value={decision}
-          onChange={setDecision}
-        />
-      </div>
-      <Listing of={list} empty={empty}>
-        {(decisions) => (
-          <ul class="sheet rows">
-            {decisions.map((each) => (
-              <Entry key={each.id} decision={each} />
-            ))}
-          </ul>
-        )}
-      </Listing>
-    </>
+    <Listing of={useList<HistoryEntry>("mrq/history", query)} empty={empty}>
+      {(entries) => (
+        <ul class="sheet rows">
+          {entries.map((each) => (
+            <Entry key={each.id} entry={each} />
+          ))}
+        </ul>
+      )}
+    </Listing>
   );
 }
 
-function Entry({ decision }: { decision: MemoryDecision }) {
-  const text = decision.edited_text ?? decision.claim_text;
+function Entry({ entry }: { entry: HistoryEntry }) {
+  const [opened, setOpened] = useState(false);
+  const mayDecide = useMayDecide();
   return (
-    <li class={decision.undone_at ? "undone" : undefined}>
+    <li class={entry.undone ? "undone" : undefined}>
       <div>
-        <p class="words" dir="auto">
-          {text && decision.claim_id ? (
-            <a href={link("memory", "item", decision.claim_id)}>{text}</a>
-          ) : (
-            text
-          )}
+        <p class="summary">
+          <Summary of={entry} />
         </p>
         <p class="meta">
-          <Badge tone={TONES[decision.decision]}>{pastTense(decision.decision)}</Badge>
           <span>
-            {decision.decided_by === "SYSTEM" ? "automatically" : `by ${actor(decision.actor)}`}
+            {entry.decided_by === "SYSTEM" ? "automatically" : `by ${actor(entry.actor)}`}
           </span>
-          <Time at={decision.timestamp} />
-          {decision.reason && <span>{decision.reason}</span>}
+          <Time at={entry.timestamp} />
+          {entry.reason && <bdi>{entry.reason}</bdi>}
         </p>
+        {entry.size > 1 && (
+          <details onToggle={({ currentTarget }) => setOpened(currentTarget.open)}>
+            <summary>Each of the {number(entry.size)}</summary>
+            {opened && <Entries query={{ batch_id: entry.id }} />}
+          </details>
+        )}
       </div>
-      {decision.undone_at ? (
-        <span class="muted">Undone</span>
-      ) : (
-        <Button tone="quiet" onClick={() => undo(decision.id, text ?? undefined)}>
-          Undo
+      {entry.undone && <span class="muted">Undone</span>}
+      {!entry.undone && mayDecide && (
+        <Button tone="quiet" onClick={() => undo(entry)}>
+          {entry.size > 1 ? "Undo all" : "Undo"}
         </Button>
       )}
     </li>

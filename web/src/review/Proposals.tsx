@@ -1,75 +1,98 @@
 import type { ComponentChildren } from "preact";
-import { get, nullIfMissing } from "../api/http";
-import type { MemoryProposal } from "../api/types";
-import { useList } from "../hooks/useList";
-import { useLoad } from "../hooks/useLoad";
+import { useEffect, useLayoutEffect } from "preact/hooks";
+import { get, type Page, type Query } from "../api/http";
+import type { Group, MemoryProposal } from "../api/types";
+import { Desk, type Line } from "../card/Desk";
+import { ProposalCard } from "../card/ProposalCard";
+import { proposalsOf, VERBS, type ViewName } from "../card/proposals";
+import { isWaiting } from "../card/status";
+import { useDeck } from "../card/useDeck";
+import { useGet } from "../hooks/useGet";
+import { type List, useList } from "../hooks/useList";
+import { useOnChange } from "../hooks/useOnChange";
+import { useMayDecide } from "../hooks/useWorkspace";
+import { decide } from "../state/actions";
 import { layout } from "../state/preferences";
-import { route } from "../state/route";
+import { route, showAddress } from "../state/route";
 import { RiskBadge } from "../ui/Badge";
 import { Empty } from "../ui/Empty";
-import { Loading } from "../ui/Loading";
+import { label } from "../ui/format";
 import { Time } from "../ui/Time";
 import { Bulk } from "./Bulk";
-import { Desk, type Line } from "./Desk";
-import { groupOf, isDeferred, isWaiting } from "./groups";
-import { ProposalCard } from "./ProposalCard";
-import { type Kind, useDeck } from "./useDeck";
+import { QueueFilters, useFilters } from "./QueueFilters";
 
-async function proposalOf(id: string) {
-  const answer = await get<{ proposal: MemoryProposal }>(`mrq/proposals/${id}`).catch(
-    nullIfMissing,
-  );
-  return answer?.proposal ?? null;
-}
+const isCard = (part: string) => part.startsWith("prop_");
 
-const linkedId = () => route.value[1]?.match(/^prop_\w+$/)?.[0];
-
-/** The card that the address names goes first while it waits, however far down the list it is. */
-function useLinkedFirst(all: MemoryProposal[] | undefined) {
-  const id = linkedId();
-  const { data } = useLoad(id ?? "", async () => (id ? proposalOf(id) : null));
-  if (!id) return all;
-  if (!all || data === undefined) return undefined;
-  return data && isWaiting(data) ? [data, ...all.filter((each) => each.id !== id)] : all;
-}
-
-const PROPOSALS: Kind<MemoryProposal> = {
-  idOf: ({ id }) => id,
-  holds: ({ id }, proposalId) => id === proposalId,
-  essence: (each) => [each.claim_text, each.risk_level, each.conflicts.map(({ text }) => text)],
-  async lookUp(seen) {
-    const now = await proposalOf(seen.id);
-    return now && (isWaiting(now) || now.decision_id === seen.decision_id) ? now : null;
-  },
-};
+const fetchOne = (id: string) => get<{ proposal: MemoryProposal }>(`mrq/proposals/${id}`);
 
 interface Props {
-  list: "pending" | "deferred" | "low-confidence" | "unreviewed";
+  view: ViewName;
   empty: ComponentChildren;
 }
 
-/** A list of proposals, one at a time or in bulk. */
-export function Proposals({ list: name, empty }: Props) {
-  const loaded = useList<MemoryProposal>(`mrq/${name}`);
-  const isQueue = name === "pending";
-  const all = useLinkedFirst(loaded.data);
-  const ordered = all && [...all.filter((each) => !isDeferred(each)), ...all.filter(isDeferred)];
-  const list = { ...loaded, data: ordered };
-  const deck = useDeck(list, { ...PROPOSALS, passOver: isQueue ? isDeferred : undefined });
+/** A view's proposals, one at a time or in bulk. */
+export function Proposals({ view, empty }: Props) {
+  const wanted = useFilters(view);
+  const isNarrowed = Object.values(wanted).some(Boolean);
+  const query = view === "pending" ? { ...wanted, deferred: false } : wanted;
+  const list = useList<MemoryProposal>(`mrq/${view}`, query);
+  const none = isNarrowed ? <Empty title="Nothing matches">Try fewer filters.</Empty> : empty;
+  const shared = { view, wanted, list, empty: none };
+  const inBulk = useMayDecide() && layout.value === "bulk";
 
-  if (!list.data) return <Loading of={list} />;
-  if (layout.value === "bulk" && !linkedId()) {
-    return deck.items.length ? <Bulk deck={deck} list={list} /> : empty;
-  }
-  if (!deck.current && !deck.items.length) return empty;
+  // A link to a card shows that card, whichever layout was last used.
+  useLayoutEffect(() => {
+    if (route.value.some(isCard)) layout.value = "focus";
+  }, [route.value]);
+  useEffect(() => {
+    if (inBulk) showAddress(...route.value.filter((part) => !isCard(part)));
+  }, [inBulk]);
+
   return (
-    <Desk deck={deck} list={list} line={lineOf}>
-      {deck.current ? (
-        <ProposalCard key={deck.current.id} proposal={deck.current} deck={deck} />
-      ) : (
-        <Empty title="Only what you deferred is left">
-          Pick one from the list when you are ready.
-        </Empty>
+    <>
+      {(isNarrowed || Boolean(list.data?.length)) && <QueueFilters view={view} />}
+      {inBulk ? <Bulk {...shared} /> : <Focus {...shared} />}
+    </>
+  );
+}
+
+export interface Shared extends Props {
+  wanted: Query;
+  list: List<MemoryProposal>;
+}
+
+function Focus({ view, wanted, list, empty }: Shared) {
+  const groups = useGet<Page<Group>>("mrq/outline", { ...wanted, view }).data?.items;
+  const linked = () => location.hash.split("/").find(isCard);
+  const deck = useDeck(list, proposalsOf(view, fetchOne), linked());
+  const mayDecide = useMayDecide();
+
+  useOnChange(() => deck.focus(linked() ?? deck.id), route.value);
+  useOnChange(() => deck.focus(), JSON.stringify(wanted));
+  useEffect(() => {
+    const here = route.value.filter((part) => !isCard(part));
+    showAddress(...(here.length ? here : ["review"]), ...(deck.id ? [deck.id] : []));
+  }, [deck.id, route.value]);
+
+  const total = groups?.reduce((sum, { size }) => sum + size, 0);
+  return (
+    <Desk deck={deck} list={list} total={total} line={lineOf} empty={empty}>
+      {(proposal, surround) => (
+        <ProposalCard
+          key={proposal.id}
+          proposal={proposal}
+          {...surround}
+          onEditing={deck.setEditing}
+          onDecide={
+            mayDecide
+              ? (action, options) => {
+                  const path = `mrq/proposals/${proposal.id}/${action}`;
+                  const send = () => decide(VERBS[action] ?? action, path, options);
+                  return deck.decide(send, action === "compatible");
+                }
+              : undefined
+          }
+        />
       )}
     </Desk>
   );
@@ -77,7 +100,7 @@ export function Proposals({ list: name, empty }: Props) {
 
 const lineOf = (proposal: MemoryProposal): Line => ({
   text: proposal.claim_text,
-  group: groupOf(proposal),
+  group: isWaiting(proposal) ? `${label(proposal.risk_level)} risk` : undefined,
   note: (
     <>
       <RiskBadge risk={proposal.risk_level} />

@@ -2,10 +2,11 @@ import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import type { ForgetRequest, Rule } from "../api/types";
 import { useList } from "../hooks/useList";
+import { useWaiting } from "../hooks/useWorkspace";
 import { decide } from "../state/actions";
-import { waiting } from "../state/live";
 import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
+import { Cited } from "../ui/Citations";
 import { actor, count } from "../ui/format";
 import { RuleActions } from "./Rules";
 
@@ -22,7 +23,8 @@ export function Requests({ children }: { children: ComponentChildren }) {
   ];
   const early = useRef<unknown[]>(null);
   if (requests && offers) early.current ??= all.map(({ key }) => key);
-  const isAbove = (key: unknown) => !waiting.value?.pending || early.current?.includes(key);
+  const due = useWaiting()?.due;
+  const isAbove = (key: unknown) => !due || early.current?.includes(key);
   return (
     <>
       <div class="requests">{all.filter(({ key }) => isAbove(key))}</div>
@@ -40,21 +42,27 @@ const Offer = ({ rule }: { rule: Rule }) => (
 );
 
 function Forgetting({ request }: { request: ForgetRequest }) {
-  const answer = (route: string, verb: string, done: string) => () =>
-    decide({ verb, done, subject: request.text }, `mrq/forget-requests/${request.id}/${route}`);
+  const answer = (route: string, verb: string) => () =>
+    decide(verb, `mrq/forget-requests/${request.id}/${route}`);
   const actions = (
     <>
-      <Button onClick={answer("confirm", "forget", "Archived")}>Forget</Button>
-      <Button onClick={answer("decline", "keep", "Kept")}>Keep</Button>
+      <Button onClick={answer("confirm", "forget it")}>Forget</Button>
+      <Button onClick={answer("decline", "keep it")}>Keep</Button>
     </>
   );
   return (
     <Callout actions={actions}>
       <p>
         <strong>{actor(request.requested_by)}</strong> asks to forget{" "}
-        <q class="words">{request.text}</q>
+        <q class="words">
+          <Cited id={request.memory_id} text={request.text} />
+        </q>
       </p>
-      {request.reason && <p class="muted">{request.reason}</p>}
+      {request.reason && (
+        <p class="muted" dir="auto">
+          {request.reason}
+        </p>
+      )}
     </Callout>
   );
 }

@@ -1,16 +1,17 @@
 import type { FunctionComponent } from "preact";
 import { useState } from "preact/hooks";
-import { waiting } from "../state/live";
+import { useCaller, useMayDecide, useWaiting, useWorkspace } from "../hooks/useWorkspace";
 import { introduced, layout } from "../state/preferences";
 import { link } from "../state/route";
-import { thisWorkspace, workspaces } from "../state/workspaces";
 import { Empty } from "../ui/Empty";
-import { Switch } from "../ui/fields";
-import { count } from "../ui/format";
-import { PageHeader, Views } from "../ui/Page";
+import { Check, Switch } from "../ui/fields";
+import { count, number } from "../ui/format";
+import { PageHeader } from "../ui/Page";
 import { Time } from "../ui/Time";
+import { Views } from "../ui/Views";
 import { Clusters } from "./Clusters";
-import { Contradictions } from "./Contradictions";
+import { Contradictions, useContradictions } from "./Contradictions";
+import { Everywhere } from "./Everywhere";
 import { History } from "./History";
 import { Proposals } from "./Proposals";
 import { Requests } from "./Requests";
@@ -33,26 +34,29 @@ const VIEWS: ReviewView[] = [
   { path: "low-confidence", title: "Low confidence", Component: LowConfidence, hasBulk: true },
   { path: "stale", title: "Stale", Component: Stale },
   { path: "contradictions", title: "Contradictions", Component: Contradictions },
+  { path: "dismissed", title: "Dismissed", Component: Dismissed, hasBulk: true },
   { path: "history", title: "History", Component: History },
   { path: "rules", title: "Rules", Component: Rules },
+  { path: "everywhere", title: "Everywhere", Component: Everywhere },
 ];
 
 export function ReviewPage({ path }: { path: string[] }) {
   const view = VIEWS.find((each) => each.path === path[0]) ?? QUEUE;
+  const [waiting, workspace, mayDecide] = [useWaiting(), useWorkspace(), useMayDecide()];
   const counts: Record<string, number | undefined> = {
-    "": waiting.value?.pending,
-    deferred: waiting.value?.deferred,
+    "": waiting?.due,
+    deferred: waiting?.deferred,
+    contradictions: useContradictions(),
   };
-  const isNew =
-    introduced.value === "no" &&
-    waiting.value?.pending === 0 &&
-    workspaces.value &&
-    !thisWorkspace()?.memories;
-  if (path[0] === "welcome" || (isNew && !path.length)) return <Welcome />;
+  const hasOthers = useCaller()?.workspaces?.length !== 1;
+  const isEmpty = waiting?.pending === 0 && workspace !== undefined && !workspace?.memories;
+  const isNew = introduced.value === "no" && isEmpty && !path.length;
+  if (mayDecide && (path[0] === "welcome" || isNew)) return <Welcome />;
+  const views = VIEWS.filter((each) => hasOthers || each.Component !== Everywhere);
   return (
     <>
       <PageHeader title="Review" lead={<Summary />}>
-        {view.hasBulk && (
+        {view.hasBulk && mayDecide && (
           <Switch
             label="Layout"
             hotkey="v"
@@ -66,50 +70,64 @@ export function ReviewPage({ path }: { path: string[] }) {
       </PageHeader>
       <Views
         page="review"
-        views={VIEWS.map((each) => ({ ...each, count: counts[each.path] }))}
+        views={views.map((each) => ({ ...each, count: counts[each.path] }))}
         at={view.path}
       />
-      <view.Component key={path[0]} />
+      <view.Component key={view.path} />
     </>
   );
 }
 
 function Summary() {
-  const now = waiting.value;
+  const now = useWaiting();
   if (!now?.oldest_at) return <>{now ? "Nothing is waiting." : "\u00a0"}</>;
+  if (now.deferred) {
+    const due = now.due ? `${count(now.due, "claim waits", "claims wait")} for you` : "None is due";
+    return <>{`${due}, and you have deferred ${number(now.deferred)}.`}</>;
+  }
   return (
     <>
-      {count(now.pending, "claim waits", "claims wait")} for you,{" "}
-      {now.pending > 1 ? "the oldest for " : "for "}
+      {count(now.due, "claim waits", "claims wait")} for you,{" "}
+      {now.due > 1 ? "the oldest for " : "for "}
       <Time at={now.oldest_at} span />.
     </>
   );
 }
 
+const To = ({ path, children }: { path: string[]; children: string }) => (
+  <a class="button plain" href={link(...path)}>
+    {children}
+  </a>
+);
+
 function Queue() {
-  const empty = (
+  const mayDecide = useMayDecide();
+  const empty = useWaiting()?.deferred ? (
+    <Empty
+      title="Only what you deferred is left"
+      actions={<To path={["review", "deferred"]}>See what you deferred</To>}
+    >
+      It comes back at its wake-up time, or when you are ready.
+    </Empty>
+  ) : (
     <Empty
       title="All clear"
       actions={
         <>
-          <a class="button plain" href={link("overview")}>
-            Tell it something
-          </a>
-          <a class="button quiet" href={link("review", "low-confidence")}>
-            See what flowed through
-          </a>
+          {mayDecide && <To path={["overview"]}>Tell it something</To>}
+          <To path={["review", "low-confidence"]}>See what flowed through</To>
         </>
       }
     >
       Nothing needs your consent. New claims appear here as they arrive.
     </Empty>
   );
+  const proposals = <Proposals view="pending" empty={empty} />;
+  if (!mayDecide) return proposals;
   return (
     <>
       <Introduction />
-      <Requests>
-        <Proposals list="pending" empty={empty} />
-      </Requests>
+      <Requests>{proposals}</Requests>
     </>
   );
 }
@@ -120,12 +138,21 @@ function Deferred() {
       Defer a claim and it rests here, until you come back or its wake-up time arrives.
     </Empty>
   );
-  return <Proposals list="deferred" empty={empty} />;
+  return <Proposals view="deferred" empty={empty} />;
+}
+
+function Dismissed() {
+  const empty = (
+    <Empty title="Nothing dismissed">
+      What you dismiss or reject is listed here, and can be put back in the queue.
+    </Empty>
+  );
+  return <Proposals view="dismissed" empty={empty} />;
 }
 
 function LowConfidence() {
   const [all, setAll] = useState(false);
-  const list = all ? "unreviewed" : "low-confidence";
+  const view = all ? "unreviewed" : "low-confidence";
   const empty = (
     <Empty title="Nothing to look over">
       Passing remarks are kept without asking. They gather here, to confirm, edit or reject.
@@ -134,12 +161,13 @@ function LowConfidence() {
   return (
     <>
       <div class="toolbar">
-        <label class="check">
-          <input type="checkbox" checked={all} onChange={() => setAll(!all)} />
-          Also show what a policy, a rule or an agent committed
-        </label>
+        <Check
+          label="Also show what a policy, a rule or an agent committed"
+          value={all}
+          onChange={setAll}
+        />
       </div>
-      <Proposals key={list} list={list} empty={empty} />
+      <Proposals key={view} view={view} empty={empty} />
     </>
   );
 }

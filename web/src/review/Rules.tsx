@@ -1,7 +1,7 @@
-import { post } from "../api/http";
 import type { Rule } from "../api/types";
 import { useList } from "../hooks/useList";
-import { attempt } from "../state/actions";
+import { useMayDecide } from "../hooks/useWorkspace";
+import { decide } from "../state/actions";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Empty } from "../ui/Empty";
@@ -40,15 +40,13 @@ export function Rules() {
 }
 
 export function RuleActions({ rule }: { rule: Rule }) {
-  const set = (verb: string, done: string) => () =>
-    attempt({ verb: `${verb} the rule`, done }, post(`mrq/rules/${rule.id}/${verb}`));
+  const set = (verb: string) => () => decide(`${verb} the rule`, `mrq/rules/${rule.id}/${verb}`);
+  if (!useMayDecide()) return null;
   return (
     <div class="row">
-      {rule.status !== "accepted" && (
-        <Button onClick={set("accept", "Rule accepted")}>Accept</Button>
-      )}
+      {rule.status !== "accepted" && <Button onClick={set("accept")}>Accept</Button>}
       {rule.status !== "revoked" && (
-        <Button tone="quiet" onClick={set("revoke", "Rule turned off")}>
+        <Button tone="quiet" onClick={set("revoke")}>
           {rule.status === "offered" ? "No, keep asking" : "Revoke"}
         </Button>
       )}

@@ -1,5 +1,6 @@
 import type { Memory } from "../api/types";
 import { useList } from "../hooks/useList";
+import { useMayDecide } from "../hooks/useWorkspace";
 import { change } from "../memory/changes";
 import { MemoryRows } from "../memory/MemoryRows";
 import { Button } from "../ui/Button";
@@ -8,6 +9,7 @@ import { Listing } from "../ui/Loading";
 
 export function Stale() {
   const stale = useList<Memory>("memories/stale");
+  const mayDecide = useMayDecide();
   const empty = (
     <Empty title="Nothing has expired">
       A memory whose time has passed leaves recall, and waits here for you to say if it still holds.
@@ -28,7 +30,7 @@ export function Stale() {
   };
   return (
     <Listing of={stale} empty={empty}>
-      {(memories) => <MemoryRows memories={memories} actions={actions} />}
+      {(memories) => <MemoryRows memories={memories} actions={mayDecide ? actions : undefined} />}
     </Listing>
   );
 }

@@ -1,16 +1,17 @@
 import { useState } from "preact/hooks";
 import { call, remove } from "../api/http";
 import type { Mirror } from "../api/types";
-import { useGet } from "../hooks/useLoad";
+import { useGet } from "../hooks/useGet";
+import { useCaller } from "../hooks/useWorkspace";
 import { attempt } from "../state/actions";
 import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
 import { Command } from "../ui/Command";
-import { Form, TextField } from "../ui/fields";
+import { Check, Form, TextField } from "../ui/fields";
 import { Panel } from "../ui/Page";
 
 export function MirrorPanel() {
-  const mirror = useGet<{ mirror: Mirror }>("mirror").data?.mirror;
+  const mirror = useGet<{ mirror: Mirror }>("mirror", undefined, { everyMs: 5000 }).data?.mirror;
   const stop = () => attempt({ verb: "turn it off", done: "The mirror is off" }, remove("mirror"));
   return (
     <Panel
@@ -25,35 +26,38 @@ export function MirrorPanel() {
           {mirror.edited.length > 0 && <p>Edited, and left alone: {mirror.edited.join(", ")}.</p>}
         </>
       ) : (
-        <Start />
+        mirror && <Start earlier={mirror} />
       )}
     </Panel>
   );
 }
 
-function Start() {
-  const [path, setPath] = useState("");
-  const [git, setGit] = useState(false);
+/** The service goes back to the earlier folder unless it is given another, so the form shows it. */
+function Start({ earlier }: { earlier: Mirror }) {
+  const [path, setPath] = useState(earlier.path ?? "");
+  const [git, setGit] = useState(earlier.git);
+  const isConfined = Boolean(useCaller()?.workspaces);
   const start = () =>
     attempt(
       { verb: "turn it on", done: "The mirror is on" },
-      call("PUT", "mirror", { body: { path: path.trim() || null, git }, query: { wait: 10 } }),
+      call("PUT", "mirror", {
+        body: { path: (!isConfined && path.trim()) || null, git },
+        query: { wait: 10 },
+      }),
     );
   return (
     <Form class="stack" onSubmit={start}>
       <div class="inline-form">
         <TextField
           label="Folder"
-          placeholder="In the data folder"
+          placeholder={earlier.path ?? "In the data folder"}
+          disabled={isConfined}
           value={path}
           onChange={setPath}
         />
         <Button type="submit">Turn on</Button>
       </div>
-      <label class="check">
-        <input type="checkbox" checked={git} onChange={() => setGit(!git)} />
-        Make a git commit of each decision
-      </label>
+      <Check label="Make a git commit of each decision" value={git} onChange={setGit} />
     </Form>
   );
 }

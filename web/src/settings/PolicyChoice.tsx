@@ -1,9 +1,8 @@
-import { useState } from "preact/hooks";
 import { patch } from "../api/http";
-import type { Policy, Workspace } from "../api/types";
+import type { Policy } from "../api/types";
+import { useWorkspace } from "../hooks/useWorkspace";
 import { attempt } from "../state/actions";
 import { workspace } from "../state/session";
-import { thisWorkspace, workspaces } from "../state/workspaces";
 import { label } from "../ui/format";
 
 const POLICIES: Record<Policy, string> = {
@@ -12,23 +11,17 @@ const POLICIES: Record<Policy, string> = {
   flow: "Also keeps your own harmless facts. Sensitive or conflicting ones still wait.",
 };
 
+export const configure = (change: object, name = workspace) =>
+  patch(`workspaces/${encodeURIComponent(name)}`, change);
+
 export function PolicyChoice() {
-  const [sending, setSending] = useState<Policy>();
-  const chosen = sending ?? thisWorkspace()?.policy;
-
-  const choose = async (policy: Policy) => {
-    setSending(policy);
-    const answer = await attempt(
-      { verb: "change the policy", done: "Policy changed", subject: label(policy) },
-      patch<{ workspace: Workspace }>(`workspaces/${workspace}`, { policy }),
-    );
-    if (answer) {
-      const others = workspaces.value?.filter(({ name }) => name !== workspace) ?? [];
-      workspaces.value = [...others, answer.workspace];
-    }
-    setSending(undefined);
+  const chosen = useWorkspace()?.policy;
+  const choose = (policy: Policy) => (event: Event) => {
+    // The dot moves when the service has the new policy.
+    event.preventDefault();
+    const words = { verb: "change the policy", done: "Policy changed", subject: label(policy) };
+    void attempt(words, configure({ policy }));
   };
-
   return (
     <fieldset class="choices" aria-label="Policy">
       {(Object.entries(POLICIES) as [Policy, string][]).map(([policy, meaning]) => (
@@ -38,7 +31,7 @@ export function PolicyChoice() {
               type="radio"
               name="policy"
               checked={policy === chosen}
-              onChange={() => choose(policy)}
+              onClick={choose(policy)}
             />
             {label(policy)}
             {policy === "careful" && <em>recommended</em>}

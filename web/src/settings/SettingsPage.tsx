@@ -1,12 +1,15 @@
 import { useState } from "preact/hooks";
+import { attempt } from "../state/actions";
 import { theme } from "../state/preferences";
 import { signOut, workspace, workspaceLink } from "../state/session";
 import { Button } from "../ui/Button";
 import { Command } from "../ui/Command";
 import { Form, Switch, TextField } from "../ui/fields";
-import { PageHeader, Panel, Views } from "../ui/Page";
+import { PageHeader, Panel } from "../ui/Page";
+import { Views } from "../ui/Views";
 import { MirrorPanel } from "./MirrorPanel";
-import { PolicyChoice } from "./PolicyChoice";
+import { PausePanel } from "./PausePanel";
+import { configure, PolicyChoice } from "./PolicyChoice";
 import { Tokens } from "./Tokens";
 
 const VIEWS = [
@@ -18,7 +21,14 @@ export function SettingsPage({ path }: { path: string[] }) {
   const at = path[0] === "agents" ? "agents" : "";
   return (
     <>
-      <PageHeader title="Settings" lead={`For the workspace ${workspace}.`} />
+      <PageHeader
+        title="Settings"
+        lead={
+          <>
+            For the workspace <bdi>{workspace}</bdi>.
+          </>
+        }
+      />
       <Views page="settings" views={VIEWS} at={at} />
       <div class="stack">{at ? <Agents /> : <General />}</div>
     </>
@@ -27,6 +37,11 @@ export function SettingsPage({ path }: { path: string[] }) {
 
 function General() {
   const [name, setName] = useState("");
+  const create = async () => {
+    if (await attempt({ verb: "make it" }, configure({}, name.trim()))) {
+      location.assign(`${workspaceLink(name.trim())}#/review/welcome`);
+    }
+  };
   return (
     <>
       <Panel
@@ -35,20 +50,11 @@ function General() {
       >
         <PolicyChoice />
       </Panel>
+      <PausePanel />
       <MirrorPanel />
       <Panel title="New workspace" lead="Workspaces never see each other’s memories.">
-        <Form
-          class="inline-form"
-          onSubmit={() => location.assign(`${workspaceLink(name)}#/review/welcome`)}
-        >
-          <TextField
-            label="Name"
-            required
-            pattern="[A-Za-z0-9_\-]{1,64}"
-            title="Up to 64 letters, digits, - and _"
-            value={name}
-            onChange={setName}
-          />
+        <Form class="inline-form" onSubmit={create}>
+          <TextField label="Name" required value={name} onChange={setName} />
           <Button type="submit">Open it</Button>
         </Form>
       </Panel>
@@ -73,8 +79,14 @@ function General() {
   );
 }
 
+/** As one word for a POSIX shell. */
+const quoted = (word: string) =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`;
+
 function Agents() {
-  const where = workspace === "default" ? "" : ` --workspace ${workspace}`;
+  const isDefault = workspace === "default";
+  const where = isDefault ? "" : ` --workspace ${quoted(workspace)}`;
+  const address = new URL(isDefault ? "mcp" : `mcp${workspaceLink(workspace)}`, location.href);
   return (
     <>
       <Panel
@@ -84,7 +96,7 @@ function Agents() {
         <p>In a terminal, name your client:</p>
         <Command text={`memwarden connect claude-code${where}`} />
         <p>Any other MCP client can use this address, with an agent’s token as its bearer token:</p>
-        <Command text={new URL("mcp", location.href).href} />
+        <Command text={address.href} />
       </Panel>
       <Panel
         title="Tokens"

@@ -1,47 +1,68 @@
-import { useEffect, useRef } from "preact/hooks";
-import { get } from "../api/http";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Caller } from "../api/types";
-import { useLoad } from "../hooks/useLoad";
-import { waiting } from "../state/live";
-import { route } from "../state/route";
-import { signOut, token } from "../state/session";
+import { useGet } from "../hooks/useGet";
+import { useWaiting, useWhoami } from "../hooks/useWorkspace";
+import { Paused } from "../settings/PausePanel";
+import { linkTo, route, scrollAsLeft } from "../state/route";
+import { namedWorkspace, token, workspace, workspaceLink } from "../state/session";
+import { Links } from "../ui/Citations";
+import { Loading } from "../ui/Loading";
+import { PageHeader } from "../ui/Page";
 import { ConnectionBanner, Notices } from "./Notices";
-import { pageAt } from "./pages";
+import { pageAt, pagesFor } from "./pages";
 import { Sidebar } from "./Sidebar";
 import { SignIn } from "./SignIn";
+import { WorkspaceList } from "./Workspaces";
 
-export const App = () => (token.value ? <Shell key={token.value} /> : <SignIn />);
+export const App = () => (
+  <Links.Provider value={linkTo}>
+    {token.value ? <Entrance key={token.value} /> : <SignIn />}
+  </Links.Provider>
+);
 
-function Shell() {
+/** Lets the person in once it is known that their token opens this workspace. */
+function Entrance() {
+  const whoami = useWhoami();
+  const counts = useGet("mrq/counts");
+  const caller = whoami.data;
+  const own =
+    !namedWorkspace && !caller?.workspaces?.includes(workspace) && caller?.workspaces?.[0];
+  useEffect(() => {
+    if (own) location.replace(workspaceLink(own) + location.hash);
+  }, [own]);
+  if (caller && counts.data) return <Shell caller={caller} />;
+  if (own || !(whoami.error ?? counts.error)) return null;
+  return (
+    <main class="sign-in">
+      <PageHeader title="This workspace cannot be opened" lead={<bdi>{workspace}</bdi>} />
+      <Loading of={counts.error ? counts : whoami} />
+      {caller && <WorkspaceList />}
+    </main>
+  );
+}
+
+function Shell({ caller }: { caller: Caller }) {
   const [name, ...path] = route.value;
-  const page = pageAt(name);
+  const pages = pagesFor(caller);
+  const page = pageAt(pages, name);
   const main = useRef<HTMLElement>(null);
-  const pending = waiting.value?.pending;
-  useReviewerOnly();
+  const due = useWaiting()?.due;
 
   useEffect(() => {
-    document.title = `${pending ? `(${pending}) ` : ""}${page.title} · memwarden`;
-  }, [pending, page]);
+    document.title = `${due ? `(${due}) ` : ""}${page.title} · memwarden`;
+  }, [due, page]);
 
-  useEffect(() => scrollTo(0, 0), [page]);
+  useLayoutEffect(scrollAsLeft, [route.value]);
 
   return (
     <div class="shell">
-      <Sidebar page={page} onSkip={() => main.current?.focus()} />
+      <Sidebar pages={pages} page={page} onSkip={() => main.current?.focus()} />
       <main ref={main} tabIndex={-1}>
         <ConnectionBanner />
+        {caller.role === "reviewer" && <Paused />}
         <page.Component path={path} />
       </main>
       <Notices />
     </div>
   );
-}
-
-function useReviewerOnly(): void {
-  const role = useLoad("whoami", () => get<Caller>("whoami"), 60_000).data?.role;
-  useEffect(() => {
-    if (role && role !== "reviewer") {
-      signOut(`That token has the role ${role}. Only a reviewer’s token can sign in here.`);
-    }
-  }, [role]);
 }

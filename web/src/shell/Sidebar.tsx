@@ -1,18 +1,25 @@
 import { Keyboard, Undo2 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { steps, undoLatest } from "../state/actions";
-import { waiting } from "../state/live";
+import { useMayDecide, useWaiting } from "../hooks/useWorkspace";
+import { underWay, undoLatest, useLatest } from "../state/actions";
 import { link } from "../state/route";
 import { Button } from "../ui/Button";
 import { number } from "../ui/format";
 import { Logo } from "../ui/Logo";
+import { Summary } from "../ui/Summary";
 import { Help } from "./Help";
-import { type AppPage, PAGES } from "./pages";
+import type { AppPage } from "./pages";
 import { Workspaces } from "./Workspaces";
 
-export function Sidebar({ page, onSkip }: { page: AppPage; onSkip: () => void }) {
+interface Props {
+  pages: AppPage[];
+  page: AppPage;
+  onSkip: () => void;
+}
+
+export function Sidebar({ pages, page, onSkip }: Props) {
   const [helping, setHelping] = useState(false);
-  const pending = waiting.value?.pending ?? 0;
+  const pending = useWaiting()?.due ?? 0;
   return (
     <header class="sidebar">
       <button type="button" class="button primary skip" onClick={onSkip}>
@@ -23,7 +30,7 @@ export function Sidebar({ page, onSkip }: { page: AppPage; onSkip: () => void })
         <span>memwarden</span>
       </p>
       <nav class="pages" aria-label="Pages">
-        {PAGES.map(({ name, title, Icon }, place) => (
+        {pages.map(({ name, title, Icon }, place) => (
           <a
             key={name}
             href={link(name)}
@@ -38,21 +45,32 @@ export function Sidebar({ page, onSkip }: { page: AppPage; onSkip: () => void })
       </nav>
       <Workspaces />
       <div class="tools">
-        <Button
-          tone="quiet"
-          icon={Undo2}
-          hotkey="u"
-          aria-label="Undo the latest action"
-          disabled={!steps.value.length}
-          onClick={undoLatest}
-        >
-          Undo
-        </Button>
+        {useMayDecide() && <Undo />}
         <Button tone="quiet" icon={Keyboard} hotkey="?" onClick={() => setHelping(true)}>
           Keys
         </Button>
       </div>
       {helping && <Help onClose={() => setHelping(false)} />}
     </header>
+  );
+}
+
+function Undo() {
+  const latest = useLatest();
+  return (
+    <>
+      <Button
+        tone="quiet"
+        icon={Undo2}
+        hotkey="u"
+        aria-label="Undo the latest action"
+        aria-describedby="latest"
+        disabled={!latest && !underWay.value}
+        onClick={() => undoLatest(latest)}
+      >
+        Undo
+      </Button>
+      <p id="latest">{latest && <Summary of={latest} />}</p>
+    </>
   );
 }

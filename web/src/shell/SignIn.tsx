@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
-import { signedOutBecause, signIn } from "../state/session";
+import { signedOutBecause } from "../state/session";
+import { signIn } from "../state/signIn";
 import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
 import { Command } from "../ui/Command";

@@ -8,6 +8,7 @@ import {
   Sprout,
 } from "lucide-preact";
 import type { FunctionComponent } from "preact";
+import type { Caller } from "../api/types";
 import { ImportPage } from "../import/ImportPage";
 import { MemoryPage } from "../memory/MemoryPage";
 import { OverviewPage } from "../overview/OverviewPage";
@@ -24,7 +25,7 @@ export interface AppPage {
 
 const REVIEW: AppPage = { name: "review", title: "Review", Icon: Inbox, Component: ReviewPage };
 
-export const PAGES: AppPage[] = [
+const PAGES: AppPage[] = [
   REVIEW,
   { name: "memory", title: "Memory", Icon: BookOpen, Component: MemoryPage },
   { name: "import", title: "Import", Icon: FileUp, Component: ImportPage },
@@ -33,4 +34,8 @@ export const PAGES: AppPage[] = [
   { name: "settings", title: "Settings", Icon: Settings2, Component: SettingsPage },
 ];
 
-export const pageAt = (name?: string) => PAGES.find((page) => page.name === name) ?? REVIEW;
+/** A viewer sees the queue, and nothing that is there only to be changed. */
+export const pagesFor = ({ role }: Caller) => (role === "reviewer" ? PAGES : PAGES.slice(0, 2));
+
+export const pageAt = (pages: AppPage[], name?: string) =>
+  pages.find((page) => page.name === name) ?? REVIEW;

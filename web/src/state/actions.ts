@@ -1,76 +1,106 @@
+/** Every write goes through here. What can be undone is known only from the service's record. */
+
 import { signal } from "@preact/signals";
-import { post } from "../api/http";
-import type { MemoryDecision } from "../api/types";
-import { refresh, revision } from "./live";
-import { fail, tell } from "./notices";
+import { Silence } from "../api/errors";
+import { get, type Page, post } from "../api/http";
+import type { HistoryEntry } from "../api/types";
+import { useLoad } from "../hooks/useLoad";
+import { changed, connected } from "./live";
+import { fail, failure, notice, tell } from "./notices";
+import { loaded, queries, summon } from "./queries";
 
 /** How an action is spoken of: "Could not {verb}", and "{done}: {subject}". */
 export interface Wording {
   verb: string;
-  done: string;
+  done?: string;
   subject?: string;
 }
 
-interface Step extends Wording {
-  /** Resolves to what undo takes, or to nothing if the action failed. */
-  decisionId: Promise<string | undefined>;
-}
+/** A slip of the finger should not reach what was decided days ago. History does. */
+const UNDO_REACH_MS = 24 * 3_600_000;
+const LATEST = ["latest"];
 
-export const steps = signal<Step[]>([]);
-/** A proposal to bring into focus, as soon as a list is that recent. */
-export const summoned = signal<{ id: string; revision: number } | null>(null);
+/** The decision that is on its way, until the record shows it. */
+export const underWay = signal<Promise<HistoryEntry | undefined> | null>(null);
+
+/** After a decision that got no answer: the latest entry before it. */
+let unanswered: { after?: string } | undefined;
 
 /** Does something that has no undo, and says how it went. Resolves to nothing on failure. */
 export async function attempt<T>(words: Wording, work: Promise<T>): Promise<T | undefined> {
+  const wasOnline = connected.peek() && navigator.onLine;
+  failure.value = notice.value = null;
+  unanswered = undefined;
   try {
     const result = await work;
     if (words.done) tell({ text: words.done, subject: words.subject });
     return result;
   } catch (error) {
-    fail(`Could not ${words.verb}`, error);
+    if (error instanceof Silence && wasOnline) {
+      fail("No answer came", "It may have been saved. The page will show how things stand.");
+    } else fail(`Could not ${words.verb}`, error);
     return undefined;
   } finally {
-    refresh();
+    await changed();
   }
 }
 
-/** Does something that can be undone, even before its answer has come. */
-export async function perform(words: Wording, work: Promise<string>): Promise<boolean> {
-  const step = { ...words, decisionId: attempt({ ...words, done: "" }, work) };
-  steps.value = [...steps.value, step];
-  const succeeded = (await step.decisionId) !== undefined;
-  if (!succeeded) steps.value = steps.value.filter((each) => each !== step);
-  else if (steps.value.includes(step)) {
-    tell({ text: words.done, subject: words.subject, undoable: true });
-  }
-  return succeeded;
-}
-
-export const decisionId = (answer: { decision: MemoryDecision }) => answer.decision.id;
-
-/** Posts to a route that answers with a decision. */
-export function decide(words: Wording, path: string, body?: object): Promise<boolean> {
-  return perform(words, post<{ decision: MemoryDecision }>(path, body).then(decisionId));
-}
-
-let undoing: Promise<unknown> = Promise.resolve();
-
-export function undoLatest(): void {
-  const step = steps.value.at(-1);
-  if (!step) return;
-  steps.value = steps.value.slice(0, -1);
-  // One at a time, since an earlier decision may be free to undo only once a later one is.
-  undoing = undoing.then(async () => {
-    const id = await step.decisionId;
-    if (id) await undo(id, step.subject);
+/** Makes a decision, and tells of it in the record's words. */
+export function perform(verb: string, work: Promise<unknown>): Promise<boolean> {
+  const before = latest()?.id;
+  const watched = work.catch((error) => {
+    if (error instanceof Silence) unanswered = { after: before };
+    throw error;
   });
+  const saved = attempt({ verb }, watched).then((answer) => answer !== undefined);
+  const recorded = saved.then(async (succeeded) => {
+    await loaded(LATEST);
+    const entry = succeeded && latest()?.id !== before ? latest() : undefined;
+    if (entry) tell({ entry });
+    if (underWay.peek() === recorded) underWay.value = null;
+    return entry;
+  });
+  underWay.value = recorded;
+  return saved;
 }
 
-export async function undo(id: string, subject?: string): Promise<void> {
-  const answer = await attempt(
-    { verb: "undo", done: "Undone", subject },
-    post<{ decision: MemoryDecision }>(`mrq/decisions/${id}/undo`),
-  );
-  const proposalId = answer?.decision.proposal_id;
-  if (proposalId) summoned.value = { id: proposalId, revision: revision.peek() };
+export const decide = (verb: string, path: string, body?: object) =>
+  perform(verb, post(path, body));
+
+const latest = () => queries.getQueryData<{ data?: HistoryEntry }>(LATEST)?.data;
+
+/** This person's latest decision that stands. It is unknown while the record is out of reach. */
+export function useLatest(): HistoryEntry | undefined {
+  const { data, error } = useLoad(LATEST, async () => {
+    const since = new Date(Date.now() - UNDO_REACH_MS).toISOString();
+    const page = await get<Page<HistoryEntry>>("mrq/history", { undoable: true, since, limit: 1 });
+    const entry = page.items[0];
+    if (unanswered && entry && entry.id !== unanswered.after) {
+      unanswered = undefined;
+      failure.value = null;
+      tell({ entry });
+    }
+    return entry;
+  });
+  return error ? undefined : data;
+}
+
+/** Undoes the entry that is shown. While a decision is on its way, that one is what is meant. */
+export async function undoLatest(shown?: HistoryEntry): Promise<void> {
+  const entry = await (underWay.peek() ?? shown);
+  if (entry) await undo(entry);
+}
+
+export async function undo(entry: HistoryEntry): Promise<void> {
+  const { id, proposal_id: proposalId } = entry;
+  const reverse = async () => {
+    if ((await get<HistoryEntry>(`mrq/history/${id}`)).undone) return "Already undone";
+    await post(`${id.startsWith("imp_") ? "harvest/imports" : "mrq/decisions"}/${id}/undo`);
+    return "Undone";
+  };
+  const text = await attempt({ verb: "undo" }, reverse());
+  if (!text) return;
+  if (proposalId) summon(proposalId);
+  await loaded(LATEST);
+  tell({ text, entry });
 }

@@ -1,22 +1,24 @@
 import { signal } from "@preact/signals";
+import { reasonOf } from "../api/errors";
+import type { HistoryEntry } from "../api/types";
 
 export interface Notice {
-  text: string;
+  text?: string;
   /** The words that it is about. */
   subject?: string;
-  undoable?: boolean;
+  /** What the service recorded. Without a `text`, it has just been done and can be undone. */
+  entry?: HistoryEntry;
 }
 
 const SHOWN_FOR_MS = 6000;
 
 export const notice = signal<Notice | null>(null);
-/** Unlike a notice, a failure stays until it is closed or something else succeeds. */
-export const failure = signal<Notice | null>(null);
+/** Unlike a notice, a failure stays until it is closed or something else is tried. */
+export const failure = signal<{ text: string; reason: string } | null>(null);
 
 let timer = 0;
 
 export function tell(news: Notice): void {
-  failure.value = null;
   notice.value = news;
   clearTimeout(timer);
   timer = setTimeout(() => {
@@ -24,9 +26,6 @@ export function tell(news: Notice): void {
   }, SHOWN_FOR_MS);
 }
 
-export const reasonOf = (error: unknown) => (error instanceof Error ? error.message : `${error}`);
-
-export function fail(what: string, error: unknown): void {
-  notice.value = null;
-  failure.value = { text: what, subject: reasonOf(error) };
+export function fail(text: string, error: unknown): void {
+  failure.value = { text, reason: reasonOf(error) };
 }

@@ -1,7 +1,7 @@
 import { Circle, Diamond, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { RiskLevel } from "../api/types";
-import { day, lastMoment } from "./format";
+import { day, lastDay } from "./format";
 
 export type Tone = "high" | "medium" | "good" | "neutral";
 
@@ -32,4 +32,4 @@ export function RiskBadge({ risk }: { risk: RiskLevel }) {
 }
 
 export const Ends = ({ at }: { at: string | null }) =>
-  at ? <Badge tone="medium">Ends {day(lastMoment(at).toISOString())}</Badge> : null;
+  at ? <Badge tone="medium">Ends {day(lastDay(at))}</Badge> : null;

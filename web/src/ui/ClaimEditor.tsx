@@ -2,8 +2,8 @@ import { useState } from "preact/hooks";
 import type { DecisionOptions, Metadata } from "../api/types";
 import { useAutofocus } from "../hooks/useAutofocus";
 import { Button } from "./Button";
-import { Form, Select, TextField } from "./fields";
-import { lastMoment, percent } from "./format";
+import { DayField, Form, Select, TextField } from "./fields";
+import { endOf, lastDay, number, percent } from "./format";
 
 const SUBTYPES = {
   fact: "Fact",
@@ -12,6 +12,7 @@ const SUBTYPES = {
   convention: "Convention",
   insight: "Insight",
 };
+const LONGEST = 2000;
 const TERMS = { tags: "Tags", keywords: "Keywords", themes: "Themes" };
 
 interface Props {
@@ -21,9 +22,11 @@ interface Props {
   /** Null if it has none. Left out, it is not asked for. */
   end?: string | null;
   suggested?: string | null;
-  submit: string;
+  showDetails?: boolean;
+  /** The ways to save, by the value that `onSave` gets. Enter takes the first. */
+  submit: Record<string, string>;
   /** Gets only what was changed. */
-  onSave: (edit: DecisionOptions) => Promise<unknown>;
+  onSave: (edit: DecisionOptions, choice: string) => Promise<unknown>;
   onCancel: () => void;
 }
 
@@ -31,26 +34,21 @@ export function ClaimEditor(props: Props) {
   const [text, setText] = useState(props.text);
   const [confidence, setConfidence] = useState<number>();
   const [metadata, setMetadata] = useState<Partial<Metadata>>();
-  const [lastDay, setLastDay] = useState<string>();
-  const [saving, setSaving] = useState(false);
+  const [chosenDay, setChosenDay] = useState<string>();
   const field = useAutofocus<HTMLTextAreaElement>();
   const shownConfidence = confidence ?? props.confidence;
-  // Swedish dates are written as the field wants them. New words bring an end of their own.
-  const statedDay =
-    props.end && text === props.text ? lastMoment(props.end).toLocaleDateString("sv") : "";
+  // New words bring an end of their own.
+  const statedDay = props.end && text === props.text ? lastDay(props.end) : "";
+  const fault = faultOf(text);
 
-  const save = async () => {
-    if (saving || !text.trim()) return;
-    setSaving(true);
-    await props.onSave({
+  const save = (choice: string) => {
+    const edit = {
       ...(text.trim() !== props.text && { new_text: text.trim() }),
       ...(confidence !== undefined && { new_confidence: confidence }),
       ...(metadata && { metadata }),
-      ...(lastDay !== undefined && {
-        valid_until: lastDay ? new Date(`${lastDay}T24:00`).toISOString() : "never",
-      }),
-    });
-    setSaving(false);
+      ...(chosenDay !== undefined && { valid_until: endOf(chosenDay) ?? "never" }),
+    };
+    return !fault && props.onSave(edit, choice);
   };
 
   return (
@@ -64,31 +62,36 @@ export function ClaimEditor(props: Props) {
         value={text}
         onInput={(event) => setText(event.currentTarget.value)}
       />
+      {fault && (
+        <p class="warning" role="alert">
+          {fault}
+        </p>
+      )}
       {props.suggested && props.suggested !== text && (
         <Button tone="link" onClick={() => setText(props.suggested ?? text)}>
-          Use the suggestion: {props.suggested}
+          Use the suggestion: <bdi>{props.suggested}</bdi>
         </Button>
       )}
       {props.end !== undefined && (
-        <label class="field">
-          <span>Last day that it holds</span>
-          <input
-            type="date"
-            value={lastDay ?? statedDay}
-            onInput={(event) => setLastDay(event.currentTarget.value)}
-          />
-        </label>
+        <DayField
+          label="Last day that it holds"
+          value={chosenDay ?? statedDay}
+          onChange={setChosenDay}
+        />
       )}
       {props.metadata && (
         <Details
+          open={props.showDetails}
           metadata={props.metadata}
           onChange={(change) => setMetadata({ ...metadata, ...change })}
         />
       )}
       <div class="actions">
-        <Button tone="primary" type="submit" aria-busy={saving}>
-          {props.submit}
-        </Button>
+        {Object.entries(props.submit).map(([choice, words], place) => (
+          <Button key={choice} tone={place ? "plain" : "primary"} type="submit" value={choice}>
+            {words}
+          </Button>
+        ))}
         <Button tone="quiet" onClick={props.onCancel}>
           Cancel
         </Button>
@@ -109,7 +112,19 @@ export function ClaimEditor(props: Props) {
   );
 }
 
-function Details(props: { metadata: Metadata; onChange: (change: Partial<Metadata>) => void }) {
+function faultOf(text: string): string | undefined {
+  const over = Array.from(text.trim()).length - LONGEST;
+  if (over > 0) return `A claim holds up to ${number(LONGEST)} characters. Cut ${number(over)}.`;
+  return text.trim() ? undefined : "Write what should be remembered, or cancel.";
+}
+
+interface DetailsProps {
+  open?: boolean;
+  metadata: Metadata;
+  onChange: (change: Partial<Metadata>) => void;
+}
+
+function Details(props: DetailsProps) {
   const [typed, setTyped] = useState<Record<string, string>>({});
   const bound = (name: keyof Metadata, parse = (text: string): unknown => text) => ({
     value: typed[name] ?? [props.metadata[name] ?? ""].flat().join(", "),
@@ -120,7 +135,7 @@ function Details(props: { metadata: Metadata; onChange: (change: Partial<Metadat
   });
   const terms = (text: string) => text.split(",").flatMap((term) => term.trim() || []);
   return (
-    <details>
+    <details open={props.open}>
       <summary>Title, type and tags</summary>
       <div class="form-grid">
         <TextField

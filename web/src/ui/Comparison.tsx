@@ -1,4 +1,4 @@
-import { type Change, diffWordsWithSpace } from "diff";
+import { type ArrayChange, diffArrays } from "diff";
 import { Time } from "./Time";
 
 interface Version {
@@ -7,9 +7,13 @@ interface Version {
   said_at: string | null;
 }
 
-/** Two claims side by side, with the words in which they differ marked. */
+/** The browser knows where words end in every script, also in those that have no spaces. */
+const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
+const wordsOf = (text: string) => Array.from(segmenter.segment(text), ({ segment }) => segment);
+
+/** Two claims side by side. Their differing words are marked, but neither is struck out. */
 export function Comparison({ old, fresh }: { old: Version; fresh: Version }) {
-  const changes = diffWordsWithSpace(old.text, fresh.text);
+  const changes = diffArrays(wordsOf(old.text), wordsOf(fresh.text));
   return (
     <div class="comparison">
       <Half version={old} changes={changes.filter((change) => !change.added)} Mark="del" />
@@ -18,7 +22,7 @@ export function Comparison({ old, fresh }: { old: Version; fresh: Version }) {
   );
 }
 
-function Half(props: { version: Version; changes: Change[]; Mark: "ins" | "del" }) {
+function Half(props: { version: Version; changes: ArrayChange<string>[]; Mark: "ins" | "del" }) {
   const { version, changes, Mark } = props;
   return (
     <div>
@@ -36,14 +40,15 @@ function Half(props: { version: Version; changes: Change[]; Mark: "ins" | "del" 
 }
 
 /** Joins differing words across the spaces between them, so that a phrase is marked as one. */
-function runs(changes: Change[]) {
+function runs(changes: ArrayChange<string>[]) {
   const joined: { text: string; differs: boolean; at: number }[] = [];
   const differsAt = (at: number) => Boolean(changes[at]?.added || changes[at]?.removed);
   changes.forEach(({ value }, at) => {
-    const differs = differsAt(at) || (!value.trim() && differsAt(at - 1) && differsAt(at + 1));
+    const text = value.join("");
+    const differs = differsAt(at) || (!text.trim() && differsAt(at - 1) && differsAt(at + 1));
     const last = joined.at(-1);
-    if (last?.differs === differs) last.text += value;
-    else joined.push({ text: value, differs, at });
+    if (last?.differs === differs) last.text += text;
+    else joined.push({ text, differs, at });
   });
   return joined;
 }

@@ -18,10 +18,10 @@ export function Dialog({ title, onClose, children }: Props) {
   }, []);
   return (
     <dialog ref={dialog} aria-label={title} onCancel={onClose}>
-      <header>
+      <div>
         <h2>{title}</h2>
         <Button tone="quiet" icon={X} aria-label="Close" onClick={onClose} />
-      </header>
+      </div>
       {children}
     </dialog>
   );

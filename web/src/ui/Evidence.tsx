@@ -43,14 +43,15 @@ function Marked({ excerpt, span: [start, end] }: Pick<Source, "excerpt" | "span"
 
 function Quote({ source }: { source: Source }) {
   const { quote } = source;
+  const place = source.title ? `in “${source.title}”` : source.ref;
   return (
     <>
       <figure class="quote">
         <Marked {...source} />
         <figcaption class="meta">
-          <span>{originOf(source)}</span>
+          <bdi>{originOf(source)}</bdi>
           {source.said_at ? <Time at={source.said_at} /> : <span>undated</span>}
-          {source.ref && <span>{source.ref}</span>}
+          {place && <bdi title={source.ref ?? undefined}>{place}</bdi>}
         </figcaption>
       </figure>
       {quote?.typed && (

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { List } from "../hooks/useList";
 import type { Loaded } from "../hooks/useLoad";
-import { refresh } from "../state/live";
+import { refresh } from "../state/queries";
 import { Button } from "./Button";
 import { Callout } from "./Callout";
 

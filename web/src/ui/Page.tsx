@@ -1,5 +1,4 @@
 import type { ComponentChildren } from "preact";
-import { link } from "../state/route";
 import { number } from "./format";
 
 interface HeaderProps {
@@ -18,24 +17,6 @@ export const PageHeader = ({ title, lead, children }: HeaderProps) => (
   </header>
 );
 
-export interface View {
-  path: string;
-  title: string;
-  count?: number;
-}
-
-/** Links to the views of one page. */
-export const Views = ({ page, views, at }: { page: string; views: View[]; at: string }) => (
-  <nav class="tabs" aria-label="Views">
-    {views.map(({ path, title, count }) => (
-      <a key={path} href={link(page, path)} aria-current={path === at ? "page" : undefined}>
-        {title}
-        {Boolean(count) && <span class="count">{number(count ?? 0)}</span>}
-      </a>
-    ))}
-  </nav>
-);
-
 export const Panel = ({
   title,
   lead,
@@ -45,7 +26,9 @@ export const Panel = ({
   <section class="panel">
     <header>
       <div>
-        <h2>{title}</h2>
+        <h2>
+          <bdi>{title}</bdi>
+        </h2>
         {lead && <p>{lead}</p>}
       </div>
       {tools}
@@ -62,7 +45,9 @@ export const Facts = ({ of }: { of: Record<string, ComponentChildren> }) => (
       .map(([name, value]) => (
         <div key={name}>
           <dt>{name}</dt>
-          <dd>{value}</dd>
+          <dd>
+            <bdi>{value}</bdi>
+          </dd>
         </div>
       ))}
   </dl>

@@ -1,6 +1,7 @@
 import { Search } from "lucide-preact";
-import type { ComponentChildren } from "preact";
+import type { ComponentChildren, Ref } from "preact";
 import { useId } from "preact/hooks";
+import { useBusy } from "../hooks/useBusy";
 import { Key } from "./Button";
 
 interface Controlled<T> {
@@ -63,8 +64,7 @@ interface TextProps extends Controlled<string> {
   placeholder?: string;
   required?: boolean;
   maxLength?: number;
-  pattern?: string;
-  title?: string;
+  disabled?: boolean;
 }
 
 export const TextField = ({ label, onChange, ...rest }: TextProps) => (
@@ -72,6 +72,7 @@ export const TextField = ({ label, onChange, ...rest }: TextProps) => (
     <span>{label}</span>
     <input
       type="text"
+      dir="auto"
       autocomplete="off"
       onInput={(e) => onChange(e.currentTarget.value)}
       {...rest}
@@ -79,11 +80,31 @@ export const TextField = ({ label, onChange, ...rest }: TextProps) => (
   </label>
 );
 
-export const SearchField = ({ label, value, onChange }: Controlled<string>) => (
+export const DayField = ({ label, value, onChange }: Controlled<string>) => (
+  <label class="field">
+    <span>{label}</span>
+    <input type="date" value={value} onInput={(e) => onChange(e.currentTarget.value)} />
+  </label>
+);
+
+export const Check = ({ label, value, onChange }: Controlled<boolean>) => (
+  <label class="check">
+    <input type="checkbox" checked={value} onChange={() => onChange(!value)} />
+    <bdi>{label}</bdi>
+  </label>
+);
+
+interface SearchProps extends Controlled<string> {
+  field?: Ref<HTMLInputElement>;
+}
+
+export const SearchField = ({ label, field, value, onChange }: SearchProps) => (
   <label class="search">
     <Search aria-hidden />
     <input
+      ref={field}
       type="search"
+      dir="auto"
       aria-label={label}
       aria-keyshortcuts="/"
       placeholder={label}
@@ -96,26 +117,32 @@ export const SearchField = ({ label, value, onChange }: Controlled<string>) => (
 
 interface FormProps {
   class?: string;
-  onSubmit: () => void;
+  /** Gets the value of the button. If it returns a promise, the form waits for that. */
+  onSubmit: (choice: string) => unknown;
   onCancel?: () => void;
   children: ComponentChildren;
 }
 
 /** Enter submits, also from a text area, where Shift+Enter breaks the line. Escape cancels. */
-export const Form = ({ onSubmit, onCancel, ...rest }: FormProps) => (
-  <form
-    {...rest}
-    onSubmit={(event) => {
-      event.preventDefault();
-      onSubmit();
-    }}
-    onKeyDown={(event) => {
-      if (event.isComposing) return;
-      if (event.key === "Escape") onCancel?.();
-      if (event.key === "Enter" && !event.shiftKey && event.target instanceof HTMLTextAreaElement) {
+export function Form({ onSubmit, onCancel, ...rest }: FormProps) {
+  const [busy, run] = useBusy();
+  return (
+    <form
+      {...rest}
+      aria-busy={busy || undefined}
+      onSubmit={(event) => {
         event.preventDefault();
-        event.currentTarget.requestSubmit();
-      }
-    }}
-  />
-);
+        void run(() => onSubmit(event.submitter?.getAttribute("value") ?? ""));
+      }}
+      onKeyDown={(event) => {
+        const { key, shiftKey, isComposing, target, currentTarget: form } = event;
+        if (isComposing) return;
+        if (key === "Escape") onCancel?.();
+        if (key === "Enter" && !shiftKey && target instanceof HTMLTextAreaElement) {
+          event.preventDefault();
+          form.requestSubmit(form.querySelector<HTMLElement>("[type=submit]"));
+        }
+      }}
+    />
+  );
+}

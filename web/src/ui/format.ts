@@ -5,6 +5,7 @@ const UNITS = [
   ["hour", 3600],
   ["minute", 60],
 ] as const;
+const HOUR_MS = 3_600_000;
 
 export const number = (value: number) => value.toLocaleString("en");
 
@@ -24,19 +25,51 @@ export function duration(seconds: number): string {
 
 export const secondsSince = (moment: string) => (Date.now() - Date.parse(moment)) / 1000;
 
-/** A date without a time is the same day everywhere, so it is not moved into the local zone. */
-export const day = (moment: string) =>
-  new Date(moment).toLocaleDateString(undefined, {
+/** The time so many seconds ahead, or nothing for none. */
+export const fromNow = (seconds: number) =>
+  seconds ? new Date(Date.now() + seconds * 1000).toISOString() : undefined;
+
+/** The service keeps a date that was stated without a time as midnight in UTC. */
+const isStated = (at: string) => Date.parse(at) % (24 * HOUR_MS) === 0;
+
+/** A stated date is the same day everywhere, so it is not moved into the local zone. */
+export const day = (at: string) =>
+  new Date(at).toLocaleDateString(undefined, {
     dateStyle: "medium",
-    timeZone: moment.includes("T") ? undefined : "UTC",
+    timeZone: isStated(at) ? "UTC" : undefined,
   });
 
-/** An end at midnight belongs to the day before. */
-export const lastMoment = (end: string) => new Date(Date.parse(end) - 1);
+export const moment = (at: string) =>
+  isStated(at)
+    ? day(at)
+    : new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export function ago(moment: string): string {
-  const seconds = secondsSince(moment);
-  if (seconds < -60 || seconds > 14 * 86400) return day(moment);
+/** The local date, written as a date field wants it, which is the Swedish way. */
+const localDay = (at: number) => new Date(at).toLocaleDateString("sv");
+
+/**
+ * The last day before an end. A stated end is a midnight on the speaker's calendar, and in every
+ * zone from Hawaii to New Zealand, ten hours before that is the same date in UTC.
+ */
+export function lastDay(end: string): string {
+  const at = Date.parse(end);
+  if (at % (HOUR_MS / 4)) return localDay(at);
+  return new Date(at - 10 * HOUR_MS - 1).toISOString().slice(0, 10);
+}
+
+export const startOf = (date?: string) => (date ? new Date(`${date}T00:00`).toJSON() : undefined);
+export const endOf = (date?: string) => (date ? new Date(`${date}T24:00`).toJSON() : undefined);
+
+/** The last moment of a date that lies before anything stated for the next one. */
+export function lateOn(date: string): string {
+  const local = Date.parse(`${date}T23:59:59`);
+  const stated = date === localDay(Date.now()) ? local : Date.parse(`${date}T23:59:59Z`);
+  return new Date(Math.min(local, stated)).toJSON();
+}
+
+export function ago(at: string): string {
+  const seconds = secondsSince(at);
+  if (isStated(at) || seconds < -60 || seconds > 14 * 86400) return day(at);
   return seconds < 60 ? "just now" : `${duration(seconds)} ago`;
 }
 
@@ -55,8 +88,19 @@ export function actor(name: string): string {
 export const perspective = (id: string) =>
   id === "user" ? "Your own" : id === "system" ? "An agent’s or a tool’s" : id;
 
-/** `{question: 2, one_off: 1}` as "question (2), one off (1)". */
+const SKIPS: Record<string, string> = {
+  assistant: "the assistant’s words",
+  system: "system messages",
+  tool: "tools’ output",
+  one_off: "one-off requests",
+  question: "questions",
+};
+
+/** Why words were passed over. */
+export const skip = (reason: string) => SKIPS[reason] ?? label(reason).toLowerCase();
+
+/** `{question: 2, one_off: 1}` as "questions (2), one-off requests (1)". */
 export const skips = (reasons: Record<string, number>) =>
   Object.entries(reasons)
-    .map(([reason, times]) => `${label(reason).toLowerCase()} (${number(times)})`)
+    .map(([reason, times]) => `${skip(reason)} (${number(times)})`)
     .join(", ");

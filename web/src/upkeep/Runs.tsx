@@ -1,5 +1,6 @@
 import { post } from "../api/http";
-import type { Report } from "../api/types";
+import type { HistoryEntry, Report } from "../api/types";
+import { useGet } from "../hooks/useGet";
 import { useList } from "../hooks/useList";
 import { attempt, undo } from "../state/actions";
 import { link } from "../state/route";
@@ -26,9 +27,8 @@ const CHORES = {
 
 export function Runs({ kind }: { kind: Report["kind"] }) {
   const { route, button, lead } = CHORES[kind];
-  const runs = useList<Report>("upkeep/runs", { kind }, 10);
-  const start = (dry_run: boolean) => () =>
-    attempt({ verb: "start it", done: "" }, post(route, { dry_run }));
+  const runs = useList<Report>("upkeep/runs", { kind }, { step: 10 });
+  const start = (dry_run: boolean) => () => attempt({ verb: "start it" }, post(route, { dry_run }));
   const tools = (
     <div class="row">
       <Button onClick={start(true)}>Dry run</Button>
@@ -54,10 +54,12 @@ export function Runs({ kind }: { kind: Report["kind"] }) {
 
 function Run({ report, open }: { report: Report; open: boolean }) {
   const { findings, violations, batch_id: batch } = report;
+  const entry = useGet<HistoryEntry>(`mrq/history/${batch}`, {}, { enabled: Boolean(batch) }).data;
+  const wasUndone = (kind: string) => entry?.undone && ["archived", "merged"].includes(kind);
   return (
     <li>
       <div>
-        <strong>{report.summary}</strong>
+        <strong>{entry?.undone ? <s>{report.summary}</s> : report.summary}</strong>
         <p class="meta">
           <Time at={report.requested_at} />
           <span>{actor(report.actor)}</span>
@@ -66,24 +68,26 @@ function Run({ report, open }: { report: Report; open: boolean }) {
           <details open={open}>
             <summary>{count(findings.length + violations.length, "finding")}</summary>
             <ul class="stack findings">
-              {findings.map(({ kind, memories, proposal_text: text, outcome }, place) => (
-                <li key={place}>
-                  <p class="meta">
-                    <Badge>{label(kind)}</Badge>
-                    {outcome === "PENDING" ? (
-                      <a href={link("review")}>Waits for you</a>
-                    ) : (
-                      outcome && label(outcome)
-                    )}
-                  </p>
-                  {text && (
-                    <p class="words" dir="auto">
-                      {text}
+              {findings.map(
+                ({ kind, memories, proposal_id: id, proposal_text: text, outcome }, place) => (
+                  <li key={place}>
+                    <p class="meta">
+                      <Badge>{wasUndone(kind) ? "Brought back" : label(kind)}</Badge>
+                      {outcome === "PENDING" ? (
+                        <a href={link("review", id ?? "")}>Waits for you</a>
+                      ) : (
+                        outcome && label(outcome)
+                      )}
                     </p>
-                  )}
-                  <Citations of={memories} />
-                </li>
-              ))}
+                    {text && (
+                      <p class="words" dir="auto">
+                        {text}
+                      </p>
+                    )}
+                    <Citations of={memories} />
+                  </li>
+                ),
+              )}
               {violations.map(({ message }) => (
                 <li key={message}>{message}</li>
               ))}
@@ -91,7 +95,8 @@ function Run({ report, open }: { report: Report; open: boolean }) {
           </details>
         )}
       </div>
-      {batch && <Button onClick={() => undo(batch)}>Undo</Button>}
+      {entry?.undone && <span class="muted">Undone</span>}
+      {entry?.undone === false && <Button onClick={() => undo(entry)}>Undo</Button>}
     </li>
   );
 }

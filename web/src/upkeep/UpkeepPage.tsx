@@ -1,10 +1,11 @@
 import type { Health } from "../api/types";
-import { useGet } from "../hooks/useLoad";
+import { useGet } from "../hooks/useGet";
 import { link } from "../state/route";
 import { Bar } from "../ui/Confidence";
 import { label, number } from "../ui/format";
 import { Loading } from "../ui/Loading";
-import { PageHeader, Panel, Tally, Views } from "../ui/Page";
+import { PageHeader, Panel, Tally } from "../ui/Page";
+import { Views } from "../ui/Views";
 import { Runs } from "./Runs";
 
 const VIEWS = [
@@ -25,14 +26,14 @@ export function UpkeepPage({ path: [view] }: { path: string[] }) {
 }
 
 function Checkup() {
-  const loaded = useGet<{ health: Health }>("upkeep/health", undefined, 2000);
+  const loaded = useGet<{ health: Health }>("upkeep/health");
   const health = loaded.data?.health;
   if (!health) return <Loading of={loaded} />;
   const figures = [
     ["Current memories", health.memories, link("memory")],
     ["Expired", health.expired, link("review", "stale")],
     ["Contradictions", health.contradictions, link("review", "contradictions")],
-    ["Archived", health.archived, link("upkeep", "hygiene")],
+    ["Archived", health.archived, link("memory", "archived")],
   ] as const;
   return (
     <div class="stack">

@@ -5,7 +5,7 @@ import { Form } from "../ui/fields";
 
 interface Props {
   parts: string[];
-  onSave: (parts: string[]) => void;
+  onSave: (parts: string[]) => unknown;
   onCancel: () => void;
 }
 
@@ -14,8 +14,14 @@ export function SplitEditor(props: Props) {
   const first = useAutofocus<HTMLInputElement>();
   const filled = parts.flatMap((part) => part.trim() || []);
   return (
-    <Form class="editor" onSubmit={() => props.onSave(filled)} onCancel={props.onCancel}>
-      <p class="muted">Each part comes back as a proposal of its own.</p>
+    <Form
+      class="editor"
+      onSubmit={() => filled.length > 1 && props.onSave(filled)}
+      onCancel={props.onCancel}
+    >
+      <p class="muted">
+        Each part comes back as a proposal of its own.{filled.length < 2 && " Write at least two."}
+      </p>
       {parts.map((part, place) => (
         <input
           key={place}
@@ -23,16 +29,19 @@ export function SplitEditor(props: Props) {
           type="text"
           class="words"
           aria-label={`Part ${place + 1}`}
-          required={place < 2}
+          dir="auto"
+          maxLength={2000}
           value={part}
           onInput={(event) => setParts(parts.with(place, event.currentTarget.value))}
         />
       ))}
       <div class="actions">
-        <Button tone="primary" type="submit">
+        <Button tone="primary" type="submit" disabled={filled.length < 2}>
           Split into {Math.max(filled.length, 2)}
         </Button>
-        <Button onClick={() => setParts([...parts, ""])}>Add a part</Button>
+        <Button disabled={parts.length >= 20} onClick={() => setParts([...parts, ""])}>
+          Add a part
+        </Button>
         <Button tone="quiet" onClick={props.onCancel}>
           Cancel
         </Button>

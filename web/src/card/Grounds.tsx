@@ -1,17 +1,17 @@
 import { type ComponentChildren, Fragment } from "preact";
 import type { MemoryProposal } from "../api/types";
-import { link } from "../state/route";
 import { Basis } from "../ui/Basis";
 import { Button } from "../ui/Button";
+import { Cited } from "../ui/Citations";
 import { Comparison } from "../ui/Comparison";
 import { Confidence } from "../ui/Confidence";
 import { period, perspective } from "../ui/format";
 import { Facts, Part } from "../ui/Page";
-import { isWaiting } from "./groups";
+import { isRefused, isWaiting } from "./status";
 
 interface Props {
   proposal: MemoryProposal;
-  onReplace: (memoryId: string) => void;
+  onReplace?: (memoryId: string) => unknown;
 }
 
 /** All that a decision on a proposal can rest on. */
@@ -28,7 +28,11 @@ export function Grounds({ proposal, onReplace }: Props) {
       )}
       <Basis cites={cites} sources={sources} />
       <div class="columns">
-        <Part title={isWaiting(proposal) ? "Why it was held" : "Why it was not held"}>
+        <Part
+          title={
+            isWaiting(proposal) || isRefused(proposal) ? "Why it was held" : "Why it was not held"
+          }
+        >
           <ul class="reasons">
             {proposal.risk_reasons.map((reason) => (
               <li key={reason}>{reason}</li>
@@ -54,23 +58,35 @@ export function Grounds({ proposal, onReplace }: Props) {
   );
 }
 
-export const Conflicts = ({ proposal }: { proposal: MemoryProposal }) => (
+/** With `isPast`, the proposal is an older version, which would replace nothing. */
+export const Conflicts = ({ proposal, isPast }: { proposal: MemoryProposal; isPast?: boolean }) => (
   <>
     {proposal.conflicts.map((other) => (
       <Fragment key={other.id}>
-        <Comparison
-          old={{ ...other, title: other.is_memory ? "Remembered" : "Also waiting" }}
-          fresh={{ title: "Proposed", text: proposal.claim_text, said_at: proposal.said_at }}
-        />
+        {isPast && (other.said_at ?? "") > (proposal.said_at ?? "") ? (
+          <Comparison old={ownSide(proposal, "Earlier")} fresh={{ ...other, title: "Later" }} />
+        ) : (
+          <Comparison
+            old={{ ...other, title: other.is_memory ? "Remembered" : "Also waiting" }}
+            fresh={ownSide(proposal, "Proposed")}
+          />
+        )}
         {other.disagreement && (
-          <p class="meta" dir="auto">
-            {other.disagreement.about}: “{other.disagreement.theirs}” or “{other.disagreement.ours}”
+          <p class="muted">
+            <bdi>{other.disagreement.about}</bdi>: <q dir="auto">{other.disagreement.theirs}</q> or{" "}
+            <q dir="auto">{other.disagreement.ours}</q>
           </p>
         )}
       </Fragment>
     ))}
   </>
 );
+
+const ownSide = ({ claim_text: text, said_at }: MemoryProposal, title: string) => ({
+  title,
+  text,
+  said_at,
+});
 
 function affected(
   { cites, conflicts, similar }: MemoryProposal,
@@ -87,10 +103,12 @@ function affected(
       )}
       {related.map(({ id, text }) => (
         <li key={id}>
-          Similar: <a href={link("memory", "item", id)}>{text}</a>{" "}
-          <Button tone="link" aria-label={`Replace: ${text}`} onClick={() => onReplace(id)}>
-            Replace it
-          </Button>
+          Similar: <Cited id={id} text={text} />{" "}
+          {onReplace && (
+            <Button tone="link" aria-label={`Replace: ${text}`} onClick={() => onReplace(id)}>
+              Replace it
+            </Button>
+          )}
         </li>
       ))}
     </ul>
