@@ -137,6 +137,8 @@ def test_users_with_like_names_stay_apart_and_one_call_exports_or_erases_each(pr
         assert client.erase_workspace(names[2]).claim_count == 1
     users[0].post(f"/api/workspaces/{quote(names[3], safe='')}/erase")
     assert [bool(product.files_holding(word)) for word in words] == [True, True, False, False]
+    # The broker keeps the events that subscribers are owed, until they expire.
+    assert {*product.files_holding(names[2])} <= {f"{n}.blk" for n in range(99)}
 
 
 async def test_a_name_is_one_token_of_a_subject(product):

@@ -118,6 +118,27 @@ async def test_a_restore_keeps_later_revocations_erasures_policies_and_ids(folde
     await at_the_desk(folder, check)
 
 
+async def test_a_restore_does_not_bring_back_an_erased_workspaces_name(folder, tmp_path):
+    def user(desk):
+        return Desk(desk.ledger, desk.clock, "ysolde@example.invalid")
+
+    async def leave(desk):
+        await erase(user(desk), "memory", memory.claim_id)
+        await user(desk).set_policy("strict")
+        await erase(user(desk), "workspace", user(desk).workspace)
+
+    async def check(desk):
+        assert await holding(desk, "ysolde") == await holding(desk, "quillfern") == []
+        assert (await user(desk).say("I had tea", 0.3)).status == "PENDING"
+
+    memory = await at_the_desk(folder, lambda desk: user(desk).believe(SECRET))
+    backup = archive.back_up(folder, tmp_path / "backup.db").path
+    await at_the_desk(folder, leave)
+
+    assert (await restore(folder, backup)).erasures_kept == 2
+    await at_the_desk(folder, check)
+
+
 async def test_what_another_ledger_erased_is_not_erased_from_a_backup(backup, tmp_path):
     other = DataFolder(tmp_path / "other")
     other.create()

@@ -10,7 +10,8 @@ import pytest
 from memwarden.bus.messages import Extracted
 from memwarden.db import copies
 from memwarden.errors import Conflict, NotFound
-from memwarden.ledger import extractions, submissions, work
+from memwarden.ledger import extractions, submissions, tokens, work
+from memwarden.model.access import TokenRequest
 from memwarden.model.claims import Claim, Extraction, Relation, Subject
 from memwarden.model.erasure import Erasable
 from memwarden.model.submission import Submission
@@ -27,7 +28,7 @@ from tests.support.shelf import Shelf
 # Every table must be listed here. For a new one, make sure that an erase reaches it.
 GO_WITH = {
     "proposals": "proposals memories vectors links contradictions accesses subjects facts "
-    "drafts citations",
+    "drafts citations passages reassignments",
     "imports": "imports import_inputs",
 }
 """A foreign key leads from each to a claim or an import, so their rows go with it."""
@@ -36,7 +37,7 @@ CLEARED_BY_NAME = "turns submissions effects perspectives repos work memory_word
 WITHOUT_USERS_TEXT = """
     keys counters workspaces tokens events queue_sizes lessons rules forgotten erasures entities
     neighbours conflicts memory_counts unindexed_memories unindexed_turns unembedded graph_schema
-    upkeep_runs mirrors
+    upkeep_runs mirrors erased_workspaces endings
 """
 
 
@@ -261,6 +262,46 @@ async def test_a_workspace_goes_whole_and_alone(desk):
     assert [event.type for event in await desk.events()] == ["WORKSPACE_ERASED"]
     assert await elsewhere.believed() == ["The van is blue"]
     assert (await desk.believe("I keep bees")).claim_id
+
+
+async def test_a_workspaces_name_goes_but_still_leads_to_its_record_policy_and_tokens(desk):
+    name = "ysolde@example.invalid"
+    user = Desk(desk.ledger, desk.clock, name)
+    asked = TokenRequest(name=f"page of {name}", role="reviewer", workspaces=[name, "shared"])
+    page = await desk.ledger.write(tokens.issue, asked, OWNER)
+    await desk.ledger.write(tokens.issue, asked, page)
+    await erase(user, "memory", (await user.believe(SECRET)).claim_id)
+    await user.set_policy("strict")
+
+    async def erase_them():
+        return await desk.ledger.write(erasure.erase, name, Erasable.WORKSPACE, name, page.actor)
+
+    first = await erase_them()
+    await Purger(desk.ledger).purge()
+
+    assert await holding(desk, "ysolde") == []
+    again = await erase_them()
+    assert (again.id, again.target_id, again.actor) == (first.id, name, "reviewer:erased")
+    assert [(e.type, e.workspace) for e in await user.events()] == [("WORKSPACE_ERASED", name)]
+    holder = await desk.ledger.read(tokens.authenticate, page.token)
+    assert [holder.may_enter(each) for each in (name, "shared", "default")] == [True, True, False]
+
+    assert (await user.say("I had tea", 0.3)).status == "PENDING"
+    assert (await desk.ledger.read(tokens.authenticate, page.token)).workspaces == asked.workspaces
+    assert (await user.events())[0].type == "WORKSPACE_ERASED"
+
+
+async def test_search_survives_more_erases_than_sqlite_has_index_levels(desk):
+    def churn(tx):
+        many = " ".join(f"term{n}" for n in range(3_000))
+        tx.execute("INSERT INTO turn_words (rowid, text) VALUES (1, :many)", many=many)
+        for _ in range(1_100):
+            tx.execute("INSERT INTO turn_words (rowid, text) VALUES (2, 'quillfern')")
+            tx.execute("DELETE FROM turn_words WHERE rowid = 2")
+            purging.merge_word_indexes(tx)
+        return tx.column("SELECT rowid FROM turn_words('term7 OR quillfern')")
+
+    assert await desk.ledger.write(churn) == [1]
 
 
 async def test_no_other_workspace_can_be_reached_by_id(desk):

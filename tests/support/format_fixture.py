@@ -11,7 +11,6 @@ from pathlib import Path
 
 from memwarden.db import copies, schema
 from memwarden.model.claims import Relation
-from memwarden_services.erasure import purging
 from memwarden_services.launcher.core import open_ledger
 from tests.support.desk import Clock, Desk
 
@@ -42,7 +41,7 @@ async def write(target):
         path, plain, clock = Path(scratch, "ledger.db"), Path(scratch, "plain.db"), Clock()
         async with open_ledger(path, clock=clock) as ledger:
             await fill(await Desk.open(ledger, clock))
-            await ledger.maintain(purging.rewrite)
+            await ledger.maintain(lambda connection: connection.execute("VACUUM"))
         copies.copy(path, plain)
         target.write_bytes(gzip.compress(plain.read_bytes(), mtime=0))
 

@@ -88,7 +88,7 @@ def restore(folder: DataFolder, source: Path) -> Restored:
 async def _make_safe(staged: Path, kept: Safeguards | None, last_event_id: int | None) -> int:
     async with Ledger.open(staged) as ledger:
         if erasures := await ledger.write(safeguards.apply, kept, last_event_id):
-            await ledger.maintain(purging.rewrite)
+            await purging.clear(ledger)
         return erasures
 
 

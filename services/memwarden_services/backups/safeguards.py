@@ -8,18 +8,18 @@ import json
 import sqlite3
 import time
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from memwarden.db import copies
 from memwarden.db.database import Ledger
 from memwarden.db.transaction import Row, Transaction, rows_of
 from memwarden.hosting.core import Core
-from memwarden.ledger import workspaces
+from memwarden.ledger import aliases, workspaces
 from memwarden.model.access import DEFAULT_WORKSPACE, Policy
 from memwarden.model.erasure import Erasable, Erasure
 from memwarden.model.events import EventType
 from memwarden.model.ids import digest
+from memwarden.model.names import alias
 from memwarden.runtime.folder import DataFolder, write_private
 from memwarden_services.erasure import erase, forgotten
 
@@ -27,6 +27,7 @@ _QUERIES = {
     "tokens": "SELECT id, revoked_at FROM tokens WHERE revoked_at NOT NULL",
     "rules": "SELECT id FROM rules WHERE status = 'revoked'",
     "workspaces": "SELECT name, policy FROM workspaces",
+    "erased_workspaces": "SELECT * FROM erased_workspaces",
     "erasures": "SELECT * FROM erasures ORDER BY number",
     "forgotten": "SELECT digest, workspace FROM forgotten",
     "mirrors": "SELECT path, mirrored, git, active FROM mirrors",
@@ -46,7 +47,9 @@ Safeguards = dict[str, list[Row]]
 
 
 def attach(core: Core) -> None:
-    core.loops.append(partial(_keep_on_file, core.ledger))
+    keeper = _Keeper(core.ledger)
+    core.loops.append(keeper.follow)
+    core.erasers.append(lambda _erasure: keeper.update())  # The file names every workspace.
 
 
 def for_backup(database: Path, backup: Path) -> tuple[Safeguards | None, int | None]:
@@ -75,11 +78,18 @@ def apply(tx: Transaction, kept: Safeguards | None, last_event_id: int | None) -
 
 def _carry_over(tx: Transaction, kept: Safeguards) -> int:
     known = set(tx.column("SELECT id FROM erasures"))
-    later = [Erasure(**row) for row in kept["erasures"] if row["id"] not in known]
-    for erasure in later:
-        erase.repeat(tx, erasure)
-        if erasure.kind is Erasable.WORKSPACE:  # which takes its events along
-            tx.emit(erasure.workspace, EventType.LEDGER_RESTORED)
+    later = [row for row in kept["erasures"] if row["id"] not in known]
+    names = {alias(name): name for name in tx.column("SELECT name FROM workspaces")}
+    for row in later:
+        # Once it is hidden here too, the name must not come back with a further record.
+        name = names.get(row["workspace"])
+        is_hidden = name is None or aliases.find(tx, name)
+        erase.repeat(tx, Erasure(**row if is_hidden else {**row, "workspace": name}))
+        if row["kind"] == Erasable.WORKSPACE:  # which takes its events along
+            tx.emit(row["workspace"], EventType.LEDGER_RESTORED)
+    for row in kept.get("erased_workspaces", ()):
+        tx.execute("DELETE FROM erased_workspaces WHERE alias = :alias", **row)
+        tx.insert("erased_workspaces", **row)
     for token in kept["tokens"]:
         tx.execute("UPDATE tokens SET revoked_at = :revoked_at WHERE id = :id", **token)
     for rule in kept["rules"]:
@@ -98,20 +108,30 @@ def _carry_over(tx: Transaction, kept: Safeguards) -> int:
     return len(later)
 
 
-async def _keep_on_file(ledger: Ledger) -> None:
-    file, written = await ledger.read(lambda db: _file(ledger.path, db.connection)), None
-    async for _ in ledger.changes(at_least_every=60, pause=0.1):
-        if (summary := await ledger.read(lambda db: db.execute(_SUMMARY).fetchone())) != written:
+class _Keeper:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._turn = ledger, asyncio.Lock()
+        self._written: object = None
+
+    async def follow(self) -> None:
+        async for _ in self._ledger.changes(at_least_every=60, pause=0.1):
             began = time.monotonic()
-            text = await ledger.read(lambda db: json.dumps(_read(db.connection)))
-            took = time.monotonic() - began
             # On a full disk it is tried again after the next change.
             with suppress(OSError):
+                await self.update()
+            # It names every workspace, so while users sign up it must not take much of the time.
+            await asyncio.sleep(min(20 * (time.monotonic() - began), 1))
+
+    async def update(self) -> None:
+        ledger = self._ledger
+        async with self._turn:
+            summary = await ledger.read(lambda db: db.execute(_SUMMARY).fetchone())
+            if summary != self._written:
+                file = await ledger.read(lambda db: _file(ledger.path, db.connection))
+                text = await ledger.read(lambda db: json.dumps(_read(db.connection)))
                 file.parent.mkdir(mode=0o700, exist_ok=True)
                 await asyncio.to_thread(write_private, file, text)
-                written = summary
-            # It names every workspace, so while users sign up it must not take much of the time.
-            await asyncio.sleep(min(20 * took, 1))
+                self._written = summary
 
 
 def _file(database: Path, connection: sqlite3.Connection) -> Path:

@@ -36,6 +36,7 @@ from memwarden.bus.subjects import (
 from memwarden.db.database import Ledger
 from memwarden.hosting.core import Core
 from memwarden.ledger import events, extractions, registry, work
+from memwarden.model.erasure import Erasable, Erasure
 from memwarden.model.events import Event
 from memwarden.model.names import subject_token
 from memwarden.model.submission import Lane
@@ -46,6 +47,7 @@ _GRACE = 3.0
 
 _AT_ONCE = 32
 _READER = "nats"
+_RELAY_PATIENCE = 10
 
 log = structlog.get_logger()
 
@@ -140,6 +142,17 @@ async def relay(core: Core) -> None:
             await core.ledger.write_low_priority(events.mark_seen, _READER, unseen[-1].id)
 
 
+async def _wait_for_relay(ledger: Ledger, erasure: Erasure) -> None:
+    """Subscribers are told by name whom to forget, before the event loses that name."""
+    if erasure.kind is Erasable.WORKSPACE:
+        last = await ledger.read(events.latest_id)
+        async with asyncio.timeout(_RELAY_PATIENCE):
+            async for _ in ledger.changes(at_least_every=1):
+                if await ledger.read(events.is_seen, _READER, last):
+                    return
+
+
 def attach(core: Core) -> None:
+    core.erasers.append(partial(_wait_for_relay, core.ledger))
     loops = (release, sweep, recheck, relay)
     core.loops.extend(partial(loop, core) for loop in loops)

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from memwarden.db.rows import ClaimRow, ErasureRow, WorkspaceRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, NotFound
-from memwarden.ledger import claims, conflicts, workspaces
+from memwarden.ledger import aliases, claims, conflicts, workspaces
 from memwarden.ledger.journal import Changes
-from memwarden.model.access import Policy
+from memwarden.model.access import DEFAULT_WORKSPACE, Policy
 from memwarden.model.erasure import Erasable, Erasure
 from memwarden.model.events import EventType
 from memwarden.model.ids import proposal_id_of, random_id
+from memwarden.model.names import alias
 from memwarden.model.proposal import ProposalStatus
 from memwarden_services.erasure import forgotten, plan, removal, traces
 from memwarden_services.erasure.plan import Plan
@@ -38,6 +39,7 @@ def erase(
             f"Nothing was erased, because it would also destroy {'; '.join(others[:10])}. "
             "Look at the preview, and confirm that."
         )
+    settings = tx.get(WorkspaceRow, name=workspace)
     import_ids = _apply(tx, workspace, kind, target_id, actor, planned)
     listed = [] if kind is Erasable.WORKSPACE else planned.erased
     erasure = Erasure(
@@ -54,6 +56,8 @@ def erase(
         replaced_ledgers=ledgers,
     )
     _record(tx, erasure)
+    if kind is Erasable.WORKSPACE:
+        _keep_settings(tx, settings)
     return erasure
 
 
@@ -68,9 +72,23 @@ def repeat(tx: Transaction, erasure: Erasure) -> None:
         planned = plan.of_claims(tx, workspace, ids) if ids else None
     else:
         planned = plan.of(tx, workspace, kind, target_id)
-    if planned:
-        _apply(tx, workspace, kind, target_id, erasure.actor, planned)
     _record(tx, erasure)
+    if planned:
+        settings = tx.get(WorkspaceRow, name=workspace)
+        _apply(tx, workspace, kind, target_id, erasure.actor, planned)
+        if kind is Erasable.WORKSPACE:
+            _keep_settings(tx, settings)
+            aliases.hide_in_events(tx, [alias(workspace)])
+
+
+def _keep_settings(tx: Transaction, erased: WorkspaceRow) -> None:
+    """Under an alias, unless it is `default`, which is nobody's name and is always there."""
+    name, policy = erased["name"], erased["policy"]
+    is_own = policy == Policy.STRICT or policy != workspaces.policy_of(tx, name)
+    if name != DEFAULT_WORKSPACE:
+        aliases.hide(tx, erased, keep_policy=is_own)
+    elif is_own or erased["time_zone"] or erased["keep_turns_days"] is not None:
+        tx.insert("workspaces", **erased)
 
 
 def _record(tx: Transaction, erasure: Erasure) -> None:
@@ -86,15 +104,17 @@ def earlier(db: Snapshot, workspace: str, kind: Erasable, target_id: str) -> Era
     row = db.first(
         ErasureRow,
         """
-        SELECT * FROM erasures WHERE target_id = :id AND workspace = :workspace AND kind = :kind
+        SELECT * FROM erasures WHERE workspace IN (:workspace, :alias) AND kind = :kind
+            AND target_id IN (:id, workspace)
         ORDER BY number DESC LIMIT 1
         """,
         id=target_id,
         workspace=workspace,
+        alias=alias(workspace),
         kind=kind,
     )
     if row:
-        return Erasure(**row)
+        return Erasure(**{**row, "workspace": workspace, "target_id": target_id})
     if kind is Erasable.WORKSPACE:
         raise NotFound(f"There is no workspace {workspace}.")
     raise NotFound(f"The workspace {workspace} has no {kind} with that id.")
@@ -144,9 +164,8 @@ def _empty_submissions(tx: Transaction, ids: list[str]) -> None:
 def _erase_workspace(
     tx: Transaction, workspace: str, actor: str, erased: list[Versions]
 ) -> set[str]:
-    """Returns the ids of its imports. Settings of its own stay."""
+    """Returns the ids of its imports."""
     here = {"workspace": workspace}
-    settings = tx.get(WorkspaceRow, name=workspace)
     import_ids = tx.column("SELECT id FROM imports WHERE workspace = :workspace", **here)
     pending = "submission_id IN (SELECT id FROM submissions WHERE workspace = :workspace)"
     tx.execute(f"DELETE FROM work WHERE {pending}", **here)
@@ -155,12 +174,6 @@ def _erase_workspace(
         if table != "erasures" and "workspace" in removal.columns_of(tx, table):
             removal.delete(tx, table, "workspace = :workspace", **here)
     removal.delete(tx, "workspaces", "name = :workspace", **here)
-    policy, has_own = (
-        settings["policy"],
-        settings["time_zone"] or settings["keep_turns_days"] is not None,
-    )
-    if has_own or policy == Policy.STRICT or policy != workspaces.policy_of(tx, workspace):
-        tx.insert("workspaces", **settings)
     tx.emit(workspace, EventType.WORKSPACE_ERASED, actor, claim_count=len(erased))
     return set(import_ids)
 

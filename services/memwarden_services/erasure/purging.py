@@ -1,7 +1,6 @@
 """Finish each erase: once its rows are gone, remove the copies that files still hold."""
 
 import asyncio
-import sqlite3
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
@@ -10,18 +9,27 @@ import structlog
 from memwarden.db.database import Ledger
 from memwarden.db.rows import ErasureRow
 from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.errors import Unavailable
 from memwarden.hosting.core import Core
+from memwarden.ledger import aliases
 from memwarden.model.erasure import Erasure
 from memwarden.runtime.folder import DataFolder
 from memwarden.runtime.logs import describe_failure
 from memwarden_services.erasure.removal import AMONG
 
-_READER_PATIENCE_MS = 250
-
 Eraser = Callable[[Erasure], Awaitable[None]]
 
 _RETRY_SECONDS = 15
-"""Long, since each try holds the writer, and on a full disk fills what little room is left."""
+"""Long, since on a full disk each try fills what little room is left."""
+
+_NEEDS_REBUILDING = """
+    SELECT substr(block, 5, 1) >= x'88' OR substr(block, -2) = x'0000' FROM {}_data WHERE id = 10
+"""
+"""Reads FTS5's structure record for 1,024 levels or more, or an empty last one.
+
+SQLite 3.40 adds a level with each `optimize`, and at 2,000 takes the index for corrupt. And a merge
+drops deleted terms only if it is into the last level. Rebuilding costs twenty times as much.
+"""
 
 log = structlog.get_logger()
 
@@ -35,36 +43,32 @@ def mark_done(tx: Transaction, erasure_ids: list[str]) -> None:
     tx.execute(f"UPDATE erasures SET purged_at = :now WHERE id {AMONG}", ids=erasure_ids)
 
 
-def rewrite(connection: sqlite3.Connection) -> None:
-    """Write the database anew from its live rows.
-
-    A full-text index only marks terms as deleted until its segments are merged. And secure_delete
-    zeroes a deleted row, but not the stale copies that rebalancing left in pages' unused space.
-    """
-    indexes = connection.execute(
-        "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE % USING fts5%'"
-    )
-    for (name,) in indexes.fetchall():
-        connection.execute(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
-    connection.execute("VACUUM")
-
-
-def empty_log(connection: sqlite3.Connection) -> bool:
-    """Truncate the WAL, which holds old pages. False while a reader still needs them."""
-    (usual,) = connection.execute("PRAGMA busy_timeout").fetchone()
-    connection.execute(f"PRAGMA busy_timeout = {_READER_PATIENCE_MS}")
+async def clear(ledger: Ledger) -> None:
+    """Remove what the ledger's files still hold of deleted rows."""
     try:
-        blocked, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    finally:
-        connection.execute(f"PRAGMA busy_timeout = {usual}")
-    return not blocked
+        await ledger.write_low_priority(merge_word_indexes)
+    except Unavailable:
+        # A full disk. The sweep needs no room, and takes all that is readable.
+        await ledger.sweep()
+        raise
+    await ledger.sweep()
+
+
+def merge_word_indexes(tx: Transaction) -> None:
+    """A full-text index only marks terms as deleted until its segments are merged."""
+    for name in tx.column(
+        "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE % USING fts5%'"
+    ):
+        tx.execute(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
+        if tx.value(_NEEDS_REBUILDING.format(name)):
+            tx.execute(f"INSERT INTO {name} ({name}) VALUES ('rebuild')")
 
 
 class Purger:
     def __init__(self, ledger: Ledger, erasers: Sequence[Eraser] = ()) -> None:
         self._ledger = ledger
         self._erasers = erasers
-        self._rewritten_after: str | None = None
+        self._cleared_after: str | None = None
 
     async def keep_purging(self) -> None:
         async for _ in self._ledger.changes(at_least_every=5, pause=0.1):
@@ -77,23 +81,21 @@ class Purger:
     async def purge(self) -> None:
         if not (pending := await self._ledger.read(pending_erasures)):
             return
-        if self._rewritten_after != pending[-1].id:
-            await asyncio.to_thread(_delete_backups, self._ledger.path, pending)
-            await self._clear_the_ledger()
-            self._rewritten_after = pending[-1].id
-        for erasure in pending:
-            for eraser in self._erasers:
-                await eraser(erasure)
+        await asyncio.to_thread(_delete_backups, self._ledger.path, pending)
+        try:
+            for erasure in pending:
+                for eraser in self._erasers:
+                    await eraser(erasure)
+            await self._ledger.write(aliases.hide_in_events, [each.workspace for each in pending])
+        except Exception:
+            # The ledger need not keep the words while some other service has trouble.
+            if self._cleared_after != pending[-1].id:
+                await clear(self._ledger)
+                self._cleared_after = pending[-1].id
+            raise
+        await clear(self._ledger)
         await self._ledger.write(mark_done, [erasure.id for erasure in pending])
         log.info("erased", erasure_ids=[erasure.id for erasure in pending])
-
-    async def _clear_the_ledger(self) -> None:
-        # Even if the rewrite then finds no room, this removes all but stray fragments.
-        await self._ledger.maintain(empty_log)
-        await self._ledger.maintain(rewrite)
-        # The reader may be another process, such as a backup, so there is no event to wait for.
-        while not await self._ledger.maintain(empty_log):  # noqa: ASYNC110
-            await asyncio.sleep(0.25)
 
 
 def replaced_ledgers(database: Path) -> list[str]:

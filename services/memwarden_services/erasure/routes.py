@@ -94,7 +94,7 @@ async def _erase(
 
     await call.wait_until(purged, _PATIENCE)
     record = await call.ledger.read(erase.recorded, made.id)
-    return record.model_copy(update={"remains_in": remains})
+    return made.model_copy(update={"purged_at": record.purged_at, "remains_in": remains})
 
 
 async def _replaced_ledgers(call: RequestContext) -> tuple[list[str], list[str]]:

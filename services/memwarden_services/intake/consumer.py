@@ -91,7 +91,7 @@ async def refuse(reason: str, message: NatsMessage, core: Annotated[Core, Contex
         scrub(reason),
         header(message, "traceparent"),
     )
-    log.warning("refused a message", workspace=workspace)
+    log.warning("refused a message")
     await _delete(message, core)
 
 
@@ -121,7 +121,7 @@ async def accept(
         )
     except (InvalidInput, Conflict) as refusal:
         return await refuse(str(refusal), message, core)
-    log.info("accepted", submission_id=receipt.id, workspace=workspace)
+    log.info("accepted", submission_id=receipt.id)
     return await _delete(message, core)
 
 

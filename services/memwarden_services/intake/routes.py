@@ -72,7 +72,7 @@ async def ingest(
     receipt = await call.write(
         submissions.accept, intake, call.caller, message_id=idempotency_key, traceparent=traceparent
     )
-    log.info("accepted", stage="gateway", submission_id=receipt.id, workspace=call.workspace)
+    log.info("accepted", stage="gateway", submission_id=receipt.id)
     return Accepted(ingest=receipt)
 
 

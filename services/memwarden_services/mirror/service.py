@@ -18,6 +18,7 @@ from memwarden.hosting.core import Core
 from memwarden.model.base import MAX_CLAIM_CHARS
 from memwarden.model.erasure import Erasable, Erasure
 from memwarden.model.mirror import RULES_FILES, MirrorNews
+from memwarden.model.names import alias
 from memwarden.rules.privacy import scrub, without_private
 from memwarden.rules.words import hash_text
 from memwarden.runtime.folder import write_private
@@ -240,7 +241,7 @@ class Mirrors:
         """Take the erased text out of all that is ours there, and write the mirror afresh."""
         async with self._turn:
             for place in await self._ledger.read(queries.everywhere):
-                if place["mirrored"] != erasure.workspace:
+                if erasure.workspace not in (place["mirrored"], alias(place["mirrored"])):
                     continue
                 path, whole = place["path"], erasure.kind is Erasable.WORKSPACE
                 old = self._copies.pop(path, None) or self._copy_of(place)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import sqlite3
 import time
 from collections import deque
@@ -19,6 +20,7 @@ import structlog
 
 from memwarden.db import schema
 from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.db.unused_space import Sweep
 from memwarden.db.vectors import VectorIndex
 from memwarden.errors import StartupError, Unavailable
 from memwarden.model.access import Policy
@@ -118,6 +120,8 @@ class Ledger:
         self._listeners: dict[type, list[Callable[[Any], None]]] = {}
         self._index = VectorIndex()
         self._writer = _Connection(path)
+        self._descriptor = -1
+        self._sweeping = asyncio.Lock()
         self._readers: asyncio.LifoQueue[_Connection] = asyncio.LifoQueue()
         self._urgent: deque[_Write] = deque()
         self._low_priority: deque[_Write] = deque()
@@ -138,6 +142,9 @@ class Ledger:
                 await asyncio.to_thread(schema.refuse_if_cut, path)
                 await asyncio.to_thread(_create_private, path)
                 version = await asyncio.to_thread(schema.version_of, path)
+                # It outlasts the connections: closing it drops this process's locks on the file.
+                ledger._descriptor = os.open(path, os.O_RDWR)
+                stack.callback(os.close, ledger._descriptor)
                 await stack.enter_async_context(ledger._writer)
                 await ledger._writer.run(partial(ledger._prepare, version=version))
             except (sqlite3.Error, OSError) as error:
@@ -193,6 +200,11 @@ class Ledger:
     async def maintain(self, task: Callable[[sqlite3.Connection], T]) -> T:
         """Use the writing connection between transactions, as a checkpoint or VACUUM must."""
         return await self._writer.run(task)
+
+    async def sweep(self) -> None:
+        """Leave no byte of any deleted row in the ledger's files. Other writes go on meanwhile."""
+        async with self._sweeping:
+            await Sweep(self.path, self._descriptor).run(self.maintain)
 
     async def changes(
         self, *, at_least_every: float, pause: float = 0, workspace: str | None = None

@@ -920,6 +920,16 @@ CREATE TABLE erasures (
 );
 CREATE INDEX erasures_by_target ON erasures (target_id);
 CREATE INDEX erasures_to_purge ON erasures (number) WHERE purged_at IS NULL;
+CREATE INDEX erasures_by_workspace ON erasures (workspace);
+
+-- What stays of a workspace until it is written to again: see aliases.py.
+CREATE TABLE erased_workspaces (
+    alias TEXT PRIMARY KEY,
+    event_id INTEGER NOT NULL,
+    policy TEXT,  -- null if it was that of any new workspace
+    time_zone TEXT,
+    keep_turns_days INTEGER
+) WITHOUT ROWID;
 
 -- Keyed hashes of source and text, so that what was erased is not asked again.
 CREATE TABLE forgotten (digest TEXT PRIMARY KEY, workspace TEXT) WITHOUT ROWID;

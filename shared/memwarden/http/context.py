@@ -22,6 +22,7 @@ from memwarden.ledger.journal import Author
 from memwarden.model.access import DEFAULT_WORKSPACE, Caller, Role, Token, WorkspaceName
 from memwarden.model.base import LabelFilter, describe_fault
 from memwarden.model.ids import digest
+from memwarden.model.names import is_alias
 from memwarden.runtime.folder import DataFolder
 from memwarden.runtime.pauses import Pauses
 
@@ -47,7 +48,8 @@ class Callers:
     async def holder_of(self, secret: str) -> Caller:
         # An answer that a revocation overtakes goes into the dictionary that was thrown away.
         known, key = self._known, digest(secret)
-        if key not in known:
+        # An erased workspace gets its name back with its next write, so an alias is not kept.
+        if key not in known or any(map(is_alias, known[key].workspaces or ())):
             if len(known) >= _MOST_CALLERS:
                 known.clear()
             known[key] = await self._ledger.read(tokens.authenticate, secret)

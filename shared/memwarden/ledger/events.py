@@ -3,6 +3,7 @@
 from memwarden.db.paging import LAST, Window
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Gone
+from memwarden.ledger import aliases
 from memwarden.model.base import Page
 from memwarden.model.events import Event
 
@@ -19,6 +20,17 @@ def audit(
     newest_first: bool = False,
 ) -> Page[Event]:
     """Of one workspace, of several, or with None of all."""
+    if isinstance(name := workspaces, str) and (erased := aliases.find(db, name)):
+        page = audit(
+            db,
+            [name, erased["alias"]],
+            window,
+            after=after,
+            event_type=event_type,
+            newest_first=newest_first,
+        )
+        named = [event.model_copy(update={"workspace": name}) for event in page.items]
+        return Page(items=named, next_cursor=page.next_cursor)
     if isinstance(workspaces, list):
         where = "workspace IN (SELECT value FROM json_each(:workspace))"
     else:
@@ -77,6 +89,11 @@ def unseen_by(db: Snapshot, reader: str) -> list[Event]:
         limit=_BATCH,
     )
     return [as_event(row) for row in rows]
+
+
+def is_seen(db: Snapshot, reader: str, event_id: int) -> bool:
+    query = "SELECT 1 FROM counters WHERE name = :name AND value >= :id"
+    return bool(db.value(query, name=f"cursor:{reader}", id=event_id))
 
 
 def mark_seen(tx: Transaction, reader: str, event_id: int) -> None:

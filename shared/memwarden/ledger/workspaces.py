@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from memwarden.db.paging import LAST, Window
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import InvalidInput
+from memwarden.ledger import aliases
 from memwarden.model.access import (
     DEFAULT_WORKSPACE,
     Caller,
@@ -31,17 +32,17 @@ _WAITS = """ AND (
 
 
 def ensure(tx: Transaction, name: str) -> None:
-    tx.execute(
-        "INSERT OR IGNORE INTO workspaces (name, policy, created_at) VALUES (:name, :policy, :now)",
-        name=name,
-        policy=policy_of(tx, name),
-    )
+    if not tx.value("SELECT 1 FROM workspaces WHERE name = :name", name=name):
+        policy = policy_of(tx, name)
+        kept = aliases.reveal(tx, name)
+        tx.insert("workspaces", name=name, policy=policy, created_at=tx.now, **kept)
 
 
 def policy_of(db: Snapshot, name: str) -> Policy:
     """A new workspace has the configured one; else it is strict while `default` is."""
     query = "SELECT policy FROM workspaces WHERE name = :name"
-    if chosen := db.value(query, name=name) or db.default_policy:
+    own = db.value(query, name=name) or (aliases.find(db, name) or {}).get("policy")
+    if chosen := own or db.default_policy:
         return Policy(chosen)
     is_strict = db.value(query, name=DEFAULT_WORKSPACE) == Policy.STRICT
     return Policy.STRICT if is_strict else Policy.CAREFUL

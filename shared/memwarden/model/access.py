@@ -9,7 +9,7 @@ from zoneinfo import available_timezones
 from pydantic import AfterValidator, Field, WithJsonSchema
 
 from memwarden.model.base import VERBATIM, Label, Moment, Record, Request
-from memwarden.model.names import MAX_NAME_CHARS, checked_name
+from memwarden.model.names import MAX_NAME_CHARS, alias, checked_name
 
 DEFAULT_WORKSPACE = "default"
 MAX_TOKEN_SECONDS = 10 * 366 * 24 * 3600
@@ -79,7 +79,8 @@ class Caller(Record):
         return self.expires_at is not None and self.expires_at <= now
 
     def may_enter(self, workspace: str) -> bool:
-        return self.workspaces is None or workspace in self.workspaces
+        reach = self.workspaces
+        return reach is None or workspace in reach or alias(workspace) in reach
 
 
 NATS_PRODUCER = Caller(id="nats", name="nats", role=Role.APP)

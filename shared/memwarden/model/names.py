@@ -1,5 +1,6 @@
 """A workspace's name is any reasonable text. Here it is made safe for subjects and for files."""
 
+import hashlib
 import re
 from urllib.parse import unquote
 
@@ -45,3 +46,12 @@ def file_name(name: str) -> str:
         return name
     readable = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "workspace"
     return f"{readable}.{digest(name)[:16]}"
+
+
+def alias(name: str) -> str:
+    """What stands for a workspace's name once it is erased. No workspace can be called this."""
+    return f"./erased/{hashlib.sha256(name.encode()).hexdigest()[:32]}"
+
+
+def is_alias(name: str) -> bool:
+    return name.startswith("./")

@@ -241,3 +241,12 @@ CREATE INDEX proposals_dropped ON proposals (dropped_by) WHERE dropped_by IS NOT
 -- Words in other languages than English now have stems.
 INSERT INTO unindexed_memories SELECT number FROM memories;
 INSERT INTO unindexed_turns SELECT rowid FROM turn_words;
+
+CREATE INDEX erasures_by_workspace ON erasures (workspace);
+CREATE TABLE erased_workspaces (
+    alias TEXT PRIMARY KEY,
+    event_id INTEGER NOT NULL,
+    policy TEXT,  -- null if it was that of any new workspace
+    time_zone TEXT,
+    keep_turns_days INTEGER
+) WITHOUT ROWID;
