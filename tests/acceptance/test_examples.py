@@ -1,5 +1,6 @@
 """The programs in examples/, run as their docstrings say."""
 
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -50,3 +51,13 @@ def test_a_chat_recalls_and_submits(api):
     lines = output_of(chat, "chat_loop.py", api.workspace, stdin="Where is the spare key?\n\n")
     assert "boiler room" in lines[0]
     assert len(chat.items("/api/ingests")) == 1
+
+
+def test_the_guide_for_an_app_leads_to_its_result(product, tmp_path):
+    guide = (EXAMPLES.parent / "docs" / "apps.md").read_text()
+    program = "\n".join(re.findall(r"```python\n(.*?)```", guide, re.DOTALL))
+    env = product.env | {"MEMWARDEN_URL": product.url, "MEMWARDEN_TOKEN": product.token}
+    command = [sys.executable, "-c", program]
+    assert subprocess.check_output(command, env=env, cwd=tmp_path, text=True) == "I keep bees\n"
+    assert "I keep bees" in (tmp_path / "ines.jsonl").read_text()
+    assert product.api("ines+a@example.invalid").memories() == []

@@ -1,4 +1,4 @@
-// What an application does with the client. tests/web/test_client.py runs it in Node and in
+// What an application does with the client. tests/web/test_apps.py runs it in Node and in
 // Chromium against a real service, and the build checks it against the generated types.
 
 import { every, Memwarden, MemwardenError } from "../dist/index.js";
