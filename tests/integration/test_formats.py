@@ -150,7 +150,7 @@ async def test_a_ledger_that_took_in_a_vector_of_the_wrong_length_opens_again(tm
     run_sql(path, "UPDATE vectors SET vector = zeroblob(12) WHERE number = 1")
     async with open_ledger(path) as ledger:
         sizes = await ledger.read(lambda db: db.column("SELECT length(vector) FROM vectors"))
-    assert set(sizes) == {384 * 4}
+    assert set(sizes) == {4 + 384}
 
 
 async def test_what_a_reviewer_said_in_format_8_does_not_fade(tmp_path):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
-from memwarden.db.vectors import Vector
+from memwarden.db.vectors import Vector, packed
 from memwarden.language.protocols import Embedder
 from memwarden.model.lifecycle import ClaimState
 
@@ -101,6 +101,6 @@ def store(tx: Transaction, model: str, embedded: list[tuple[Row, Vector]]) -> No
             ON CONFLICT DO UPDATE SET model = :model, vector = :vector
             """,
             model=model,
-            vector=vector.tobytes(),
+            vector=packed(vector.tobytes()),
             **claim,
         )

@@ -7,7 +7,7 @@ import numpy as np
 
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Snapshot
-from memwarden.db.vectors import Vector
+from memwarden.db.vectors import Vector, unpacked
 from memwarden.ledger import cards, conflicts
 from memwarden.ledger.citations import cited_by, draft_of
 from memwarden.ledger.graph import entities, facts
@@ -125,7 +125,7 @@ def _similarities(rows: list[_Embedded], model: str | None) -> Vector:
     places = [place for place, row in enumerate(rows) if model and row["model"] == model]
     similarities = np.zeros((len(rows), len(rows)), np.float32)
     if places:
-        vectors = np.stack([np.frombuffer(rows[place]["vector"], np.float32) for place in places])
+        vectors = np.stack([unpacked(rows[place]["vector"]) for place in places])
         similarities[np.ix_(places, places)] = vectors @ vectors.T
     return similarities
 

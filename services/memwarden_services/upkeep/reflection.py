@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
-import numpy as np
-
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Snapshot
+from memwarden.db.vectors import unpacked
 from memwarden.ledger import claims, drafts
 from memwarden.ledger.drafts import Draft
 from memwarden.ledger.graph import entities, facts
@@ -170,7 +169,7 @@ def _alike(db: Snapshot, start: Recent) -> list[Recent]:
     stored = db.row("SELECT * FROM vectors WHERE number = :number", number=start["number"])
     if stored is None:
         return []
-    scan = db.index.scan(start["workspace"], stored["model"], np.frombuffer(stored["vector"], "f4"))
+    scan = db.index.scan(start["workspace"], stored["model"], unpacked(stored["vector"]))
     nearest = scan.nearest([ClaimState.LIVE, ClaimState.PAST], _NEIGHBOURS)
     return db.select(
         Recent,

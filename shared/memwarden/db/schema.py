@@ -4,7 +4,7 @@ import sqlite3
 from importlib.resources import files
 from pathlib import Path
 
-from memwarden.db import copies
+from memwarden.db import copies, vectors
 from memwarden.errors import StartupError
 from memwarden.runtime.folder import DataFolder
 
@@ -93,6 +93,7 @@ def migrate(connection: sqlite3.Connection, path: Path, version: int) -> None:
     steps = SCHEMA
     if version:
         copies.copy(path, copies.automatic(path, f"format-{version}"))
+        connection.create_function("packed", 1, vectors.packed, deterministic=True)
         steps = "\n".join(MIGRATIONS[number] for number in range(version + 1, CURRENT + 1))
     try:
         connection.executescript(f"BEGIN;\n{steps}\nPRAGMA user_version = {CURRENT}; COMMIT;")

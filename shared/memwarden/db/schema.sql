@@ -309,7 +309,7 @@ CREATE TABLE vectors (
     number INTEGER PRIMARY KEY REFERENCES proposals,
     sequence INTEGER NOT NULL,
     model TEXT NOT NULL,
-    vector BLOB NOT NULL
+    vector BLOB NOT NULL  -- a 32-bit scale, then a signed byte for each dimension
 );
 CREATE INDEX vectors_by_model ON vectors (model);
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from memwarden.bus.messages import Neighbourhood, Registration
+from memwarden.db import vectors
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import InvalidInput
@@ -30,7 +31,7 @@ def register(tx: Transaction, registration: Registration) -> int | None:
         number=claim["number"],
         sequence=sequence,
         model=registration.model,
-        vector=registration.vector,
+        vector=vectors.packed(registration.vector),
     )
     return sequence
 
@@ -39,7 +40,11 @@ def _check_vector(db: Snapshot, registration: Registration) -> None:
     """One that does not fit among its model's others could not be loaded at the next start."""
     vector, model = registration.vector, registration.model
     usual = db.value("SELECT length(vector) FROM vectors WHERE model = :m LIMIT 1", m=model)
-    if not vector or len(vector) % 4 or usual not in (None, len(vector)):
+    if (
+        not vector
+        or len(vector) % 4
+        or (usual and vectors.dimensions_of(usual) != len(vector) // 4)
+    ):
         raise InvalidInput(f"vector: {len(vector)} bytes is the wrong length for {model}")
     if not np.isfinite(np.frombuffer(vector, "f4")).all():
         raise InvalidInput("vector: holds something that is not a number")

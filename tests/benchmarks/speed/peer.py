@@ -17,7 +17,6 @@ REQUIREMENTS = [
     "faiss-cpu",
     "onnxruntime",
     "tokenizers<1",
-    "pydantic-settings",
     "platformdirs",
     "safetensors",
 ]
@@ -73,7 +72,7 @@ def measure(memory, folder, store, size):
 
     corpus = json.loads((folder / "corpus.json").read_text())
     memory.vector_store.insert(
-        vectors=np.load(folder / "vectors.npy")[:size].tolist(),
+        vectors=np.load(folder / "vectors.npy", mmap_mode="r")[:size].tolist(),
         ids=[str(uuid.uuid4()) for _ in range(size)],
         payloads=[{"data": text, "user_id": "u"} for text in corpus["texts"][:size]],
     )

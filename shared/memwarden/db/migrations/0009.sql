@@ -104,6 +104,7 @@ SELECT number FROM vectors JOIN usual USING (model) WHERE length(vector) != size
 DELETE FROM vectors WHERE number IN misfits;
 INSERT OR IGNORE INTO unembedded SELECT number FROM memories WHERE number IN misfits;
 DROP TABLE misfits;
+UPDATE vectors SET vector = packed(vector);
 ALTER TABLE turns ADD COLUMN setting TEXT NOT NULL DEFAULT 'unknown';
 ALTER TABLE turns ADD COLUMN quote JSON TEXT;
 CREATE INDEX memories_everywhere ON memories (number) WHERE json_extract(metadata, '$.everywhere');
