@@ -57,6 +57,6 @@ def furnish(api):
 SCREENS = """
     review/queue review/welcome review/clusters review/deferred review/low-confidence review/stale
     review/contradictions review/dismissed review/everywhere review/history review/rules
-    memory memory/entities memory/palaces import overview
+    memory memory/said memory/forget memory/entities memory/palaces import overview
     upkeep upkeep/hygiene upkeep/reflection settings settings/agents
 """.split()  # noqa: SIM905

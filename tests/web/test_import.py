@@ -77,6 +77,16 @@ async def test_a_dump_of_several_users_asks_whose_to_take(browser):
     await expect(browser.page.locator("tbody")).to_have_count(1)
 
 
+async def test_a_dump_gives_each_user_a_preview_in_their_own_workspace(api, browser):
+    rows = f"{api.workspace}a,The van is blue\n{api.workspace}b,The kiln is cold\n"
+    await browser.open("import")
+    await browser.upload(dump_csv=f"user_id,memory\n{rows}")
+    await browser.page.get_by_label("Whose memories to take").select_option(index=1)
+    await browser.button("Read theirs").click()
+    await browser.text(f"{api.workspace}b").click()
+    await expect(browser.button("The kiln is cold")).to_be_visible()
+
+
 async def test_private_items_are_selected_by_one_action(api, product, browser):
     await browser.open("import")
     await browser.upload(facts_csv=facts_csv("The boiler is in the attic", "I speak Dutch"))

@@ -103,6 +103,10 @@ export interface Routes {
        */
       label?: string[] | null;
       ref?: string | null;
+      /**
+       * False leaves out what intake refused.
+       */
+      refused?: boolean;
       limit?: number;
       cursor?: string | null;
     };
@@ -197,6 +201,7 @@ export interface Routes {
       agent_id?: string | null;
       ref?: string | null;
       entity_id?: string | null;
+      mentions?: string | null;
       perspective_id?: string | null;
       tag?: string | null;
       /**
@@ -224,6 +229,7 @@ export interface Routes {
       agent_id?: string | null;
       ref?: string | null;
       entity_id?: string | null;
+      mentions?: string | null;
       perspective_id?: string | null;
       tag?: string | null;
       /**
@@ -282,6 +288,7 @@ export interface Routes {
       agent_id?: string | null;
       ref?: string | null;
       entity_id?: string | null;
+      mentions?: string | null;
       perspective_id?: string | null;
       tag?: string | null;
       /**
@@ -1549,6 +1556,16 @@ export interface Routes {
     };
     body: HoldRequest;
     answer: HoldResult;
+  };
+  /**
+   * Those that a rule can name.
+   */
+  "GET /api/mrq/hold-rules/themes": {
+    query?: {
+      limit?: number | null;
+      cursor?: string | null;
+    };
+    answer: PageStr_;
   };
   /**
    * What it held keeps waiting, at the risk that it has without the rule.
@@ -4335,6 +4352,9 @@ export interface ServiceStatus {
     [k: string]: number;
   };
   workspaces: Workspace[];
+  /**
+   * `/api/workspaces` has them all.
+   */
   more_workspaces: boolean;
 }
 /**

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Annotated
 
 import structlog
-from fastapi import APIRouter, Header
+from fastapi import APIRouter, Header, Query
 from sse_starlette import EventSourceResponse
 
 from memwarden.db.paging import Window
@@ -31,6 +31,7 @@ from memwarden.rules.passages import MAX_MESSAGE_ID_CHARS, prepare
 from memwarden_services.intake import progress
 
 _PROPOSALS_ON_A_PAGE = 300
+_TAKEN_IN = "AND (status != 'failed' OR EXISTS (SELECT 1 FROM turns WHERE submission_id = s.id))"
 _OF_REF = (
     "AND (ref = :ref OR EXISTS (SELECT 1 FROM turns WHERE submission_id = s.id AND ref = :ref))"
 )
@@ -83,9 +84,10 @@ async def list_ingests(
     status: IngestStatus | None = None,
     label: Labelled = None,
     ref: Reference | None = None,
+    refused: Annotated[bool, Query(description="False leaves out what intake refused.")] = True,
 ) -> Page[Ingest]:
     """Newest first. Others than reviewers see only their own."""
-    return await call.read(_listed, window, call.caller, status, label, ref)
+    return await call.read(_listed, window, call.caller, status, label, ref, refused=refused)
 
 
 @router.get("/ingests/{ingest_id}")
@@ -195,11 +197,13 @@ def _listed(
     status: IngestStatus | None,
     label: list[str] | None,
     ref: str | None = None,
+    *,
+    refused: bool = True,
 ) -> Page[Ingest]:
     """A page ends early once it holds many proposals. An import tells of its own submissions."""
     query = f"""
         SELECT * FROM submissions AS s WHERE workspace = :name AND import_id IS NULL
-            {_OF_REF if ref is not None else ""}
+            {_OF_REF if ref is not None else ""} {"" if refused else _TAKEN_IN}
             AND (:label IS NULL OR {submissions.LABELLED})
             AND (:status IS NULL OR status = :status) AND (:sender IS NULL OR token_id = :sender)
     """

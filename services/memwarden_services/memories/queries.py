@@ -54,6 +54,12 @@ ANY_SOURCE = """EXISTS (
     )
     SELECT 1 FROM merged JOIN submissions AS s ON s.id = merged.submission_id WHERE {}
 )"""
+_MEMBERS = """(
+    SELECT member.id FROM entities AS named JOIN entities AS member
+        ON member.id = coalesce(named.merged_into, named.id)
+        OR member.merged_into = coalesce(named.merged_into, named.id)
+    WHERE named.id = {}
+)"""
 TESTS = {
     "review_status": f"iif({STALE}, 'stale', m.review_status) = :review_status",
     "min_confidence": "m.confidence >= :min_confidence",
@@ -63,12 +69,10 @@ TESTS = {
     """,
     "source_kind": ANY_SOURCE.format("s.source_kind = :source_kind"),
     "agent_id": ANY_SOURCE.format("s.agent_id = :agent_id"),
-    "entity_id": """p.entity_id IN (
-        SELECT member.id FROM entities AS named JOIN entities AS member
-            ON member.id = coalesce(named.merged_into, named.id)
-            OR member.merged_into = coalesce(named.merged_into, named.id)
-        WHERE named.id = :entity_id
-    )""",
+    "entity_id": f"p.entity_id IN {_MEMBERS.format(':entity_id')}",
+    "mentions": f"""(p.entity_id IN {_MEMBERS.format(":mentions")} OR p.number IN (
+        SELECT claim FROM facts WHERE entity_id IN {_MEMBERS.format(":mentions")} AND state
+    ))""",
     "perspective_id": ANY_SOURCE.format(
         "(SELECT perspective_id FROM proposals WHERE number = merged.number) = :perspective_id"
     ),

@@ -203,8 +203,24 @@ def _without_a_claim(db: Snapshot, row: DecisionRow, effects: list[EffectRow]) -
             if rule.id == target:
                 done = "Accepted" if after["status"] == "accepted" else "Turned off"
                 return f"{done} the rule {{}}", [Citation(id=target, text=rule.description)]
-    tables = {effect["target_table"] for effect in effects}
-    return "Changed the graph" if "entities" in tables else "Made a change", []
+    if changed := [each["target_id"] for each in effects if each["target_table"] == "entities"]:
+        return _of_entities(db, row, changed)
+    return "Made a change", []
+
+
+def _of_entities(db: Snapshot, row: DecisionRow, ids: list[str]) -> Told:
+    """Each goes by its own name, and not by that of the entity that it has joined."""
+    query = """
+        SELECT value FROM facts WHERE entity_id = :id AND kind = 'name' AND state
+        ORDER BY state DESC, weight DESC, claim DESC LIMIT 1
+    """
+    first, last = (
+        Citation(id=each, text=db.value(query, id=each) or "an entity")
+        for each in (ids[0], ids[-1])
+    )
+    if row["decision"] == Action.MERGE:
+        return "Merged {} into {}", [last, first]
+    return ("Split {} in two" if row["decision"] == Action.SPLIT else "Changed {}"), [first]
 
 
 def _claims(db: Snapshot, ids: list[str]) -> list[Citation]:

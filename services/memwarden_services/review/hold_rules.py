@@ -41,6 +41,12 @@ async def list_hold_rules(call: Viewer, window: Short) -> Page[HoldRule]:
     return window.of(await call.read(holds.rules_of))
 
 
+@router.get("/themes")
+async def list_themes(_call: Viewer, window: Short) -> Page[str]:
+    """Those that a rule can name."""
+    return window.of(list(THEMES))
+
+
 @router.post("", status_code=201, responses={200: {"model": HoldResult}})
 async def add_hold_rule(
     call: Reviewer, request: HoldRequest, response: Response, dry_run: bool = False

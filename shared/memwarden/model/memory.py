@@ -110,6 +110,7 @@ class MemoryFilter(Request):
     agent_id: Label | None = None
     ref: Reference | None = None
     entity_id: Label | None = None
+    mentions: Label | None = Field(default=None, description="An entity's id; subject or not.")
     perspective_id: Label | None = None
     tag: Label | None = None
     label: LabelFilter | None = None

@@ -5,6 +5,11 @@ const FIELDS: Record<string, string> = {
   texts: "Each part",
   quote: "The selection",
   path: "The folder",
+  memory_ids: "",
+  entity: "",
+  instead_of: "",
+  to: "",
+  into: "",
   q: "The search",
   workspace: "The workspace’s name",
   body: "",
@@ -24,6 +29,9 @@ const REFUSALS: [RegExp, string][] = [
   [/^The proposal is already decided.*/, "It was already decided somewhere else."],
   [/.* has no \w[\w ]* with that id.*/, "It is no longer here. It may have been erased."],
   [/^The workspace .* already has an? (\w+) with that name/, "There is already a $1 of that name"],
+  [/^It would be refused again; correct it: /, "It would be refused again: "],
+  [/; pass one of these ids:/, ". Open the one that you mean, and add it from there:"],
+  [/; update it instead/, ". Merge the two instead"],
   [/^It was already undone by [\w-]+:/, "It was already undone by "],
 ];
 

@@ -4,8 +4,8 @@ import { useEffect, useState } from "preact/hooks";
 export function useSettled<T>(value: T, afterMs = 200): T {
   const [settled, setSettled] = useState(value);
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), afterMs);
+    const timer = setTimeout(() => setSettled(() => value), afterMs);
     return () => clearTimeout(timer);
-  }, [value, afterMs]);
+  }, [JSON.stringify(value), afterMs]);
   return settled;
 }

@@ -1,8 +1,11 @@
 import type { Import } from "../api/types";
 import { useList } from "../hooks/useList";
 import { link } from "../state/route";
+import { workspaceLink } from "../state/session";
 import { Callout } from "../ui/Callout";
 import { count } from "../ui/format";
+import { Listing } from "../ui/Loading";
+import { Panel } from "../ui/Page";
 import { Time } from "../ui/Time";
 
 /** Leads to the other imports of the same source in which something is still undecided. */
@@ -31,5 +34,32 @@ export function Earlier({ of }: { of: Import }) {
           </Callout>
         ))}
     </>
+  );
+}
+
+/** Leads to the imports that a dump of several users made in their workspaces. */
+export function Users({ of }: { of: Import }) {
+  const made = useList<Import>(
+    `harvest/imports/${of.id}/users`,
+    {},
+    { enabled: of.user_count > 0 },
+  );
+  if (!of.user_count) return null;
+  return (
+    <Panel title={count(of.user_count, "user")} lead="Each has a preview in their own workspace.">
+      <Listing of={made} empty={null}>
+        {(all) => (
+          <ul class="rows">
+            {all.map(({ id, workspace }) => (
+              <li key={id}>
+                <a href={workspaceLink(workspace) + link("import", id)} dir="auto">
+                  {workspace}
+                </a>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Listing>
+    </Panel>
   );
 }

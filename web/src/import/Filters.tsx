@@ -1,5 +1,5 @@
 import type { Caution, Import, ItemFilter } from "../api/types";
-import { SearchField, Select } from "../ui/fields";
+import { optionsOf, SearchField, Select } from "../ui/fields";
 import { CATEGORIES, CAUTIONS, formatName } from "./wording";
 
 const BANDS = { "": "Any confidence", high: "High", medium: "Medium", low: "Low" };
@@ -14,7 +14,7 @@ interface Props {
 export function Filters({ of, filter, onChange }: Props) {
   const set = (name: keyof ItemFilter) => (value?: string) =>
     onChange({ ...filter, [name]: value || undefined });
-  const sources = Object.keys(of.sources).map((name) => [name, formatName(name)]);
+  const sources = Object.keys(of.sources);
   const ticked = filter.selected === undefined ? "" : filter.selected ? "selected" : "unselected";
   const show = (what: string) =>
     onChange({
@@ -42,7 +42,7 @@ export function Filters({ of, filter, onChange }: Props) {
           <Select<string>
             bare
             label="Source"
-            options={{ "": "Any source", ...Object.fromEntries(sources) }}
+            options={{ "": "Any source", ...optionsOf(sources, formatName) }}
             value={filter.source ?? ""}
             onChange={set("source")}
           />

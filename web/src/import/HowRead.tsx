@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Import } from "../api/types";
 import { Button } from "../ui/Button";
-import { Select } from "../ui/fields";
+import { optionsOf, Select } from "../ui/fields";
 import { DropZone, lastSent, upload } from "./DropZone";
 
 type Options = Import["options"];
@@ -31,7 +31,6 @@ const ENCODINGS = [
   ],
   ...[0, 1, 2, 3, 4, 5, 6, 7].map((last) => `Windows-125${last}`),
 ];
-const same = (names: string[]) => Object.fromEntries(names.map((name) => [name, name]));
 const flag = (value: string) => (value ? value === "true" : null);
 
 /** The guesses that went into a preview. Changing one reads the files again. */
@@ -57,7 +56,7 @@ export function HowRead({ of }: { of: Import }) {
         {people.length > 0 && (
           <Select<string>
             label="Which speaker is you?"
-            options={{ "": "None of them", ...same(people) }}
+            options={{ "": "None of them", ...optionsOf(people) }}
             value={options.me?.[0] ?? ""}
             onChange={(name) => change({ me: name ? [name] : [] })}
           />
@@ -89,7 +88,7 @@ export function HowRead({ of }: { of: Import }) {
           label="Encoding"
           options={{
             "": of.options.encoding ? "Detect it" : `Detected: ${guessed.join(", ") || "UTF-8"}`,
-            ...same([...guessed, ...ENCODINGS]),
+            ...optionsOf([...guessed, ...ENCODINGS]),
           }}
           value={options.encoding ?? ""}
           onChange={(encoding) => change({ encoding: encoding || null })}

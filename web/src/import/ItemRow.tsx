@@ -11,7 +11,7 @@ import { Checkbox } from "../ui/Checkbox";
 import { ClaimEditor } from "../ui/ClaimEditor";
 import { Confidence } from "../ui/Confidence";
 import { Evidence } from "../ui/Evidence";
-import { Select } from "../ui/fields";
+import { optionsOf, Select } from "../ui/fields";
 import { CATEGORIES, CAUTIONS, formatName } from "./wording";
 
 /** The one item whose editor is open. Nothing can be imported past it. */
@@ -146,7 +146,7 @@ function Detail({ importId, item, selected, editing, onEdit }: Props) {
           <Select<string>
             bare
             label="Type"
-            options={Object.fromEntries(CATEGORIES.map((each) => [each, each]))}
+            options={optionsOf(CATEGORIES)}
             value={item.category}
             onChange={(category) => save({ category })}
           />

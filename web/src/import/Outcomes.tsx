@@ -11,7 +11,7 @@ import { Select } from "../ui/fields";
 import { count, number, skips } from "../ui/format";
 import { PageHeader } from "../ui/Page";
 import { DropZone, lastSent, upload } from "./DropZone";
-import { Earlier } from "./Earlier";
+import { Earlier, Users } from "./Earlier";
 import { HowRead } from "./HowRead";
 import { wasStopped } from "./wording";
 
@@ -30,9 +30,9 @@ export const NothingFound = ({ of }: { of: Import }) => (
     </PageHeader>
     <div class="stack">
       <Earlier of={of} />
-      {of.error_count > 0 ? (
-        <Failures of={of} />
-      ) : (
+      <Users of={of} />
+      {of.error_count > 0 && <Failures of={of} />}
+      {of.error_count + of.user_count === 0 && (
         <>
           <Empty title="Nothing to review">
             {of.known
@@ -48,16 +48,19 @@ export const NothingFound = ({ of }: { of: Import }) => (
   </>
 );
 
+/** No user has this id, since ids are trimmed. */
+const EACH = " ";
+
 function Whose({ of, users }: { of: Import; users: Record<string, number> }) {
   const [user, setUser] = useState("");
   const options = Object.entries(users).map(([name, n]) => [name, `${name} (${count(n, "item")})`]);
   const files = lastSent?.importId === of.id ? lastSent.files : undefined;
+  const target =
+    user === EACH
+      ? { replace: of.id, options: { per_user: true } }
+      : { retry: of.id, options: { user } };
   const actions = files && (
-    <Button
-      tone="primary"
-      disabled={!user}
-      onClick={() => upload(files, { retry: of.id, options: { user } })}
-    >
+    <Button tone="primary" disabled={!user} onClick={() => upload(files, target)}>
       Read theirs
     </Button>
   );
@@ -67,11 +70,15 @@ function Whose({ of, users }: { of: Import; users: Record<string, number> }) {
         <strong>This holds the memories of several users. None of them has been read yet.</strong>
         <Select<string>
           label="Whose memories to take"
-          options={{ "": "Choose a user", ...Object.fromEntries(options) }}
+          options={{
+            "": "Choose a user",
+            [EACH]: "Everyone’s, each into a workspace of their own",
+            ...Object.fromEntries(options),
+          }}
           value={user}
           onChange={setUser}
         />
-        {user && !files && <DropZone retry={of.id} options={{ user }} />}
+        {user && !files && <DropZone {...target} />}
       </div>
     </Callout>
   );

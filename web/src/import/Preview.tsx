@@ -8,7 +8,7 @@ import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
 import { count, number } from "../ui/format";
 import { PageHeader } from "../ui/Page";
-import { Earlier } from "./Earlier";
+import { Earlier, Users } from "./Earlier";
 import { Filters } from "./Filters";
 import { HowRead } from "./HowRead";
 import { ItemTable } from "./ItemTable";
@@ -37,6 +37,7 @@ export function Preview({ of }: { of: Import }) {
       />
       <div class="stack">
         <Earlier of={of} />
+        <Users of={of} />
         {of.committed_count > 0 && <Imported of={of} />}
         {of.error_count > 0 && <Failures of={of} />}
         <HowRead of={of} />

@@ -3,14 +3,32 @@ import { call } from "../api/http";
 import type { AffectedClaim, ErasePreview, Erasure } from "../api/types";
 import { useGet } from "../hooks/useGet";
 import { attempt } from "../state/actions";
-import { go } from "../state/route";
 import { Button } from "../ui/Button";
 import { Cited } from "../ui/Citations";
 import { Dialog } from "../ui/Dialog";
+import { count } from "../ui/format";
 
-/** The one action that asks first, because it is the one that cannot be undone. */
-export function EraseDialog({ id, onClose }: { id: string; onClose: () => void }) {
-  const path = `memories/${id}/erase`;
+interface Props {
+  /** Of what is to be erased. */
+  path: string;
+  onDone?: () => void;
+}
+
+export function Erase(props: Props) {
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
+      <Button tone="quiet" onClick={() => setAsking(true)}>
+        Erase…
+      </Button>
+      {asking && <EraseDialog {...props} onClose={() => setAsking(false)} />}
+    </>
+  );
+}
+
+/** It asks first, because it cannot be undone. */
+export function EraseDialog({ onDone, onClose, ...props }: Props & { onClose: () => void }) {
+  const path = `${props.path}/erase`;
   const { data, error } = useGet<{ preview: ErasePreview }>(path);
   const [erased, setErased] = useState<{ erasure: Erasure; kept: AffectedClaim[] }>();
   const preview = data?.preview;
@@ -21,25 +39,29 @@ export function EraseDialog({ id, onClose }: { id: string; onClose: () => void }
   };
   if (erased) {
     return (
-      <Dialog title="Erased" onClose={() => go("memory")}>
+      <Dialog title="Erased" onClose={onDone ?? onClose}>
         <Left kept={erased.kept} places={erased.erasure.remains_in} />
         <Listed heading="An erase cannot reach" lines={erased.erasure.out_of_reach} />
-        <Button tone="primary" onClick={() => go("memory")}>
+        <Button tone="primary" onClick={onDone ?? onClose}>
           Done
         </Button>
       </Dialog>
     );
   }
   return (
-    <Dialog title="Erase for good?" onClose={onClose}>
+    <Dialog
+      title={preview?.kind === "workspace" ? "Erase the whole workspace?" : "Erase for good?"}
+      onClose={onClose}
+    >
       <p>
-        This destroys the memory, its versions, its duplicates, and its words in every source. It
-        cannot be undone. To only take it out of recall, archive it.
+        This destroys it, with its versions, its duplicates, and its words in every source. It
+        cannot be undone.
+        {path.startsWith("memories") && " To only take it out of recall, archive it."}
       </p>
       {error && <p class="warning">{error}</p>}
       {preview && (
         <>
-          <Listed heading="This goes" lines={texts(preview.claims)} />
+          <Listed heading="This goes" lines={[...texts(preview.claims), ...unlisted(preview)]} />
           <Listed
             warn
             heading="These memories repeat it, and go too"
@@ -64,6 +86,11 @@ export function EraseDialog({ id, onClose }: { id: string; onClose: () => void }
 }
 
 const texts = (claims: AffectedClaim[]) => [...new Map(claims.map((c) => [c.text, c])).values()];
+
+function unlisted({ claim_count: all, claims, also_erased: others }: ErasePreview): string[] {
+  const more = all - claims.length - others.length;
+  return more > 0 ? [`And ${count(more, "more claim")}.`] : [];
+}
 
 const Left = ({ kept, places }: { kept: AffectedClaim[]; places: string[] }) => (
   <>

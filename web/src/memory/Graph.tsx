@@ -6,6 +6,7 @@ import { go } from "../state/route";
 import { Button } from "../ui/Button";
 import { count } from "../ui/format";
 
+export const MOST_DRAWN = 40;
 const STEP = 1.3;
 
 export function Graph({ of, centre }: { of: Subgraph; centre?: string }) {

@@ -4,7 +4,7 @@ import { Claim } from "../card/Frame";
 import { useGet } from "../hooks/useGet";
 import { useMayDecide } from "../hooks/useWorkspace";
 import { Named } from "../shell/Notices";
-import { link } from "../state/route";
+import { go, link } from "../state/route";
 import { Basis } from "../ui/Basis";
 import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
@@ -36,7 +36,13 @@ export function MemoryDetail({ id }: { id: string }) {
       ) : (
         <Loading of={loaded} />
       )}
-      {erasing && <EraseDialog id={id} onClose={() => setErasing(false)} />}
+      {erasing && (
+        <EraseDialog
+          path={`memories/${id}`}
+          onDone={() => go("memory")}
+          onClose={() => setErasing(false)}
+        />
+      )}
     </>
   );
 }

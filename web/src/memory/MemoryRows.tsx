@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import type { Memory } from "../api/types";
 import { link } from "../state/route";
 import { Badge } from "../ui/Badge";
+import { Checkbox } from "../ui/Checkbox";
 import { Confidence } from "../ui/Confidence";
 import { originOf } from "../ui/Evidence";
 import { label } from "../ui/format";
@@ -11,12 +12,25 @@ import { Time } from "../ui/Time";
 interface Props {
   memories: Memory[];
   actions?: (memory: Memory) => ComponentChildren;
+  /** With these two, each row has a box to tick. */
+  ticked?: Set<string>;
+  onTick?: (ticked: Set<string>) => void;
 }
 
-export const MemoryRows = ({ memories, actions }: Props) => (
+const toggled = (ids: Set<string>, id: string) =>
+  new Set(ids.has(id) ? [...ids].filter((each) => each !== id) : [...ids, id]);
+
+export const MemoryRows = ({ memories, actions, ticked, onTick }: Props) => (
   <ul class="sheet rows memories">
     {memories.map((memory) => (
       <li key={memory.id}>
+        {ticked && (
+          <Checkbox
+            label={memory.text}
+            checked={ticked.has(memory.id)}
+            onChange={() => onTick?.(toggled(ticked, memory.id))}
+          />
+        )}
         <div>
           <p class="words" dir="auto">
             <a href={link("memory", "item", memory.id)}>{memory.text}</a>

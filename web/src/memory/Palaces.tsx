@@ -5,7 +5,7 @@ import { useGet } from "../hooks/useGet";
 import { decide, perform } from "../state/actions";
 import { link } from "../state/route";
 import { Button } from "../ui/Button";
-import { Form, Select, TextField } from "../ui/fields";
+import { Form, optionsOf, Select, TextField } from "../ui/fields";
 import { count } from "../ui/format";
 import { Loading } from "../ui/Loading";
 import { Panel, Part } from "../ui/Page";
@@ -78,10 +78,7 @@ function OnePalace({ palace }: { palace: Palace }) {
           <Select<string>
             bare
             label="Path"
-            options={{
-              "": "Every room",
-              ...Object.fromEntries(paths.map((p) => [p.name, p.name])),
-            }}
+            options={{ "": "Every room", ...optionsOf(paths.map((each) => each.name)) }}
             value={path}
             onChange={setPath}
           />
@@ -152,7 +149,7 @@ function Placement({ palace: { id, name, rooms }, memory }: { palace: Palace; me
   return (
     <Select<string>
       label={name}
-      options={{ "": "Not placed", ...Object.fromEntries(rooms.map((r) => [r.name, r.name])) }}
+      options={{ "": "Not placed", ...optionsOf(rooms.map((each) => each.name)) }}
       value={stops.find(({ placed_ids }) => placed_ids.includes(memory.id))?.room ?? ""}
       onChange={(room) => place(id, memory, room || null)}
     />

@@ -1,19 +1,15 @@
 import type { ComponentChildren } from "preact";
-import { post } from "../api/http";
-import type { Ingest, ServiceStatus } from "../api/types";
+import type { ServiceStatus } from "../api/types";
 import { useGet } from "../hooks/useGet";
-import { useList } from "../hooks/useList";
 import { useWaiting, useWorkspace } from "../hooks/useWorkspace";
-import { attempt } from "../state/actions";
 import { connected } from "../state/live";
 import { link } from "../state/route";
 import { RiskBadge } from "../ui/Badge";
-import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
 import { count, number } from "../ui/format";
-import { More } from "../ui/Loading";
-import { PageHeader, Panel } from "../ui/Page";
+import { PageHeader } from "../ui/Page";
 import { Time } from "../ui/Time";
+import { Failures } from "./Failures";
 import { FlowChart } from "./FlowChart";
 import { Tell } from "./Tell";
 
@@ -74,33 +70,3 @@ const Figure = (props: { to: string; value: ComponentChildren; children: Compone
     <strong>{props.value}</strong>
   </a>
 );
-
-function Failures() {
-  const failed = useList<Ingest>("ingests", { status: "failed" });
-  const retry = (id: string) =>
-    attempt({ verb: "retry", done: "Trying again" }, post(`ingests/${id}/retry`));
-  const lead = failed.data?.length
-    ? "These submissions are safely stored, but could not be read."
-    : "None. If a submission cannot be read, it is kept and listed here.";
-  return (
-    <Panel title="Failed work" lead={lead}>
-      {Boolean(failed.data?.length) && (
-        <ul class="rows">
-          {failed.data?.map(({ id, error, created_at }) => (
-            <li key={id}>
-              <div>
-                <p>{error}</p>
-                <p class="meta">
-                  <Time at={created_at} />
-                  <a href={link("memory", "said", id)}>What was sent</a>
-                </p>
-              </div>
-              <Button onClick={() => retry(id)}>Retry</Button>
-            </li>
-          ))}
-        </ul>
-      )}
-      <More of={failed} />
-    </Panel>
-  );
-}

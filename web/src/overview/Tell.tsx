@@ -70,13 +70,7 @@ function Outcome({ id, isLatest }: { id: string; isLatest: boolean }) {
         <Steps names={STAGES} at={done ? STAGES.length : ingest.proposals.length ? 2 : 1} />
       )}
       {ingest.error && <p class="warning">{ingest.error}</p>}
-      {done && (
-        <ul class="rows">
-          {ingest.proposals.map((proposal) => (
-            <Fate key={proposal.id} proposal={proposal} />
-          ))}
-        </ul>
-      )}
+      {done && <Fates of={ingest} />}
       {done && (skipped || !ingest.proposals.length) && (
         <p class="muted">
           {!ingest.proposals.length && "There was nothing in it to remember. "}
@@ -87,6 +81,14 @@ function Outcome({ id, isLatest }: { id: string; isLatest: boolean }) {
     </div>
   );
 }
+
+export const Fates = ({ of }: { of: Ingest }) => (
+  <ul class="rows">
+    {of.proposals.map((proposal) => (
+      <Fate key={proposal.id} proposal={proposal} />
+    ))}
+  </ul>
+);
 
 const FATES: Record<string, string> = {
   APPROVED: "Remembered",

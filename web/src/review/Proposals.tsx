@@ -32,7 +32,7 @@ interface Props {
 
 /** A view's proposals, one at a time or in bulk. */
 export function Proposals({ view, empty }: Props) {
-  const wanted = useFilters(view);
+  const wanted = useFilters();
   const isNarrowed = Object.values(wanted).some(Boolean);
   const query = view === "pending" ? { ...wanted, deferred: false } : wanted;
   const list = useList<MemoryProposal>(`mrq/${view}`, query);
@@ -50,7 +50,7 @@ export function Proposals({ view, empty }: Props) {
 
   return (
     <>
-      {(isNarrowed || Boolean(list.data?.length)) && <QueueFilters view={view} />}
+      {(isNarrowed || list.outdated || Boolean(list.data?.length)) && <QueueFilters />}
       {inBulk ? <Bulk {...shared} /> : <Focus {...shared} />}
     </>
   );
@@ -68,7 +68,7 @@ function Focus({ view, wanted, list, empty }: Shared) {
   const mayDecide = useMayDecide();
 
   useOnChange(() => deck.focus(linked() ?? deck.id), route.value);
-  useOnChange(() => deck.focus(), JSON.stringify(wanted));
+  useOnChange(() => deck.editing || deck.focus(), JSON.stringify(wanted));
   useEffect(() => {
     const here = route.value.filter((part) => !isCard(part));
     showAddress(...(here.length ? here : ["review"]), ...(deck.id ? [deck.id] : []));

@@ -4,21 +4,29 @@ import { useMayDecide } from "../hooks/useWorkspace";
 import { decide } from "../state/actions";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
-import { Empty } from "../ui/Empty";
 import { count, label } from "../ui/format";
 import { Listing } from "../ui/Loading";
+import { Panel } from "../ui/Page";
+import { HoldRules } from "./HoldRules";
 
-export function Rules() {
-  const empty = (
-    <Empty title="No rules yet">
-      Approve one harmless kind of claim often enough, and memwarden offers to stop asking about it.
-      It never adopts a rule by itself.
-    </Empty>
-  );
+export const Rules = () => (
+  <div class="stack">
+    <HoldRules />
+    <Panel
+      title="Stop asking"
+      lead="Approve one harmless kind of claim often enough, and memwarden offers a rule for it."
+    >
+      <Learned />
+    </Panel>
+  </div>
+);
+
+function Learned() {
+  const empty = <p class="muted">None has been offered yet. It never adopts one by itself.</p>;
   return (
     <Listing of={useList<Rule>("mrq/rules")} empty={empty}>
       {(rules) => (
-        <ul class="sheet rows">
+        <ul class="rows">
           {rules.map((rule) => (
             <li key={rule.id}>
               <div>

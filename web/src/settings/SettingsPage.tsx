@@ -7,6 +7,7 @@ import { Command } from "../ui/Command";
 import { Form, Switch, TextField } from "../ui/fields";
 import { PageHeader, Panel } from "../ui/Page";
 import { Views } from "../ui/Views";
+import { DataPanel } from "./DataPanel";
 import { MirrorPanel } from "./MirrorPanel";
 import { PausePanel } from "./PausePanel";
 import { configure, PolicyChoice } from "./PolicyChoice";
@@ -52,6 +53,7 @@ function General() {
       </Panel>
       <PausePanel />
       <MirrorPanel />
+      <DataPanel />
       <Panel title="New workspace" lead="Workspaces never see each other’s memories.">
         <Form class="inline-form" onSubmit={create}>
           <TextField label="Name" required value={name} onChange={setName} />

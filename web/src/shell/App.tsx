@@ -14,11 +14,10 @@ import { Sidebar } from "./Sidebar";
 import { SignIn } from "./SignIn";
 import { WorkspaceList } from "./Workspaces";
 
-export const App = () => (
-  <Links.Provider value={linkTo}>
-    {token.value ? <Entrance key={token.value} /> : <SignIn />}
-  </Links.Provider>
-);
+export const App = () => (token.value ? <Entrance key={token.value} /> : <SignIn />);
+
+/** What was said, and imports, are for reviewers. */
+const viewersLink = (id: string) => (/^(sub|imp)_/.test(id) ? undefined : linkTo(id));
 
 /** Lets the person in once it is known that their token opens this workspace. */
 function Entrance() {
@@ -30,7 +29,13 @@ function Entrance() {
   useEffect(() => {
     if (own) location.replace(workspaceLink(own) + location.hash);
   }, [own]);
-  if (caller && counts.data) return <Shell caller={caller} />;
+  if (caller && counts.data) {
+    return (
+      <Links.Provider value={caller.role === "reviewer" ? linkTo : viewersLink}>
+        <Shell caller={caller} />
+      </Links.Provider>
+    );
+  }
   if (own || !(whoami.error ?? counts.error)) return null;
   return (
     <main class="sign-in">

@@ -1,5 +1,5 @@
 import { WifiOff, X } from "lucide-preact";
-import type { HistoryEntry, MemoryProposal } from "../api/types";
+import type { Entity, HistoryEntry, MemoryProposal } from "../api/types";
 import { useGet } from "../hooks/useGet";
 import { undo } from "../state/actions";
 import { connected } from "../state/live";
@@ -8,7 +8,7 @@ import { Button } from "../ui/Button";
 import { Cited } from "../ui/Citations";
 import { Summary } from "../ui/Summary";
 
-const ID = /\b((?:dec|prop|mem)_[0-9a-f]{20})\b/;
+const ID = /\b((?:dec|prop|mem|ent)_[0-9a-f]{20})\b/;
 
 /** The two regions are always there, since screen readers announce only changes within them. */
 export function Notices() {
@@ -33,11 +33,11 @@ export function Notices() {
   );
 }
 
-const Told = ({ text, subject, entry }: Notice) => (
+const Told = ({ text, subject, entry, offersUndo }: Notice) => (
   <div class="notice">
     {text && <strong>{text}</strong>}
     <span>{entry ? <Summary of={entry} /> : subject && <bdi>{subject}</bdi>}</span>
-    {entry && !text && (
+    {entry && offersUndo && (
       <Button tone="quiet" onClick={() => undo(entry)}>
         Undo
       </Button>
@@ -49,7 +49,7 @@ const Told = ({ text, subject, entry }: Notice) => (
 export const Named = ({ text }: { text: string }) => (
   <>
     {text.split(ID).map((part, place) => {
-      const Thing = part.startsWith("dec_") ? Decision : Claim;
+      const Thing = part.startsWith("dec_") ? Decision : part.startsWith("ent_") ? Name : Claim;
       return place % 2 ? <Thing key={part} id={part} /> : part;
     })}
   </>
@@ -72,6 +72,11 @@ function Claim({ id }: { id: string }) {
   const path = `mrq/proposals/${id.replace("mem_", "prop_")}`;
   const found = useGet<{ proposal: MemoryProposal }>(path).data?.proposal;
   return <q>{found ? <Cited id={found.claim_id ?? found.id} text={found.claim_text} /> : "…"}</q>;
+}
+
+function Name({ id }: { id: string }) {
+  const found = useGet<{ entity: Entity }>(`graph/entities/${id}`).data?.entity;
+  return <q>{found ? <Cited id={found.id} text={found.name} /> : "…"}</q>;
 }
 
 export const ConnectionBanner = () => (

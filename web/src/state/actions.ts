@@ -26,8 +26,16 @@ export const underWay = signal<Promise<HistoryEntry | undefined> | null>(null);
 /** After a decision that got no answer: the latest entry before it. */
 let unanswered: { after?: string } | undefined;
 
+/** The last thing done here is not in the record, so an undo would reach past it. */
+let unrecorded = false;
+
 /** Does something that has no undo, and says how it went. Resolves to nothing on failure. */
-export async function attempt<T>(words: Wording, work: Promise<T>): Promise<T | undefined> {
+export function attempt<T>(words: Wording, work: Promise<T>): Promise<T | undefined> {
+  unrecorded = true;
+  return report(words, work);
+}
+
+async function report<T>(words: Wording, work: Promise<T>): Promise<T | undefined> {
   const wasOnline = connected.peek() && navigator.onLine;
   failure.value = notice.value = null;
   unanswered = undefined;
@@ -52,11 +60,12 @@ export function perform(verb: string, work: Promise<unknown>): Promise<boolean> 
     if (error instanceof Silence) unanswered = { after: before };
     throw error;
   });
-  const saved = attempt({ verb }, watched).then((answer) => answer !== undefined);
+  const saved = report({ verb }, watched).then((answer) => answer !== undefined);
   const recorded = saved.then(async (succeeded) => {
     await loaded(LATEST);
     const entry = succeeded && latest()?.id !== before ? latest() : undefined;
-    if (entry) tell({ entry });
+    unrecorded = !entry;
+    if (entry) tell({ entry, offersUndo: true });
     if (underWay.peek() === recorded) underWay.value = null;
     return entry;
   });
@@ -76,9 +85,9 @@ export function useLatest(): HistoryEntry | undefined {
     const page = await get<Page<HistoryEntry>>("mrq/history", { undoable: true, since, limit: 1 });
     const entry = page.items[0];
     if (unanswered && entry && entry.id !== unanswered.after) {
-      unanswered = undefined;
+      [unanswered, unrecorded] = [undefined, false];
       failure.value = null;
-      tell({ entry });
+      tell({ entry, offersUndo: true });
     }
     return entry;
   });
@@ -88,7 +97,10 @@ export function useLatest(): HistoryEntry | undefined {
 /** Undoes the entry that is shown. While a decision is on its way, that one is what is meant. */
 export async function undoLatest(shown?: HistoryEntry): Promise<void> {
   const entry = await (underWay.peek() ?? shown);
-  if (entry) await undo(entry);
+  if (!entry) return;
+  if (!unrecorded) return undo(entry);
+  unrecorded = false;
+  tell({ text: "Nothing to undo there. Before it:", entry, offersUndo: true });
 }
 
 export async function undo(entry: HistoryEntry): Promise<void> {
@@ -98,7 +110,7 @@ export async function undo(entry: HistoryEntry): Promise<void> {
     await post(`${id.startsWith("imp_") ? "harvest/imports" : "mrq/decisions"}/${id}/undo`);
     return "Undone";
   };
-  const text = await attempt({ verb: "undo" }, reverse());
+  const text = await report({ verb: "undo" }, reverse());
   if (!text) return;
   if (proposalId) summon(proposalId);
   await loaded(LATEST);

@@ -16,6 +16,14 @@ export function draft<T>(name: string, initial: T): Signal<T> {
 
 export type Filters = Signal<Record<string, string>>;
 
+/** Those that hold something. */
+export const filled = (filters: Filters) =>
+  Object.fromEntries(
+    Object.entries(filters.value).flatMap(([name, text]) =>
+      text.trim() ? [[name, text.trim()]] : [],
+    ),
+  ) as Record<string, string | undefined>;
+
 /** The props that tie a field to one of the filters. */
 export const bound = (filters: Filters, name: string) => ({
   value: filters.value[name] ?? "",

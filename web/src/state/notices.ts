@@ -6,8 +6,9 @@ export interface Notice {
   text?: string;
   /** The words that it is about. */
   subject?: string;
-  /** What the service recorded. Without a `text`, it has just been done and can be undone. */
+  /** What the service recorded. */
   entry?: HistoryEntry;
+  offersUndo?: boolean;
 }
 
 const SHOWN_FOR_MS = 6000;

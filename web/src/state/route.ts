@@ -31,6 +31,7 @@ const PLACES: Record<string, string[]> = {
   ent: ["memory", "entities"],
   pal: ["memory", "palaces"],
   imp: ["import"],
+  sub: ["memory", "said"],
 };
 
 /** The screen of whatever has this id. */

@@ -1,6 +1,6 @@
 import { Circle, Diamond, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import type { RiskLevel } from "../api/types";
+import type { ClaimState, RiskLevel } from "../api/types";
 import { day, lastDay } from "./format";
 
 export type Tone = "high" | "medium" | "good" | "neutral";
@@ -33,3 +33,17 @@ export function RiskBadge({ risk }: { risk: RiskLevel }) {
 
 export const Ends = ({ at }: { at: string | null }) =>
   at ? <Badge tone="medium">Ends {day(lastDay(at))}</Badge> : null;
+
+const STATES: Record<ClaimState, string> = {
+  in_flight: "Being checked",
+  waiting: "Waiting",
+  live: "Remembered",
+  past: "No longer current",
+  preview: "In an import",
+  refused: "Declined",
+  closed: "Closed",
+};
+
+export const StateBadge = ({ state }: { state: ClaimState }) => (
+  <Badge tone={state === "live" ? "good" : "neutral"}>{STATES[state]}</Badge>
+);

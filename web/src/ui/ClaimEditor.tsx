@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import type { DecisionOptions, Metadata } from "../api/types";
 import { useAutofocus } from "../hooks/useAutofocus";
 import { Button } from "./Button";
-import { DayField, Form, Select, TextField } from "./fields";
+import { DayField, Form, Select, TextField, termsOf } from "./fields";
 import { endOf, lastDay, number, percent } from "./format";
 
 const SUBTYPES = {
@@ -12,7 +12,7 @@ const SUBTYPES = {
   convention: "Convention",
   insight: "Insight",
 };
-const LONGEST = 2000;
+export const LONGEST = 2000;
 const TERMS = { tags: "Tags", keywords: "Keywords", themes: "Themes" };
 
 interface Props {
@@ -133,7 +133,6 @@ function Details(props: DetailsProps) {
       props.onChange({ [name]: parse(text) });
     },
   });
-  const terms = (text: string) => text.split(",").flatMap((term) => term.trim() || []);
   return (
     <details open={props.open}>
       <summary>Title, type and tags</summary>
@@ -146,7 +145,7 @@ function Details(props: DetailsProps) {
         <Select<string> label="Type" options={SUBTYPES} {...bound("subtype")} />
         <TextField label="Repository" {...bound("repo")} />
         {Object.entries(TERMS).map(([name, title]) => (
-          <TextField key={name} label={title} {...bound(name as keyof typeof TERMS, terms)} />
+          <TextField key={name} label={title} {...bound(name as keyof typeof TERMS, termsOf)} />
         ))}
       </div>
     </details>

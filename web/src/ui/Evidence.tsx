@@ -1,5 +1,7 @@
+import { useContext } from "preact/hooks";
 import type { Source } from "../api/types";
 import { Callout } from "./Callout";
+import { Links } from "./Citations";
 import { Time } from "./Time";
 
 const SHOWN_AT_ONCE = 2;
@@ -29,13 +31,13 @@ export function Evidence({ sources }: { sources: Source[] }) {
 export const originOf = (source: Source) =>
   source.agent_id ?? source.speaker ?? ORIGINS[source.kind];
 
-function Marked({ excerpt, span: [start, end] }: Pick<Source, "excerpt" | "span">) {
+export function Marked({ excerpt, span: [start, end] }: Pick<Source, "excerpt" | "span">) {
   // Spans count code points, whereas a string's own indices count UTF-16 units.
   const points = Array.from(excerpt);
   return (
     <blockquote dir="auto">
       {points.slice(0, start).join("")}
-      <mark>{points.slice(start, end).join("")}</mark>
+      {end > start && <mark>{points.slice(start, end).join("")}</mark>}
       {points.slice(end).join("")}
     </blockquote>
   );
@@ -43,6 +45,7 @@ function Marked({ excerpt, span: [start, end] }: Pick<Source, "excerpt" | "span"
 
 function Quote({ source }: { source: Source }) {
   const { quote } = source;
+  const whole = useContext(Links)(source.submission_id);
   const place = source.title ? `in “${source.title}”` : source.ref;
   return (
     <>
@@ -52,6 +55,7 @@ function Quote({ source }: { source: Source }) {
           <bdi>{originOf(source)}</bdi>
           {source.said_at ? <Time at={source.said_at} /> : <span>undated</span>}
           {place && <bdi title={source.ref ?? undefined}>{place}</bdi>}
+          {whole && source.kind !== "system" && <a href={whole}>In context</a>}
         </figcaption>
       </figure>
       {quote?.typed && (

@@ -65,20 +65,39 @@ interface TextProps extends Controlled<string> {
   required?: boolean;
   maxLength?: number;
   disabled?: boolean;
+  suggestions?: string[];
 }
 
-export const TextField = ({ label, onChange, ...rest }: TextProps) => (
-  <label class="field">
-    <span>{label}</span>
-    <input
-      type="text"
-      dir="auto"
-      autocomplete="off"
-      onInput={(e) => onChange(e.currentTarget.value)}
-      {...rest}
-    />
-  </label>
-);
+export function TextField({ label, onChange, suggestions, ...rest }: TextProps) {
+  const id = useId();
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <input
+        type="text"
+        dir="auto"
+        autocomplete="off"
+        list={suggestions && id}
+        onInput={(e) => onChange(e.currentTarget.value)}
+        {...rest}
+      />
+      {suggestions && (
+        <datalist id={id}>
+          {suggestions.map((each) => (
+            <option key={each} value={each} />
+          ))}
+        </datalist>
+      )}
+    </label>
+  );
+}
+
+/** What was typed with commas between. */
+export const termsOf = (text = "") => text.split(/[,，、،]/).flatMap((term) => term.trim() || []);
+
+/** Options that are shown as they are named. */
+export const optionsOf = (names: string[], shown = (name: string) => name) =>
+  Object.fromEntries(names.map((name) => [name, shown(name)]));
 
 export const DayField = ({ label, value, onChange }: Controlled<string>) => (
   <label class="field">
@@ -98,6 +117,7 @@ interface SearchProps extends Controlled<string> {
   field?: Ref<HTMLInputElement>;
 }
 
+/** Enter leaves the field, so that the keys work again. */
 export const SearchField = ({ label, field, value, onChange }: SearchProps) => (
   <label class="search">
     <Search aria-hidden />
@@ -110,6 +130,7 @@ export const SearchField = ({ label, field, value, onChange }: SearchProps) => (
       placeholder={label}
       value={value}
       onInput={(e) => onChange(e.currentTarget.value)}
+      onKeyDown={(e) => e.key === "Enter" && !e.isComposing && e.currentTarget.blur()}
     />
     <Key name="/" />
   </label>

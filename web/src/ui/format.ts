@@ -92,8 +92,19 @@ const SKIPS: Record<string, string> = {
   assistant: "the assistant’s words",
   system: "system messages",
   tool: "tools’ output",
-  one_off: "one-off requests",
+  greeting: "greetings",
+  chatter: "small talk",
   question: "questions",
+  command: "orders for the moment",
+  one_off: "one-off requests",
+  hypothetical: "what is only supposed",
+  figurative: "figures of speech",
+  roleplay: "role play",
+  quoted: "quoted or pasted text",
+  secret: "secrets",
+  off_the_record: "what was off the record",
+  unchanged: "what was read before",
+  erased_before: "what you erased before",
 };
 
 /** Why words were passed over. */
