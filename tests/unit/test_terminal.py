@@ -11,8 +11,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memwarden import Client
 from memwarden.errors import InvalidInput
 from memwarden_services.cli import lookup, times
+from memwarden_services.cli.client import Client as LazyClient
 from memwarden_services.cli.review.layout import marked, wrapped
 from memwarden_services.cli.terminal import plain, say_json, width
 
@@ -87,3 +89,10 @@ def test_the_start_of_an_id_must_be_unique():
     assert lookup.completed("prop_ab2", lambda: known, "proposal") == known[1].id
     with pytest.raises(InvalidInput, match="2 ids start with ab"):
         lookup.completed("ab", lambda: known, "proposal")
+
+
+def test_the_commands_client_has_every_operation():
+    lazy, operations = LazyClient(), [name for name in dir(Client) if name[0] != "_"]
+    assert len(operations) > 100
+    for name in operations:
+        assert getattr(lazy, name).__doc__ == getattr(Client, name).__doc__

@@ -29,9 +29,9 @@ from memwarden_services.cli.terminal import (
 )
 
 if TYPE_CHECKING:
-    from memwarden import Client
     from memwarden.model.base import Page
     from memwarden.runtime.settings import Settings
+    from memwarden_services.cli.client import Client
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., None])
@@ -104,7 +104,7 @@ class Session:
     @cached_property
     def connection(self) -> "Client":
         """For what may be a workspace's first write, or is about no workspace."""
-        from memwarden import Client
+        from memwarden_services.cli.client import Client
 
         try:
             checked_name(self.workspace)
@@ -181,7 +181,7 @@ class Session:
             raise Forbidden("Only a reviewer of every workspace may do this.")
 
     def agent_token(self) -> str:
-        from memwarden import Client
+        from memwarden_services.cli.client import Client
 
         owner = self.stored_token()
 

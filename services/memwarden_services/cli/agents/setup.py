@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from memwarden import Client
 from memwarden.errors import InvalidInput, Unauthorized
 from memwarden.model.access import Caller, Role
 from memwarden.model.ids import digest
 from memwarden.runtime.folder import write_private
 from memwarden_services.cli.agents.config_file import ConfigFile
 from memwarden_services.cli.agents.hosts import Host
+from memwarden_services.cli.client import Client
 from memwarden_services.cli.session import Session
 
 _TOKEN = "MEMWARDEN_TOKEN"  # noqa: S105 - the variable's name

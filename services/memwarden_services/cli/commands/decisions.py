@@ -5,13 +5,13 @@ from typing import Annotated, Unpack
 
 import typer
 
-from memwarden import Client
 from memwarden.client.review import Options, View
 from memwarden.errors import InvalidInput, NotFound
 from memwarden.model.decision import Action, DecidedBy, MemoryDecision
 from memwarden.model.proposal import Subtype
 from memwarden_services.cli import lookup, times
 from memwarden_services.cli.across import across
+from memwarden_services.cli.client import Client
 from memwarden_services.cli.phrases import say_decided, say_undone, subject_of
 from memwarden_services.cli.session import Commands, Cursor, Everywhere, Limit, Reason, Session
 from memwarden_services.cli.terminal import Part, Styled, say_json, warn

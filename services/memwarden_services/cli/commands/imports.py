@@ -14,7 +14,6 @@ from typing import IO, Annotated, Any, get_args
 
 import typer
 
-from memwarden import Client
 from memwarden.client.imports import Filters, Options
 from memwarden.errors import InvalidInput
 from memwarden.model.imports import (
@@ -27,6 +26,7 @@ from memwarden.model.imports import (
     Phase,
     Progress,
 )
+from memwarden_services.cli.client import Client
 from memwarden_services.cli.phrases import counted, tallied
 from memwarden_services.cli.session import Commands, Cursor, Limit, Session, pick
 from memwarden_services.cli.terminal import Styled, say, say_json, say_table, warn

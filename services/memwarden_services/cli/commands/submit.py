@@ -6,7 +6,6 @@ from typing import Annotated, get_args
 
 import typer
 
-from memwarden import Client
 from memwarden.errors import InvalidInput, MemwardenError, TooLarge
 from memwarden.model.chat import MAX_TEXT_CHARS
 from memwarden.model.proposal import MemoryProposal, ProposalStatus
@@ -15,6 +14,7 @@ from memwarden.model.submission import Ingest, IngestStatus, KeptTurn
 from memwarden.model.triggers import Reaction
 from memwarden_services.cli import lookup, times
 from memwarden_services.cli.across import across
+from memwarden_services.cli.client import Client
 from memwarden_services.cli.phrases import counted, risk, tallied
 from memwarden_services.cli.session import Commands, Cursor, Limit, Session
 from memwarden_services.cli.terminal import Part, Styled, say, say_table, warn

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal, Self
 
-from memwarden import Client
 from memwarden.client.review import Options, View
 from memwarden.errors import NotFound
 from memwarden.model import cosines
@@ -22,6 +21,7 @@ from memwarden.model.proposal import (
     SimilarMemory,
     Suggestion,
 )
+from memwarden_services.cli.client import Client
 
 _SIMILAR_SHOWN = 3
 

@@ -6,12 +6,12 @@ A question that is called off returns None, or the card unchanged.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memwarden import Client
 from memwarden.client.review import Options
 from memwarden.errors import Conflict, InvalidInput, NotFound
 from memwarden.model.base import MAX_CLAIM_CHARS
 from memwarden.model.proposal import MAX_TITLE_CHARS, ConflictingClaim, SimilarMemory, Subtype
 from memwarden_services.cli import times
+from memwarden_services.cli.client import Client
 from memwarden_services.cli.phrases import shortened
 from memwarden_services.cli.review.cards import Card
 from memwarden_services.cli.review.keyboard import ESCAPE, Key, choose, edit_line

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Unpack
 
-from memwarden import Client
 from memwarden.client.review import Options, View
 from memwarden.errors import Conflict, InvalidInput, NotFound, Overloaded, TooLarge, Unavailable
 from memwarden.model.decision import Action, MemoryDecision
 from memwarden.model.proposal import MemoryProposal
+from memwarden_services.cli.client import Client
 from memwarden_services.cli.phrases import counted, say_decided, say_undone, tallied
 from memwarden_services.cli.review import layout, questions
 from memwarden_services.cli.review.cards import Card, Deck
