@@ -98,7 +98,12 @@ SELECT = f"""
             SELECT 1 FROM proposals AS whole
             WHERE whole.turn_id = p.turn_id AND whole.span_start = p.span_start
                 AND whole.status = 'SPLIT'
-        ) AS reworded
+        ) AS reworded,
+        -- Most memories have none of these, and showing one then takes three queries fewer.
+        EXISTS (SELECT 1 FROM citations WHERE claim = m.number) AS cites,
+        EXISTS (SELECT 1 FROM citations WHERE cited = m.number)
+            OR EXISTS (SELECT 1 FROM conflicts WHERE proposal_id = p.id) AS may_be_disputed,
+        EXISTS (SELECT 1 FROM links WHERE memory_id = m.id) AS has_links
     FROM memories AS m JOIN proposals AS p ON p.number = m.number
 """
 
@@ -207,7 +212,7 @@ def line_of(db: Snapshot, row: Row, turn_id: int) -> Line:
         *dating.notes(row["kind"], TemporalContext(**row["temporal_context"]), said, edited, today),
         *(remark for remark, applies in remarks.items() if applies),
     )
-    disputed = bool(conflicts.disputing(db, row["proposal_id"]))
+    disputed = bool(row["may_be_disputed"] and conflicts.disputing(db, row["proposal_id"]))
     return Line(row["id"], row["text"], row["speaker"], notes, disputed)
 
 
@@ -225,9 +230,9 @@ def fields_of(db: Snapshot, row: Row, viewer: Caller, entity: Row) -> Row:
         "review_status": ReviewStatus.STALE if row["is_stale"] else row["review_status"],
         "metadata": links.enriched(db, row["id"], row["metadata"]),
         "disputed": line.disputed,
-        "links": links.linked_to(db, row["id"]),
+        "links": links.linked_to(db, row["id"]) if row["has_links"] else [],
         "relevance": round(row["relevance"], 4),
-        "cites": citations.shown(db, row["number"], viewer),
+        "cites": citations.shown(db, row["number"], viewer) if row["cites"] else [],
         "perspectives": perspectives_of(supporters),
         "labels": labels_of(supporters),
         "sources": sources_of(supporters, viewer, reworded=reworded),

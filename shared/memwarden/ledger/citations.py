@@ -88,6 +88,8 @@ def restated_by(db: Snapshot, number: int) -> list[Cited]:
 def origins(db: Snapshot, proposal_id: str, number: int) -> list[claims.Supporter]:
     """Where a memory was said, and the claims whose words it took. A draft was said nowhere."""
     own, *repeats = claims.supporters(db, proposal_id)
+    if not db.value("SELECT 1 FROM citations WHERE claim = :number LIMIT 1", number=number):
+        return [own, *repeats]
     kind = _kind_of_draft(db, number)
     taken = [] if kind == EDIT else superseded_by(db, number)
     earlier = [each for old in taken for each in origins(db, old["id"], old["number"])]
