@@ -1,10 +1,8 @@
-"""Measure mem0. This runs in an environment of its own, and prints its figures as JSON.
-
-python -m tests.benchmarks.speed.peer FOLDER STORE SIZE
-"""
+"""Measure mem0. `run` starts this module in an environment of its own, and reads its figures."""
 
 import json
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -12,6 +10,7 @@ import uuid
 from pathlib import Path
 from statistics import median
 
+ROOT = Path(__file__).parents[3]
 REQUIREMENTS = [
     "mem0ai==2.2.1",
     "faiss-cpu",
@@ -21,6 +20,22 @@ REQUIREMENTS = [
     "safetensors",
 ]
 SAMPLES = 40
+
+
+def run(folder, store, size):
+    python = folder / "peer" / "bin" / "python"
+    if not python.exists():
+        uv = ROOT / ".tools" / "bin" / "uv"
+        subprocess.run([uv, "venv", "-q", "-p", sys.executable, folder / "peer"], check=True)
+        install = [uv, "pip", "install", "-q", "--compile-bytecode", "-p", python]
+        subprocess.run([*install, *REQUIREMENTS], check=True)
+    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "shared")])}
+    command = [python, "-m", __name__, folder, store, str(size)]
+    began = time.perf_counter()
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline() == "ready\n"
+        started = time.perf_counter() - began
+        return {"start": started, **json.loads(process.stdout.readline())}
 
 
 class SameEmbedder:

@@ -2,11 +2,16 @@
 
 import http.client
 import json
+import shutil
+import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 import numpy as np
+
+from tests.support.product import Product
 
 
 class Probe:
@@ -67,3 +72,23 @@ def memory_of(product):
         for line in Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
     )
     return sum(int(line.split()[1]) for line in lines if line.startswith("Pss:")) * 1024
+
+
+@contextmanager
+def product_on(ledger, folder):
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        product = Product(scratch, MEMWARDEN_UPKEEP_HOURS=0)
+        product.data_dir.mkdir()
+        if ledger:
+            shutil.copy(ledger, product.data_dir / "ledger.db")
+        try:
+            product.start()
+            yield product
+        finally:
+            product.stop()
+
+
+def timed(action):
+    began = time.perf_counter()
+    action()
+    return time.perf_counter() - began
