@@ -56,7 +56,7 @@ def test_remember_reads_files_as_people_save_them(cli, encoding):
         (["remember", "-"], b"x" * 200_001, "over 200,000 characters"),
         (["remember", "-"], b"\x89PNG\r\n\x1a\n\0\0\0\r", "an image"),
         (["remember", "caf\udce9"], b"", "Unicode"),
-        (["pending", "-w", "no spaces"], b"", "letters, digits"),
+        (["pending", "-w", " ines"], b"", "no space at either end"),
         (["pending", "--token", "mw_unknown"], b"", "not known"),
         (["approve", "prop_00000000000000000000"], b"", "no proposal with that id"),
         (["approve", "../../tokens"], b"", "slash"),

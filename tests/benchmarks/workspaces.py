@@ -75,6 +75,7 @@ def one_round(product, number):
     times = {"token": probe.call("POST", "/api/tokens", asked)[0]}
     times |= probe.round(f"My locker has the number {number}", "bees")
     times["new user"] = Probe(product, f"new-{number}").submit({"text": "I keep bees."})[0]
+    times["erase"] = probe.call("POST", f"/api/workspaces/new-{number}/erase")[0]
     for path in READS:
         times[path] = probe.call("GET", f"/api/{path}", parse=False)[0]
     return times

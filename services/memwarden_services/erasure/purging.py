@@ -48,10 +48,10 @@ async def clear(ledger: Ledger) -> None:
     try:
         await ledger.write_low_priority(merge_word_indexes)
     except Unavailable:
-        # A full disk. The sweep needs no room, and takes all that is readable.
-        await ledger.sweep()
+        # A full disk. The wipe needs no room, and takes all that is readable.
+        await ledger.wipe()
         raise
-    await ledger.sweep()
+    await ledger.wipe()
 
 
 def merge_word_indexes(tx: Transaction) -> None:

@@ -20,7 +20,7 @@ import structlog
 
 from memwarden.db import schema
 from memwarden.db.transaction import Snapshot, Transaction
-from memwarden.db.unused_space import Sweep
+from memwarden.db.unused_space import Wipe
 from memwarden.db.vectors import VectorIndex
 from memwarden.errors import StartupError, Unavailable
 from memwarden.model.access import Policy
@@ -121,7 +121,7 @@ class Ledger:
         self._index = VectorIndex()
         self._writer = _Connection(path)
         self._descriptor = -1
-        self._sweeping = asyncio.Lock()
+        self._wiping = asyncio.Lock()
         self._readers: asyncio.LifoQueue[_Connection] = asyncio.LifoQueue()
         self._urgent: deque[_Write] = deque()
         self._low_priority: deque[_Write] = deque()
@@ -201,10 +201,10 @@ class Ledger:
         """Use the writing connection between transactions, as a checkpoint or VACUUM must."""
         return await self._writer.run(task)
 
-    async def sweep(self) -> None:
+    async def wipe(self) -> None:
         """Leave no byte of any deleted row in the ledger's files. Other writes go on meanwhile."""
-        async with self._sweeping:
-            await Sweep(self.path, self._descriptor).run(self.maintain)
+        async with self._wiping:
+            await Wipe(self.path, self._descriptor).run(self.maintain)
 
     async def changes(
         self, *, at_least_every: float, pause: float = 0, workspace: str | None = None

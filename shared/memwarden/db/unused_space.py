@@ -28,7 +28,7 @@ _MOST_PAGES = 1 << 24
 """Other pages begin with a page's number. In a far larger file, that could look like a type."""
 
 
-class Sweep:
+class Wipe:
     """One pass. All of it runs on the writer's thread, which alone ever changes the file."""
 
     def __init__(self, path: Path, descriptor: int) -> None:

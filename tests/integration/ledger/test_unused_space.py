@@ -1,4 +1,4 @@
-"""The sweep that stands in for VACUUM, on a table whose rows keep moving between pages."""
+"""The wipe that stands in for VACUUM, on a table whose rows keep moving between pages."""
 
 import asyncio
 import random
@@ -32,16 +32,16 @@ async def test_no_copy_of_a_deleted_row_stays_though_writes_go_on(desk, monkeypa
     await ledger.maintain(lambda writer: writer.execute("PRAGMA wal_checkpoint(TRUNCATE)"))
     assert await holding(desk, "quillfern") == ["ledger.db"], "secure_delete alone is not enough"
 
-    sweeping, writes = asyncio.create_task(ledger.sweep()), 0
-    while not sweeping.done():
+    wiping, writes = asyncio.create_task(ledger.wipe()), 0
+    while not wiping.done():
         await ledger.write(shuffle, chance, 3, ["kept"])
         writes += 1
-    await sweeping
+    await wiping
     assert writes > 10
     assert await holding(desk, "quillfern") == []
 
     rows = await ledger.read(lambda db: db.rows("SELECT * FROM notes"))
-    await ledger.sweep()
+    await ledger.wipe()
     assert await ledger.read(lambda db: db.rows("SELECT * FROM notes")) == rows
     await ledger.write(shuffle, chance, 500, ["kept"])
     assert await holding(desk, "quillfern") == []
