@@ -9,9 +9,10 @@ from types import SimpleNamespace
 import nats
 import pytest
 
-from memwarden.hosting.checker import through_the_gate
+from memwarden.bus.messages import Proposals
 from memwarden.hosting.grants import Grant
 from memwarden.hosting.nats_server import keep_feed, set_grant
+from memwarden.hosting.verdicts import through_the_gate
 from memwarden.model.access import NatsUse
 from memwarden.runtime.settings import Settings
 from tests.integration.test_broker import new_folder, running
@@ -136,7 +137,7 @@ async def test_a_claim_waits_if_the_checker_objects_or_does_not_answer(bench, de
     async def checked(text):
         await desk.submit(text, 0.3)
         (message,) = await desk.extract()
-        await through_the_gate(core, await desk.judge(message))
+        await through_the_gate(core, Proposals(items=[await desk.judge(message)]))
         card = await desk.card(message.id)
         return card.status, card.risk_level, " ".join(card.risk_reasons)
 

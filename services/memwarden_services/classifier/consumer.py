@@ -1,18 +1,31 @@
-"""Take a proposal, register and judge it, and send it to the approver or the queuer."""
+"""Take proposals, register and judge them, and send each to the approver or the queuer."""
 
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Self
 
+import numpy as np
 import structlog
 from faststream import Context
-from faststream.nats import NatsRouter
+from faststream.nats import NatsMessage, NatsRouter
+from numpy.typing import NDArray
 
 from memwarden.bus.connection import WORK, Bus
 from memwarden.bus.delivery import Delivery, durable
 from memwarden.bus.heartbeats import send_heartbeats
-from memwarden.bus.messages import Neighbourhood, ProposalMessage, Registration, Verdict
-from memwarden.bus.subjects import APPROVER, CLASSIFIER, QUEUER, REGISTER
+from memwarden.bus.messages import (
+    Neighbourhood,
+    Neighbourhoods,
+    ProposalMessage,
+    Proposals,
+    Registration,
+    Registrations,
+    Verdict,
+)
+from memwarden.bus.subjects import APPROVER, CLASSIFIER, QUEUER, REGISTER, Consumer
 from memwarden.language.classifier import LocalClassifier
 from memwarden.language.embedder import OnnxEmbedder
 from memwarden.language.protocols import ClaimClassifier, Embedder
@@ -26,8 +39,12 @@ from memwarden.runtime.lazy_model import CORES, LazyModel, ModelThreads
 from memwarden.runtime.settings import Settings
 from memwarden_services.classifier.themes import Themes
 
+Vector = NDArray[np.float32]
+Advised = tuple[Consumer, ProposalMessage]
+"""A proposal with its verdict, and where it goes next."""
+
 _AT_ONCE = min(CORES + 2, 12)
-"""More than there are cores, so that they stay busy while some claims wait for the ledger."""
+"""More than there are cores, so that they stay busy while some batches wait for the ledger."""
 
 log = structlog.get_logger()
 
@@ -44,35 +61,44 @@ class Models:
         return cls(embedder, LocalClassifier.load(settings.cache_dir), Themes(embedder))
 
 
-async def give_up(proposal: ProposalMessage, _reason: str) -> None:
-    await _route(proposal, _unchecked(Unchecked.RETRIES))
+async def give_up(batch: Proposals, _reason: str) -> None:
+    await _route(_advised(each, _unchecked(Unchecked.RETRIES)) for each in batch.items)
 
 
 router = NatsRouter(middlewares=[partial(Delivery, give_up=give_up)])
-register = router.publisher(REGISTER, schema=Registration)
-to_approver = router.publisher(APPROVER.subject, stream=WORK, schema=ProposalMessage)
-to_queuer = router.publisher(QUEUER.subject, stream=WORK, schema=ProposalMessage)
+register = router.publisher(REGISTER, schema=Registrations)
+publishers = {
+    consumer: router.publisher(consumer.subject, stream=WORK, schema=Proposals)
+    for consumer in (*CLASSIFIER.values(), APPROVER, QUEUER)
+}
 
 
 @durable(router, CLASSIFIER[Lane.LIVE], concurrency=_AT_ONCE)
 @durable(router, CLASSIFIER[Lane.BULK], concurrency=_AT_ONCE)
 async def classify(
-    proposal: ProposalMessage,
+    batch: Proposals,
+    message: NatsMessage,
     models: Annotated[Models | None, Context("models.model")],
     threads: Annotated[ModelThreads, Context()],
 ) -> None:
+    proposals, lane = batch.items, batch.items[0].lane
     if models is None:
-        return await _route(proposal, _unchecked(Unchecked.MODELS))
-    compute, text = partial(threads.run, proposal.lane), proposal.claim_text
-    vector = await compute(partial(models.embedder.embed, text))
-    registration = Registration(
-        proposal_id=proposal.id, text=text, model=models.embedder.name, vector=vector.tobytes()
-    )
-    around = Neighbourhood.model_validate_json((await register.request(registration)).body)
-    if around.sequence is None:
+        return await _route(_advised(each, _unchecked(Unchecked.MODELS)) for each in proposals)
+    if len(proposals) > 1 and message.raw_message.metadata.num_delivered > 1:
+        # One of them may be what failed, or killed a worker. It must not take the rest with it.
+        for alone in Proposals.batches(proposals, 1):
+            await publishers[CLASSIFIER[lane]].publish(alone)
         return None
-    verdict = await compute(partial(_judge, models, proposal, around, models.themes.of(vector)))
-    return await _route(proposal, verdict, around.policy)
+    compute = partial(threads.run, lane)
+    vectors = await compute(lambda: [models.embedder.embed(p.claim_text) for p in proposals])
+    found = await _register(proposals, models.embedder.name, vectors)
+
+    def judge(proposal: ProposalMessage, vector: Vector, around: Neighbourhood) -> Advised:
+        verdict = _judge(models, proposal, around, models.themes.of(vector))
+        return _advised(proposal, verdict, around.policy)
+
+    due = (each for each in zip(proposals, vectors, found, strict=True) if each[2].sequence)
+    return await _route(await asyncio.gather(*(compute(partial(judge, *each)) for each in due)))
 
 
 async def attach(bus: Bus, settings: Settings) -> list[Loop]:
@@ -83,15 +109,37 @@ async def attach(bus: Bus, settings: Settings) -> list[Loop]:
     return [models.keep_trying, partial(send_heartbeats, bus, "classifier", lambda: models.problem)]
 
 
-async def _route(
+async def _register(
+    proposals: list[ProposalMessage], model: str, vectors: list[Vector]
+) -> list[Neighbourhood]:
+    asked = [
+        Registration(proposal_id=p.id, text=p.claim_text, model=model, vector=vector.tobytes())
+        for p, vector in zip(proposals, vectors, strict=True)
+    ]
+    found: list[Neighbourhood] = []
+    while rest := asked[len(found) :]:
+        reply = await register.request(Registrations(items=rest))
+        found += Neighbourhoods.model_validate_json(reply.body).items
+    return found
+
+
+def _advised(
     proposal: ProposalMessage, verdict: Verdict, chosen: Policy = Policy.STRICT
-) -> None:
+) -> Advised:
     facts = _facts(proposal, verdict)
     assessment = policy.assess(facts)
-    advice = {"risk_level": assessment.risk, "risk_reasons": assessment.reasons}
-    classified = proposal.model_copy(update={**advice, "verdict": verdict})
-    await (to_approver if policy.consent(facts, chosen) else to_queuer).publish(classified)
-    log.info("classified", proposal_id=proposal.id, risk=assessment.risk.value)
+    advice = {"risk_level": assessment.risk, "risk_reasons": assessment.reasons, "verdict": verdict}
+    return APPROVER if policy.consent(facts, chosen) else QUEUER, proposal.model_copy(update=advice)
+
+
+async def _route(advised: Iterable[Advised]) -> None:
+    batches = defaultdict(list)
+    for consumer, proposal in advised:
+        batches[consumer].append(proposal)
+        ids = {"proposal_id": proposal.id, "submission_id": proposal.submission_id}
+        log.info("classified", **ids, risk=proposal.risk_level.value)
+    for consumer, items in batches.items():
+        await publishers[consumer].publish(Proposals(items=items))
 
 
 def _judge(

@@ -6,17 +6,18 @@ from typing import Annotated
 
 import structlog
 from faststream import Context, ExceptionMiddleware
-from faststream.nats import JStream, NatsRouter
+from faststream.nats import NatsRouter
 from nats.errors import Error as NatsError
 
-from memwarden.bus.connection import WORK, failure_reply
+from memwarden.bus.connection import WORK, Outgoing, failure_reply
 from memwarden.bus.messages import (
     Extracted,
     ExtractionJob,
     Failure,
-    Neighbourhood,
+    Neighbourhoods,
+    ProposalMessage,
     Proposals,
-    Registration,
+    Registrations,
 )
 from memwarden.bus.subjects import (
     ANY_WORK,
@@ -34,10 +35,10 @@ from memwarden.bus.subjects import (
     WORKER_CONSUMERS,
 )
 from memwarden.db.database import Ledger
+from memwarden.db.transaction import Snapshot
 from memwarden.hosting.core import Core
 from memwarden.ledger import events, extractions, registry, work
 from memwarden.model.erasure import Erasable, Erasure
-from memwarden.model.events import Event
 from memwarden.model.names import subject_token
 from memwarden.model.submission import Lane
 
@@ -51,30 +52,29 @@ _RELAY_PATIENCE = 10
 
 log = structlog.get_logger()
 
-internal = NatsRouter(
+router = NatsRouter(
     middlewares=[ExceptionMiddleware(publish_handlers={Exception: failure_reply})],
 )
 to_workers = {
-    consumer: internal.publisher(consumer.subject, stream=WORK, schema=consumer.message)
+    consumer: router.publisher(consumer.subject, stream=WORK, schema=consumer.message)
     for consumer in WORKER_CONSUMERS
 }
-router = NatsRouter(routers=[internal])
-to_subscribers = router.publisher(EVENTS, stream=JStream(EVENT_STREAM, declare=False), schema=Event)
 
 
-@internal.subscriber(RECORD_EXTRACTION, max_workers=_AT_ONCE)
-async def record_extraction(found: Extracted, ledger: Annotated[Ledger, Context()]) -> Proposals:
-    return await ledger.write_low_priority(extractions.record, found)
+@router.subscriber(RECORD_EXTRACTION, max_workers=_AT_ONCE)
+async def record_extraction(found: Extracted, core: Annotated[Core, Context()]) -> Proposals:
+    return await core.ledger.write_low_priority(extractions.record, found, core.workers.count())
 
 
-@internal.subscriber(REGISTER, max_workers=_AT_ONCE)
-async def register(claim: Registration, ledger: Annotated[Ledger, Context()]) -> Neighbourhood:
-    if (sequence := await ledger.write_low_priority(registry.register, claim)) is None:
-        return Neighbourhood()
-    return await ledger.read(registry.neighbourhood, claim, sequence)
+@router.subscriber(REGISTER, max_workers=_AT_ONCE)
+async def register(asked: Registrations, ledger: Annotated[Ledger, Context()]) -> Neighbourhoods:
+    sequences = await ledger.write_low_priority(
+        lambda tx: [registry.register(tx, each) for each in asked.items]
+    )
+    return await ledger.read(registry.neighbourhoods, asked.items, sequences)
 
 
-@internal.subscriber(RECORD_FAILURE, max_workers=_AT_ONCE)
+@router.subscriber(RECORD_FAILURE, max_workers=_AT_ONCE)
 async def record_failure(failure: Failure, ledger: Annotated[Ledger, Context()]) -> None:
     await ledger.write_low_priority(work.fail, failure.work_id, failure.reason)
 
@@ -82,11 +82,15 @@ async def record_failure(failure: Failure, ledger: Annotated[Ledger, Context()])
 async def release(core: Core) -> None:
     """Send the workers what is due, as fast as the window of released work allows."""
     async for _ in core.ledger.changes(at_least_every=1):
-        if not await core.ledger.read(work.has_releasable):
+        if not await core.ledger.read(work.has_releasable, workers := core.workers.count()):
             continue
-        for item in await core.ledger.write_low_priority(work.release):
-            consumers = EXTRACTOR if isinstance(item, ExtractionJob) else CLASSIFIER
-            await to_workers[consumers[item.lane]].publish(item)
+        due = await core.ledger.write_low_priority(work.release, workers)
+        for lane in Lane:
+            own = [item for item in due if item.lane is lane]
+            for batch in Proposals.batches([c for c in own if isinstance(c, ProposalMessage)]):
+                await to_workers[CLASSIFIER[lane]].publish(batch)
+            for job in (item for item in own if isinstance(item, ExtractionJob)):
+                await to_workers[EXTRACTOR[lane]].publish(job)
 
 
 async def sweep(core: Core) -> None:
@@ -129,17 +133,23 @@ async def recheck(core: Core) -> None:
 async def relay(core: Core) -> None:
     """Publish the ledger's events: the table is the outbox."""
     async for _ in core.ledger.changes(at_least_every=5, pause=0.02):
-        while unseen := await core.ledger.read(events.unseen_by, _READER):
-            before = await core.ledger.read(events.previous_ids, unseen)
-            for event, previous_id in zip(unseen, before, strict=True):
-                # The time keeps ids apart when a restored backup numbers its events anew.
-                unique = f"{event.id}@{event.timestamp.timestamp()}"
-                subject = EVENTS.format(workspace=subject_token(event.workspace), type=event.type)
-                headers = {"Nats-Msg-Id": unique, "Memwarden-Previous-Id": str(previous_id)}
-                if trace := getattr(event, "traceparent", None):
-                    headers["traceparent"] = trace
-                await to_subscribers.publish(event, subject, headers)
-            await core.ledger.write_low_priority(events.mark_seen, _READER, unseen[-1].id)
+        last_id, outgoing = await core.ledger.read(_unpublished)
+        if outgoing:
+            await core.bus.publish_in_order(EVENT_STREAM, outgoing)
+            await core.ledger.write_low_priority(events.mark_seen, _READER, last_id)
+
+
+def _unpublished(db: Snapshot) -> tuple[int, list[Outgoing]]:
+    unseen, outgoing = events.unseen_by(db, _READER), []
+    for event, previous_id in zip(unseen, events.previous_ids(db, unseen), strict=True):
+        # The time keeps ids apart when a restored backup numbers its events anew.
+        unique = f"{event.id}@{event.timestamp.timestamp()}"
+        subject = EVENTS.format(workspace=subject_token(event.workspace), type=event.type)
+        headers = {"Nats-Msg-Id": unique, "Memwarden-Previous-Id": str(previous_id)}
+        if trace := (event.model_extra or {}).get("traceparent"):
+            headers["traceparent"] = trace
+        outgoing.append(Outgoing(subject, event.model_dump_json().encode(), headers))
+    return unseen[-1].id if unseen else 0, outgoing
 
 
 async def _wait_for_relay(ledger: Ledger, erasure: Erasure) -> None:

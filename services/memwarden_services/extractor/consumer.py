@@ -1,4 +1,4 @@
-"""Take a job of turns, record the claims in them, and pass each on as a proposal."""
+"""Take a job of turns, record the claims in them, and pass them on as proposals."""
 
 from functools import partial
 from typing import Annotated
@@ -15,7 +15,6 @@ from memwarden.bus.messages import (
     Extracted,
     ExtractionJob,
     Failure,
-    ProposalMessage,
     Proposals,
 )
 from memwarden.bus.subjects import CLASSIFIER, EXTRACTOR, RECORD_EXTRACTION, RECORD_FAILURE
@@ -69,7 +68,7 @@ router = NatsRouter(middlewares=[partial(Delivery, give_up=give_up)])
 record_extraction = router.publisher(RECORD_EXTRACTION, schema=Extracted)
 record_failure = router.publisher(RECORD_FAILURE, schema=Failure)
 to_classifier = {
-    lane: router.publisher(consumer.subject, stream=WORK, schema=ProposalMessage)
+    lane: router.publisher(consumer.subject, stream=WORK, schema=Proposals)
     for lane, consumer in CLASSIFIER.items()
 }
 
@@ -82,8 +81,8 @@ async def extract(job: ExtractionJob, extractor: Annotated[Extractor, Context()]
         results.append(await extractor.read(job.lane, turn, said[-EARLIER_TURNS:]))
         said = [*said, turn]
     reply = await record_extraction.request(Extracted(job_id=job.id, results=results))
-    for proposal in Proposals.model_validate_json(reply.body).items:
-        await to_classifier[proposal.lane].publish(proposal)
+    for batch in Proposals.batches(Proposals.model_validate_json(reply.body).items):
+        await to_classifier[job.lane].publish(batch)
     log.info("extracted", claims=sum(len(result.claims) for result in results))
 
 

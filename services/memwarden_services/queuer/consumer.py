@@ -1,40 +1,28 @@
-"""Queue a proposal that needs consent, and keep subscribers told of the queue."""
+"""Queue proposals that need consent, and keep subscribers told of the queue."""
 
 from functools import partial
 from typing import Annotated
 
-import structlog
 from faststream import Context
 from faststream.nats import NatsRouter
 
 from memwarden.bus.delivery import Delivery, durable
-from memwarden.bus.messages import ProposalMessage
+from memwarden.bus.messages import Proposals
 from memwarden.bus.subjects import QUEUE_UPDATES, QUEUER
-from memwarden.db.database import Ledger
-from memwarden.hosting.checker import through_the_gate
 from memwarden.hosting.core import Core
-from memwarden.ledger import events, work, workspaces
+from memwarden.hosting.verdicts import give_up, through_the_gate
+from memwarden.ledger import events, workspaces
 from memwarden.model.events import QueueUpdate
 from memwarden.model.names import subject_token
-
-log = structlog.get_logger()
-
-
-async def give_up(
-    proposal: ProposalMessage, reason: str, ledger: Annotated[Ledger, Context()]
-) -> None:
-    await ledger.write_low_priority(work.fail, proposal.id, f"Recording a claim failed: {reason}")
-
 
 router = NatsRouter(middlewares=[partial(Delivery, give_up=give_up)])
 updates = router.publisher(QUEUE_UPDATES, schema=QueueUpdate)
 
 
 @durable(router, QUEUER, concurrency=4)
-async def enqueue(proposal: ProposalMessage, core: Annotated[Core, Context()]) -> None:
-    """The gate may merge or commit it after all, if it knows of a repeat, a rule or a quorum."""
-    state = await through_the_gate(core, proposal)
-    log.info("verdict applied", proposal_id=proposal.id, state=state or "unchanged")
+async def enqueue(batch: Proposals, core: Annotated[Core, Context()]) -> None:
+    """The gate may merge or commit one after all, if it knows of a repeat, a rule or a quorum."""
+    await through_the_gate(core, batch)
 
 
 async def broadcast_counts(core: Core) -> None:

@@ -5,7 +5,8 @@ import signal
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 import structlog
 from fast_depends.pydantic import PydanticSerializer
@@ -37,6 +38,13 @@ _OUTAGE = "unavailable"
 _MOST_ATTEMPTS_KEPT = 5_000
 
 log = structlog.get_logger()
+
+
+class Outgoing(NamedTuple):
+    subject: str
+    body: bytes
+    headers: dict[str, str]
+    """With a `Nats-Msg-Id`."""
 
 
 class Bus:
@@ -103,6 +111,24 @@ class Bus:
                 task.cancel()
             with suppress(NatsError, TimeoutError, ExceptionGroup):
                 await asyncio.wait_for(self.broker.stop(), timeout=5)
+
+    async def publish_in_order(self, stream: str, messages: list[Outgoing]) -> None:
+        """Return once the stream has them all, at the cost of one acknowledgement if it can.
+
+        The stream takes each only right after the one before, so the last answers for the rest.
+        """
+        jetstream, after = self.jetstream, dict[str, str]()
+        with suppress(NatsError, TimeoutError):
+            for subject, body, headers in messages[:-1]:
+                await self.nats.publish(subject, body, headers=headers | after)
+                after = {"Nats-Expected-Last-Msg-Id": headers["Nats-Msg-Id"]}
+            subject, body, headers = messages[-1]
+            await jetstream.publish(subject, body, stream=stream, headers=headers | after)
+            return
+        for subject, body, headers in messages:
+            await _patiently(
+                partial(jetstream.publish, subject, body, stream=stream, headers=headers)
+            )
 
     def trouble(self, error: Exception) -> str:
         return (

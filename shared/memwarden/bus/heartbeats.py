@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Callable
 from typing import Literal
 
@@ -34,6 +35,10 @@ class Workers:
         cutoff = time.monotonic() - _GONE_AFTER
         self._heard = {key: heard for key, heard in self._heard.items() if heard[0] > cutoff}
         return [beat for _, beat in self._heard.values() if stage in (None, beat.stage)]
+
+    def count(self) -> int:
+        """Of the stage that has more."""
+        return max(Counter(beat.stage for beat in self.alive()).values(), default=0)
 
     async def _hear(self, beat: Heartbeat) -> None:
         self._heard[beat.id] = (time.monotonic(), beat)

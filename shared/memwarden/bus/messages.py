@@ -1,8 +1,10 @@
 """What the processes send each other."""
 
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Literal, Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, TypeAdapter
 
 from memwarden.model.access import Caller, Policy
 from memwarden.model.base import Record
@@ -14,10 +16,13 @@ from memwarden.model.decision import (
     DecisionOptions,
     Resolution,
 )
+from memwarden.model.ids import digest
 from memwarden.model.proposal import MemoryProposal
 from memwarden.model.submission import Lane
 
 EARLIER_TURNS = 3
+BATCH = 16
+"""The most claims in one message."""
 
 
 class Work(Record):
@@ -73,7 +78,17 @@ class ProposalMessage(MemoryProposal, Work):
 
 
 class Proposals(Record):
+    """Claims of one lane, which travel together because a message costs more than a claim."""
+
     items: list[ProposalMessage]
+
+    @property
+    def id(self) -> str:
+        return digest(*(f"{each.id}:{each.attempt}" for each in self.items))
+
+    @classmethod
+    def batches(cls, proposals: Sequence[ProposalMessage], size: int = BATCH) -> Iterator[Self]:
+        return (cls(items=list(proposals[n : n + size])) for n in range(0, len(proposals), size))
 
 
 class Registration(Record):
@@ -85,6 +100,10 @@ class Registration(Record):
     vector: bytes
 
 
+class Registrations(Record):
+    items: list[Registration]
+
+
 class Neighbourhood(Record):
     """The ledger's answer to a registration."""
 
@@ -94,11 +113,26 @@ class Neighbourhood(Record):
     entity_id: str | None = None
     """Whom the claim is about, after any merges of entities."""
     number: int = 0
-    neighbours: list[Statement] = []
+    statements: str = "[]"
+    """The neighbours as JSON that SQLite wrote. The core, which all share, does not parse it."""
     nearest: dict[str, float] = {}
     """The closest claims, refused ones too, which cards and learning draw on."""
     complete: bool = True
     """False while some of the workspace's vectors come from another embedding model."""
+
+    @property
+    def neighbours(self) -> list[Statement]:
+        return sorted(_statements().validate_json(self.statements), key=lambda n: -n.similarity)
+
+
+class Neighbourhoods(Record):
+    items: list[Neighbourhood]
+    """For as many of the registrations, from the first on, as fit in a message."""
+
+
+@cache
+def _statements() -> TypeAdapter[list[Statement]]:
+    return TypeAdapter(list[Statement])
 
 
 class Decide(Record):

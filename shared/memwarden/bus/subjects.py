@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from nats.js.api import AckPolicy, ConsumerConfig
 from pydantic import BaseModel
 
-from memwarden.bus.messages import DecisionRequest, ExtractionJob, ProposalMessage, UpkeepJob
+from memwarden.bus.messages import DecisionRequest, ExtractionJob, Proposals, UpkeepJob
 from memwarden.model.names import name_in_subject, subject_token
 from memwarden.model.submission import Lane, Submission
 from memwarden.runtime.settings import load_settings
@@ -78,11 +78,11 @@ EXTRACTOR = {
     for lane in Lane
 }
 CLASSIFIER = {
-    lane: Consumer(f"classifier-{lane}", f"{PREFIX}.work.classify.{lane}", ProposalMessage)
+    lane: Consumer(f"classifier-{lane}", f"{PREFIX}.work.classify.{lane}", Proposals)
     for lane in Lane
 }
-APPROVER = Consumer("approver", f"{PREFIX}.work.approve", ProposalMessage)
-QUEUER = Consumer("queuer", f"{PREFIX}.work.queue", ProposalMessage)
+APPROVER = Consumer("approver", f"{PREFIX}.work.approve", Proposals)
+QUEUER = Consumer("queuer", f"{PREFIX}.work.queue", Proposals)
 DECIDER = Consumer("decider", f"{PREFIX}.work.decide", DecisionRequest)
 UPKEEP = Consumer("upkeep", f"{PREFIX}.work.upkeep", UpkeepJob)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import os
 import sqlite3
 import time
@@ -35,16 +36,20 @@ Clock = Callable[[], datetime]
 
 _READERS = 3
 _READER_PRAGMAS = "PRAGMA query_only = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -12000"
-_GROUP_SECONDS = 0.005
+_GROUP_SECONDS, _GROUP_SECONDS_ALONE = 0.002, 0.05
+"""How long a group of low-priority writes may grow: while people are about, and while not."""
+_ABOUT_SECONDS = 1
 _LARGEST_GROUP = 64
 _LAST_EVENT = "SELECT coalesce(max(id), 0) FROM events"
 _EVENTS_AFTER = "SELECT DISTINCT +workspace, type FROM events WHERE id > ?"
 
+_JSON = json.JSONDecoder()
 _STORAGE_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_BUSY)
 
 log = structlog.get_logger()
 
-sqlite3.register_converter("JSON", json.loads)
+# `json.loads` would first work out the encoding, which takes longer than the parsing.
+sqlite3.register_converter("JSON", lambda stored: _JSON.raw_decode(stored.decode())[0])
 
 
 def system_clock() -> datetime:
@@ -125,6 +130,7 @@ class Ledger:
         self._readers: asyncio.LifoQueue[_Connection] = asyncio.LifoQueue()
         self._urgent: deque[_Write] = deque()
         self._low_priority: deque[_Write] = deque()
+        self._last_urgent = -math.inf
         self._submitted = asyncio.Event()
         self._committed = asyncio.Event()
         self._news = WeakValueDictionary[str, asyncio.Event]()
@@ -189,6 +195,7 @@ class Ledger:
         self, change: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Return once the change is on disk. For what a person is waiting on."""
+        self._last_urgent = time.monotonic()
         return await self._submit(self._urgent, lambda tx: change(tx, *args, **kwargs))
 
     async def write_low_priority(
@@ -267,7 +274,9 @@ class Ledger:
     ) -> tuple[list[_Write], bool, list[tuple[str, str]]]:
         """Share one sync to disk among many changes, each of which still fails alone."""
         group = [(self._urgent or self._low_priority).popleft()]
-        deadline, before = time.monotonic() + _GROUP_SECONDS, connection.total_changes
+        now, before = time.monotonic(), connection.total_changes
+        is_alone = now > self._last_urgent + _ABOUT_SECONDS
+        deadline = now + (_GROUP_SECONDS_ALONE if is_alone else _GROUP_SECONDS)
         try:
             connection.execute("BEGIN IMMEDIATE")
             last_event = connection.execute(_LAST_EVENT).fetchone()

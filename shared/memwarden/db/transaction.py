@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel
@@ -28,6 +29,8 @@ _TRACE = """
 """
 """Of the submission that last said something of a claim, if only by leaving it out."""
 
+_PLAIN = frozenset({str, int, float, bool, bytes, type(None)})
+
 DatabaseError = sqlite3.Error
 StorageError = sqlite3.OperationalError
 """The database could not do its part, as when the disk is full."""
@@ -39,14 +42,14 @@ def stamp(moment: datetime) -> str:
 
 def storable(value: object) -> object:
     """Times become sortable text; models, lists and mappings become JSON."""
-    if value is None or isinstance(value, (str, int)):
+    if isinstance(value, str):
         return value
     if isinstance(value, datetime):
         return stamp(value)
     if isinstance(value, BaseModel):
         return value.model_dump_json()
     if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=_plain)
+        return _JSON.encode(value)
     return value
 
 
@@ -58,9 +61,24 @@ def _plain(value: object) -> object:
     raise TypeError(f"cannot store a {type(value).__name__}")
 
 
+_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_plain)
+
+
 def rows_of(cursor: sqlite3.Cursor) -> list[Row]:
+    if not (found := cursor.fetchall()):
+        return []
     names = [column[0] for column in cursor.description]
-    return [dict(zip(names, values, strict=True)) for values in cursor]
+    return [dict(zip(names, values, strict=True)) for values in found]
+
+
+@cache
+def _inserting(table: str, *names: str) -> str:
+    return f"INSERT INTO {table} ({', '.join(names)}) VALUES (:{', :'.join(names)})"
+
+
+@cache
+def _updating(table: str, *names: str) -> str:
+    return f"UPDATE {table} SET {', '.join(f'{n} = :{n}' for n in names)} WHERE id = :row_id"
 
 
 @dataclass
@@ -76,8 +94,11 @@ class Snapshot:
         self.stamp = stamp(self.now)
 
     def execute(self, sql: str, /, **parameters: object) -> sqlite3.Cursor:
-        bound = {name: storable(value) for name, value in parameters.items()}
-        return self.connection.execute(sql, {"now": self.stamp, **bound})
+        for name, value in parameters.items():
+            if type(value) not in _PLAIN:
+                parameters[name] = storable(value)
+        parameters.setdefault("now", self.stamp)
+        return self.connection.execute(sql, parameters)
 
     def rows(self, sql: str, /, **parameters: object) -> list[Row]:
         return rows_of(self.execute(sql, **parameters))
@@ -108,8 +129,8 @@ class Snapshot:
 
     def value(self, sql: str, /, **parameters: object) -> Any:
         """The first column of the first row, or None."""
-        values = self.column(sql, **parameters)
-        return values[0] if values else None
+        found = self.execute(sql, **parameters).fetchall()
+        return found[0][0] if found else None
 
 
 @dataclass
@@ -124,13 +145,10 @@ class Transaction(Snapshot):
             listener(notice)
 
     def insert(self, table: str, /, **values: object) -> int:
-        names, placeholders = ", ".join(values), ", ".join(f":{name}" for name in values)
-        cursor = self.execute(f"INSERT INTO {table} ({names}) VALUES ({placeholders})", **values)
-        return cursor.lastrowid or 0
+        return self.execute(_inserting(table, *values), **values).lastrowid or 0
 
     def update(self, table: str, row_id: str, /, **values: object) -> None:
-        changes = ", ".join(f"{name} = :{name}" for name in values)
-        self.execute(f"UPDATE {table} SET {changes} WHERE id = :row_id", row_id=row_id, **values)
+        self.execute(_updating(table, *values), row_id=row_id, **values)
 
     def emit(
         self,

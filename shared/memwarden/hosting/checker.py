@@ -11,9 +11,8 @@ from memwarden.bus import subjects
 from memwarden.bus.messages import ProposalMessage
 from memwarden.db.transaction import Snapshot
 from memwarden.hosting.core import Core
-from memwarden.ledger import cards, claims, gate, tokens, work
+from memwarden.ledger import cards, claims, tokens, work
 from memwarden.model.holds import Hold
-from memwarden.model.lifecycle import ClaimState
 from memwarden.model.proposal import MemoryProposal
 from memwarden.rules.privacy import scrub
 
@@ -22,14 +21,10 @@ _REASON_CHARS = 500
 log = structlog.get_logger()
 
 
-async def through_the_gate(core: Core, proposal: ProposalMessage) -> ClaimState | None:
-    """As `gate.apply_verdict`. No transaction is open while the checker is waited for."""
-    objection = None
-    if core.settings.checker:
-        if (card := await core.ledger.read(_card, proposal)) is None:
-            return None
-        objection = await _ask(core, card)
-    return await core.ledger.write_low_priority(gate.apply_verdict, proposal, objection)
+async def objection_to(core: Core, proposal: ProposalMessage) -> Hold | None:
+    """No transaction is open while the checker is waited for."""
+    card = await core.ledger.read(_card, proposal)
+    return await _ask(core, card) if card else _unchecked("was not asked")
 
 
 def _card(db: Snapshot, proposal: ProposalMessage) -> MemoryProposal | None:
@@ -53,11 +48,15 @@ async def _ask(core: Core, card: MemoryProposal) -> Hold | None:
     except (NatsError, TimeoutError, ValueError) as error:
         log.warning("the checker failed", proposal_id=card.id, failure=type(error).__name__)
         how = "gave no readable answer" if isinstance(error, ValueError) else "did not answer"
-        return Hold(risk_level="MEDIUM", reason=f"It is unchecked: the operator's checker {how}.")
+        return _unchecked(how)
     if hold.risk_level == "LOW":
         return None
     reason = scrub(hold.reason or "It objects.")[:_REASON_CHARS]
     return Hold(risk_level=hold.risk_level, reason=f"The operator's checker: {reason}")
+
+
+def _unchecked(how: str) -> Hold:
+    return Hold(risk_level="MEDIUM", reason=f"It is unchecked: the operator's checker {how}.")
 
 
 async def _request(core: Core, card: MemoryProposal) -> bytes:

@@ -39,6 +39,17 @@ class Supporter(ProposalRow):
     revoked_at: str | None
 
 
+class Position(TypedDict):
+    """Where a claim stands. It takes a fifth as long to read as the whole row."""
+
+    id: str
+    state: str
+    status: str
+    text_hash: str
+    duplicate_of: str | None
+    entity_id: str
+
+
 class Neighbour(TypedDict):
     id: str
     memory_id: str
@@ -70,6 +81,13 @@ def get(db: Snapshot, proposal_id: str) -> ClaimRow:
     raise NotFound("There is no proposal with that id.")
 
 
+def position(db: Snapshot, proposal_id: str) -> Position:
+    query = f"SELECT {', '.join(Position.__annotations__)} FROM claims WHERE id = :id"
+    if found := db.first(Position, query, id=proposal_id):
+        return found
+    raise NotFound("There is no proposal with that id.")
+
+
 def in_workspace(db: Snapshot, workspace: str, proposal_id: str) -> ClaimRow:
     claim = find(db, proposal_id)
     if claim is None or claim["workspace"] != workspace:
@@ -89,7 +107,7 @@ def named(db: Snapshot, workspace: str, claim_id: str) -> ClaimRow:
     return claim
 
 
-def is_memory(claim: ClaimRow) -> bool:
+def is_memory(claim: Position) -> bool:
     return claim["state"] in (ClaimState.LIVE, ClaimState.PAST)
 
 
@@ -157,7 +175,9 @@ def supporters(db: Snapshot, proposal_id: str) -> list[Supporter]:
     )
 
 
-def closest(db: Snapshot, claim: ClaimRow, limit: int = 24) -> list[Neighbour]:
+def closest(
+    db: Snapshot, claim: ClaimRow, limit: int = 24, *, at_least: float = 0
+) -> list[Neighbour]:
     """The most similar other claims."""
     return db.select(
         Neighbour,
@@ -165,7 +185,8 @@ def closest(db: Snapshot, claim: ClaimRow, limit: int = 24) -> list[Neighbour]:
         SELECT c.id, c.memory_id, c.text, c.state, m.review_status, n.similarity,
             n.other IN (SELECT claim FROM drafts) AS is_draft
         FROM (
-            SELECT * FROM neighbours WHERE number = :number ORDER BY similarity DESC LIMIT :limit
+            SELECT * FROM neighbours WHERE number = :number AND similarity >= :at_least
+            ORDER BY similarity DESC LIMIT :limit
         ) AS n
         JOIN claims AS c ON c.number = n.other
         LEFT JOIN memories AS m ON m.number = n.other
@@ -173,6 +194,7 @@ def closest(db: Snapshot, claim: ClaimRow, limit: int = 24) -> list[Neighbour]:
         """,
         number=claim["number"],
         limit=limit,
+        at_least=at_least,
     )
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
 
-from memwarden.db.rows import ClaimRow, MemoryRow, TurnRow
+from memwarden.db.rows import ClaimRow, MemoryRow
 from memwarden.db.transaction import Row, Snapshot
 from memwarden.errors import Conflict
 from memwarden.ledger import citations, claims, links, rewording
@@ -47,15 +47,15 @@ def commit(
     if refusal := objections.refusal(tx, worded):
         raise Conflict(refusal)
     outdated = [*objections.outdated_by(tx, worded), *citations.replaced_by(tx, claim)]
-    stated = tx.get(TurnRow, id=claim["turn_id"])
+    stated = tx.rows("SELECT store, valid_from FROM turns WHERE id = :id", id=claim["turn_id"])[0]
     content["store"] = (citations.draft_of(tx, claim) or stated)["store"] or store_for(
         ClaimKind(claim["kind"]), Sensitivity(claim["sensitivity"]), content["confidence"]
     )
     if claim["memory_id"] is None:
         identity = {"number": claim["number"], "id": memory_id, "workspace": entry.workspace}
         tx.insert("memories", **identity, **proposed, store=content["store"], created_at=tx.now)
-    _close(entry, claim, content["text"], edits)
-    claim = claims.get(tx, claim["id"])
+    if _close(entry, claim, content["text"], edits):
+        claim = claims.get(tx, claim["id"])
     entry.change(
         "memories",
         memory_id,
@@ -80,7 +80,7 @@ def commit(
         proposal_id=claim["id"],
         claim_id=memory_id,
         # Read again, since the graph may have found another subject in the words.
-        entity_id=claims.get(tx, claim["id"])["entity_id"],
+        entity_id=claims.position(tx, claim["id"])["entity_id"],
     )
     links.link(entry, claim, memory_id, content["metadata"])
     if restated := citations.restated_by(tx, claim["number"]):

@@ -66,9 +66,14 @@ def require_known(db: Snapshot, event_id: int) -> None:
 
 
 def previous_ids(db: Snapshot, batch: list[Event]) -> list[int]:
-    """For each, the event before it in its workspace, by which a reader can tell a gap."""
+    """For each in a run, the one before in its workspace. It lets a reader tell a gap."""
     query = "SELECT coalesce(max(id), 0) FROM events WHERE workspace = :workspace AND id < :id"
-    return [db.value(query, workspace=event.workspace, id=event.id) for event in batch]
+    latest, found = dict[str, int](), []
+    for event in batch:
+        name = event.workspace
+        found.append(latest.get(name) or db.value(query, workspace=name, id=event.id))
+        latest[name] = event.id
+    return found
 
 
 def workspaces_active_since(db: Snapshot, event_id: int) -> tuple[int, list[str]]:

@@ -22,7 +22,7 @@ from memwarden.rules.words import hash_text
 _UNKNOWN_CONFIDENCE = 0.5
 
 
-def record(tx: Transaction, extracted: Extracted) -> Proposals:
+def record(tx: Transaction, extracted: Extracted, workers: int = 0) -> Proposals:
     """Answers with the proposals that the extractor is to pass on to the classifier."""
     job = work.pending(tx, extracted.job_id)
     if job is None:
@@ -48,7 +48,7 @@ def record(tx: Transaction, extracted: Extracted) -> Proposals:
     degraded = submission["degraded"] or any(result.degraded for result in extracted.results)
     tx.update("submissions", submission["id"], skipped=dict(skipped), degraded=degraded)
     work.complete(tx, job["id"])
-    return Proposals(items=work.release_claims(tx, lane))
+    return Proposals(items=work.release_claims(tx, lane, workers))
 
 
 def record_write(tx: Transaction, submission_id: str, entity_id: str) -> str:

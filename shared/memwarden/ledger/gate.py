@@ -3,6 +3,8 @@
 Workers advise; the gate is applied here, inside the transaction that would commit.
 """
 
+from typing import cast
+
 from memwarden.bus.messages import ProposalMessage, Verdict
 from memwarden.db.rows import ClaimRow, WorkRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
@@ -42,18 +44,14 @@ def apply_verdict(
     claim = claims.get(tx, message.id)
     if claim["text"] != message.claim_text:
         return None
-    _note(tx, claim, verdict, checker)
-    if claim["processed"]:
-        _recheck(tx, claims.get(tx, message.id), verdict.findings)
-    else:
-        _first_check(tx, message.id, verdict.findings)
-    return ClaimState(claims.get(tx, message.id)["state"])
+    claim = _note(tx, claim, verdict, checker)
+    (_recheck if claim["processed"] else _first_check)(tx, claim, verdict.findings)
+    return ClaimState(claims.position(tx, message.id)["state"])
 
 
-def admit(tx: Transaction, proposal_id: str) -> None:
+def _admit(tx: Transaction, claim: ClaimRow) -> None:
     """Commit the claim if something allows it; otherwise leave it waiting, with the reasons."""
-    claim = claims.get(tx, proposal_id)
-    workspace, case = claim["workspace"], risk.case_for(tx, claim)
+    proposal_id, workspace, case = claim["id"], claim["workspace"], risk.case_for(tx, claim)
     consent = policy.consent(case.facts, workspaces.policy_of(tx, workspace))
     if consent is None and claim["processed"]:
         risk.reassess(tx, proposal_id)
@@ -70,13 +68,14 @@ def admit(tx: Transaction, proposal_id: str) -> None:
                 entry.change("proposals", supporter["id"])
 
 
-def _note(tx: Transaction, claim: ClaimRow, verdict: Verdict, checker: Hold | None) -> None:
+def _note(tx: Transaction, claim: ClaimRow, verdict: Verdict, checker: Hold | None) -> ClaimRow:
+    """Returns the claim as it then stands."""
     traits = verdict.traits
     # A claim that was not compared is unchecked, whatever the verdict says of itself.
     unchecked = traits.unchecked or (Unchecked.MODELS if verdict.sequence is None else None)
     values: Row = {
         "unchecked": unchecked,
-        "checker": checker,
+        "checker": checker and checker.model_dump(),
         "sensitivity": policy.most_sensitive(Sensitivity(claim["sensitivity"]), traits.sensitivity),
         "instruction_shaped": claim["instruction_shaped"] or traits.instruction_shaped,
         "metadata": claim["metadata"] | {"themes": claim["metadata"]["themes"] or verdict.themes},
@@ -88,14 +87,16 @@ def _note(tx: Transaction, claim: ClaimRow, verdict: Verdict, checker: Hold | No
         registry.keep_nearest(tx, claim, verdict.nearest)
     if unchecked in _MODELS_MISSING and not claim["processed"]:
         tx.update("submissions", claim["submission_id"], degraded=True)
+    return cast("ClaimRow", {**claim, **values})
 
 
-def _first_check(tx: Transaction, proposal_id: str, findings: list[Finding]) -> None:
+def _first_check(tx: Transaction, claim: ClaimRow, findings: list[Finding]) -> None:
     """Merge, commit or queue a new claim, and then those that were parked behind it."""
-    ready = [(proposal_id, findings)]
+    ready = [(claim["id"], findings)]
     while ready:
         proposal_id, findings = ready.pop(0)
-        claim = claims.get(tx, proposal_id)
+        if proposal_id != claim["id"]:
+            claim = claims.get(tx, proposal_id)
         related = _related(tx, claim, findings)
         if [relation for _, relation in related] == [Relation.UPDATE]:
             corrections.spell_out(tx, claim, related[0][0])
@@ -126,7 +127,7 @@ def _settle(tx: Transaction, claim: ClaimRow, related: _Related) -> None:
     for other, relation in related:
         if relation is Relation.REFINEMENT:
             corrections.offer_as_refinement(tx, claim, other)
-    admit(tx, claim["id"])
+    _admit(tx, claim)
     # A correction may pass the gate before what it corrects.
     for other in conflicts.current(tx, claim):
         earlier, later = sorted((claim, other), key=lambda each: each["number"])
@@ -146,7 +147,7 @@ def _recheck(tx: Transaction, claim: ClaimRow, findings: list[Finding]) -> None:
     elif found:
         risk.reassess(tx, claim["id"], card_changed=True)
     else:
-        admit(tx, claim["id"])
+        _admit(tx, claim)
 
 
 def _mark_conflicts(tx: Transaction, claim: ClaimRow, related: _Related) -> bool:
@@ -176,10 +177,12 @@ def _in_reach(claim: ClaimRow, other: ClaimRow) -> bool:
 def _original(db: Snapshot, claim: ClaimRow, related: _Related) -> ClaimRow | None:
     """The earlier claim that this one repeats: for choice a memory, at worst one in flight."""
     judged = [other for other, relation in related if relation is Relation.DUPLICATE]
+    if not (alike := [*claims.same_words(db, claim), *judged]):
+        return None
     opposed = conflicts.ever(db, claim["id"])
     candidates = [
         other
-        for other in [*claims.same_words(db, claim), *judged]
+        for other in alike
         if _in_reach(claim, other)
         and other["id"] not in opposed
         and (other["expires_at"], other["valid_until"])
@@ -206,7 +209,7 @@ def _merge(tx: Transaction, claim: ClaimRow, original: ClaimRow) -> None:
     with deciding(tx, claim["workspace"], Author(), Action.MERGE, claim["id"], reason) as entry:
         commits.absorb(entry, claim, original)
     if original["state"] == ClaimState.WAITING:
-        admit(tx, original["id"])
+        _admit(tx, claims.get(tx, original["id"]))
 
 
 def _record_risk(tx: Transaction, case: risk.Case) -> None:

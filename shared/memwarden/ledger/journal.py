@@ -42,15 +42,17 @@ class Changes:
     def __init__(self, tx: Transaction, allowed: Callable[[str, str], bool] = may_move) -> None:
         self.tx = tx
         self._allowed = allowed
-        self.before: dict[str, ClaimRow] = {}
+        self.before: dict[str, claims.Position] = {}
 
     def apply(self, table: str, row_id: str, values: Row) -> None:
         if table in _VERSIONED:
             proposal_id = proposal_id_of(row_id)
             if proposal_id not in self.before:
-                self.before[proposal_id] = claims.get(self.tx, proposal_id)
-            self.tx.execute(f"UPDATE {table} SET version = version + 1 WHERE id = :id", id=row_id)
-        if values:
+                self.before[proposal_id] = claims.position(self.tx, proposal_id)
+            changes = ", ".join(["version = version + 1", *(f"{n} = :{n}" for n in values)])
+            query = f"UPDATE {table} SET {changes} WHERE id = :row_id"
+            self.tx.execute(query, row_id=row_id, **values)
+        elif values:
             self.tx.update(table, row_id, **values)
 
     def finish(self) -> None:
@@ -61,7 +63,8 @@ class Changes:
                     f"{proposal_id} cannot go from {before['state']} to {after['state']}."
                 )
             self._follow_merge(before, after)
-            risk.reassess(self.tx, proposal_id)
+            if after["state"] in risk.UNDECIDED:
+                risk.reassess(self.tx, proposal_id)
             if after["state"] == ClaimState.LIVE:
                 # So the commit is the first access, and what was restored does not fade at once.
                 claims.record_accesses(self.tx, {after["memory_id"]: 1})
@@ -71,10 +74,11 @@ class Changes:
             if reworded or after["state"] != before["state"]:
                 self._reassess_related(after)
 
-    def _follow_merge(self, before: ClaimRow, after: ClaimRow) -> None:
+    def _follow_merge(self, before: claims.Position, after: ClaimRow) -> None:
         was, now = (each["status"] == ProposalStatus.MERGED for each in (before, after))
         if was != now:
-            original = claims.original(self.tx, after if now else before)
+            joined = (after if now else before)["duplicate_of"] or after["id"]
+            original = claims.original(self.tx, claims.get(self.tx, joined))
             follow = conflicts.inherit if now else conflicts.give_back
             if follow(self.tx, original, after):
                 risk.reassess(self.tx, original["id"], card_changed=True)
@@ -82,8 +86,8 @@ class Changes:
     def _reassess_related(self, claim: ClaimRow) -> None:
         for other_id in conflicts.ever(self.tx, claim["id"]):
             risk.reassess(self.tx, other_id, card_changed=True)
-        for other in claims.closest(self.tx, claim):
-            if other["state"] == ClaimState.WAITING and other["similarity"] >= cosines.SIMILAR:
+        for other in claims.closest(self.tx, claim, at_least=cosines.SIMILAR):
+            if other["state"] == ClaimState.WAITING:
                 risk.reassess(self.tx, other["id"])
 
 

@@ -14,14 +14,9 @@ MAX_LINKS = 5
 
 def link(entry: Entry, claim: ClaimRow, memory_id: str, promoted: Metadata) -> None:
     tx = entry.tx
-    opposed = conflicts.ever(tx, claim["id"])
-    siblings = [
-        other
-        for other in claims.closest(tx, claim)
-        if other["state"] == ClaimState.LIVE
-        and other["similarity"] >= cosines.RELATED
-        and other["id"] not in opposed
-    ]
+    related = claims.closest(tx, claim, at_least=cosines.RELATED)
+    opposed = conflicts.ever(tx, claim["id"]) if related else []
+    siblings = [o for o in related if o["state"] == ClaimState.LIVE and o["id"] not in opposed]
     for sibling in siblings[:MAX_LINKS]:
         sibling_id = sibling["memory_id"]
         keywords: list[str] = []

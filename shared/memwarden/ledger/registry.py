@@ -1,34 +1,49 @@
 """Store a claim's vector, then find its earlier neighbours, so that no race hides a conflict."""
 
+import json
+from collections.abc import Sequence
+
 import numpy as np
 
-from memwarden.bus.messages import Neighbourhood, Registration
+from memwarden.bus.messages import Neighbourhood, Neighbourhoods, Registration
 from memwarden.db import vectors
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import InvalidInput
-from memwarden.ledger import claims, work, workspaces
-from memwarden.ledger.graph import entities
+from memwarden.ledger import claims
 from memwarden.model import cosines
-from memwarden.model.claims import Statement
 from memwarden.model.lifecycle import CURRENT, ClaimState
 from memwarden.rules import corrections
 
 _NEIGHBOURS, _LOOK_BACK = 48, 2_000
 _KEPT_CURRENT, _KEPT_REFUSED = 8, 3
+_REPLY_BYTES = 700_000
+"""With its escapes, that is within the 1 MiB that a NATS server takes by default."""
+_IN_REACH = """
+    FROM json_each(:scores) AS n CROSS JOIN claims AS c ON c.number = CAST(n.key AS INTEGER)
+    CROSS JOIN entities AS e ON e.id = c.entity_id
+    WHERE NOT c.preview OR c.import_id = :import_id
+"""
 
 
 def register(tx: Transaction, registration: Registration) -> int | None:
     """Give the claim its place in line. A redelivery keeps the place that it was first given."""
-    pending = work.pending(tx, registration.proposal_id)
-    if pending is None or (claim := claims.get(tx, pending["id"]))["text"] != registration.text:
+    pending = tx.row(
+        """
+        SELECT c.number, w.sequence FROM work AS w JOIN claims AS c ON c.id = w.id
+        WHERE w.id = :id AND w.state != 'parked' AND c.text = :text
+        """,
+        id=registration.proposal_id,
+        text=registration.text,
+    )
+    if pending is None:
         return None
     _check_vector(tx, registration)
     sequence: int = pending["sequence"] or tx.count_up("sequence")
-    tx.update("work", pending["id"], sequence=sequence)
+    tx.update("work", registration.proposal_id, sequence=sequence)
     tx.execute(
         "REPLACE INTO vectors VALUES (:number, :sequence, :model, :vector)",
-        number=claim["number"],
+        number=pending["number"],
         sequence=sequence,
         model=registration.model,
         vector=vectors.packed(registration.vector),
@@ -50,27 +65,51 @@ def _check_vector(db: Snapshot, registration: Registration) -> None:
         raise InvalidInput("vector: holds something that is not a number")
 
 
-def neighbourhood(db: Snapshot, registration: Registration, sequence: int) -> Neighbourhood:
-    claim = claims.get(db, registration.proposal_id)
-    workspace = claim["workspace"]
+def neighbourhoods(
+    db: Snapshot, registrations: Sequence[Registration], sequences: Sequence[int | None]
+) -> Neighbourhoods:
+    found, size = list[Neighbourhood](), 0
+    for registration, sequence in zip(registrations, sequences, strict=True):
+        around = neighbourhood(db, registration, sequence)
+        size += len(around.statements.encode())
+        if found and size > _REPLY_BYTES:
+            break
+        found.append(around)
+    return Neighbourhoods(items=found)
+
+
+def neighbourhood(db: Snapshot, registration: Registration, sequence: int | None) -> Neighbourhood:
+    claim = db.row(
+        """
+        SELECT p.number, p.workspace, p.preview, iif(p.preview, p.import_id, NULL) AS import_id,
+            coalesce(e.merged_into, e.id) AS entity_id, w.policy
+        FROM proposals AS p JOIN entities AS e ON e.id = p.entity_id
+        JOIN workspaces AS w ON w.name = p.workspace WHERE p.id = :id
+        """,
+        id=registration.proposal_id,
+    )
+    if claim is None or sequence is None:
+        return Neighbourhood()
+    workspace, text = claim["workspace"], registration.text
     scan = db.index.scan(workspace, registration.model, np.frombuffer(registration.vector, "f4"))
     earlier = scan.nearest(CURRENT, _NEIGHBOURS, before=sequence)
     if claim["preview"]:
         earlier |= scan.nearest([ClaimState.PREVIEW], 2 * _NEIGHBOURS, before=sequence)
+        earlier = _best(db, earlier, claim, _NEIGHBOURS)
     refused = scan.nearest([ClaimState.REFUSED], _KEPT_REFUSED, before=sequence)
-    neighbours = _load(db, earlier, claim)[:_NEIGHBOURS]
-    if corrections.is_bare(claim["text"]) or corrections.retracted(claim["text"]) is not None:
+    nearest = dict([*earlier.items()][:_KEPT_CURRENT]) | refused
+    if corrections.is_bare(text) or corrections.retracted(text) is not None:
         # Its own words hardly tell what it means, and most often that was said a moment ago.
-        latest = {number: 0.0 for number in _just_before(db, claim) if number not in earlier}
-        neighbours += _load(db, latest, claim)
-    nearest = [*neighbours[:_KEPT_CURRENT], *_load(db, refused, claim)]
+        earlier = dict.fromkeys(_just_before(db, claim), 0.0) | earlier
     return Neighbourhood(
         sequence=sequence,
-        policy=workspaces.policy_of(db, workspace),
-        entity_id=entities.current(db, claim["entity_id"])["id"],
+        policy=claim["policy"],
+        entity_id=claim["entity_id"],
         number=claim["number"],
-        neighbours=[Statement(**{**row, "id": _handle(row)}) for row in neighbours],
-        nearest={r["id"]: r["similarity"] for r in nearest if r["similarity"] >= cosines.KEPT},
+        statements=_statements(db, earlier, claim),
+        nearest=_by_id(
+            db, {n: score for n, score in nearest.items() if score >= cosines.KEPT}, claim
+        ),
         complete=not db.index.has_other_models(workspace, registration.model),
     )
 
@@ -84,14 +123,18 @@ def compared(db: Snapshot, handle: str, workspace: str) -> ClaimRow | None:
 
 
 def keep_nearest(tx: Transaction, claim: ClaimRow, nearest: dict[str, float]) -> None:
-    tx.execute(
-        """
-        DELETE FROM neighbours
-        WHERE other = :number AND number IN (SELECT other FROM neighbours WHERE number = :number)
-        """,
-        number=claim["number"],
-    )
-    tx.execute("DELETE FROM neighbours WHERE number = :number", number=claim["number"])
+    """In place of those that it had. A new claim keeps the later ones that got there first."""
+    if claim["processed"]:
+        tx.execute(
+            """
+            DELETE FROM neighbours WHERE other = :number
+                AND number IN (SELECT other FROM neighbours WHERE number = :number)
+            """,
+            number=claim["number"],
+        )
+        tx.execute("DELETE FROM neighbours WHERE number = :number", number=claim["number"])
+    if not nearest:
+        return
     tx.execute(
         """
         WITH near AS (
@@ -109,7 +152,7 @@ def keep_nearest(tx: Transaction, claim: ClaimRow, nearest: dict[str, float]) ->
     )
 
 
-def _just_before(db: Snapshot, claim: ClaimRow) -> list[int]:
+def _just_before(db: Snapshot, claim: Row) -> list[int]:
     return db.column(
         """
         SELECT number FROM claims
@@ -124,24 +167,40 @@ def _just_before(db: Snapshot, claim: ClaimRow) -> list[int]:
     )
 
 
-def _handle(claim: ClaimRow | Row) -> str:
+def _handle(claim: ClaimRow) -> str:
     return f"{claim['id']}@{claim['text_hash']}"
 
 
-def _load(db: Snapshot, scores: dict[int, float], claim: ClaimRow) -> list[Row]:
-    rows = db.rows(
-        """
-        SELECT
-            c.number, c.id, c.text_hash, c.text, c.speaker, c.kind, c.said_at, c.temporal_context,
-            coalesce(e.merged_into, e.id) AS entity_id
-        FROM json_each(:numbers) AS n
-        CROSS JOIN claims AS c ON c.number = n.value
-        JOIN entities AS e ON e.id = c.entity_id
-        WHERE NOT c.preview OR c.import_id = :import_id
+def _best(db: Snapshot, scores: dict[int, float], claim: Row, most: int) -> dict[int, float]:
+    """Of those in its reach, which those of another import's preview are not."""
+    query = f"SELECT json_group_array(c.number) {_IN_REACH}"
+    numbers = json.loads(db.value(query, scores=_bound(scores), import_id=claim["import_id"]))
+    return {n: scores[n] for n in sorted(numbers, key=lambda n: -scores[n])[:most]}
+
+
+def _by_id(db: Snapshot, scores: dict[int, float], claim: Row) -> dict[str, float]:
+    if not scores:
+        return {}
+    query = f"SELECT c.id, n.value / 1e4 {_IN_REACH}"
+    return dict(db.execute(query, scores=_bound(scores), import_id=claim["import_id"]).fetchall())
+
+
+def _statements(db: Snapshot, scores: dict[int, float], claim: Row) -> str:
+    """In one row, since each row costs the interpreter's lock a turn. The id is `_handle`'s."""
+    statements: str = db.value(
+        f"""
+        SELECT json_group_array(json_object(
+            'id', c.id || '@' || c.text_hash, 'text', c.text, 'number', c.number,
+            'speaker', c.speaker, 'entity_id', coalesce(e.merged_into, e.id), 'kind', c.kind,
+            'said_at', c.said_at, 'temporal_context', json(c.temporal_context),
+            'similarity', n.value / 1e4
+        )) {_IN_REACH}
         """,
-        numbers=list(scores),
-        import_id=claim["import_id"] if claim["preview"] else None,
+        scores=_bound(scores),
+        import_id=claim["import_id"],
     )
-    for row in rows:
-        row["similarity"] = round(scores[row["number"]], 4)
-    return sorted(rows, key=lambda row: -row["similarity"])
+    return statements
+
+
+def _bound(scores: dict[int, float]) -> dict[int, int]:
+    return {number: round(score * 1e4) for number, score in scores.items()}

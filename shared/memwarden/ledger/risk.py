@@ -17,7 +17,7 @@ from memwarden.rules.advice import Precedent
 from memwarden.rules.words import stands_alone
 
 _REFINES = "It adds detail to a memory, and would take its place."
-_UNDECIDED = (ClaimState.WAITING, ClaimState.PREVIEW)
+UNDECIDED = (ClaimState.WAITING, ClaimState.PREVIEW)
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def origin_of(*, foreign: bool) -> str:
 def precedent_for(db: Snapshot, claim: ClaimRow, closest: list[claims.Neighbour]) -> Precedent:
     # A claim lies close to its opposite, and a decision on that is no precedent for it. Nor
     # does turning down a draft say anything against the memories that it was drawn from.
-    opposed = conflicts.ever(db, claim["id"])
+    opposed = conflicts.ever(db, claim["id"]) if closest else []
     closest = [other for other in closest if other["id"] not in opposed and not other["is_draft"]]
     approved = (r["similarity"] for r in closest if r["review_status"] == ReviewStatus.APPROVED)
     refused = (r["similarity"] for r in closest if r["state"] == ClaimState.REFUSED)
@@ -97,7 +97,7 @@ def record_waiting(tx: Transaction, case: Case) -> RiskLevel:
 def reassess(tx: Transaction, proposal_id: str, *, card_changed: bool = False) -> None:
     """A changed card gets a new version, so a decision made on the old one is refused."""
     claim = claims.find(tx, proposal_id)
-    if claim is None or not claim["processed"] or claim["state"] not in _UNDECIDED:
+    if claim is None or not claim["processed"] or claim["state"] not in UNDECIDED:
         return
     if record_waiting(tx, case_for(tx, claim)) != claim["risk_level"] or card_changed:
         tx.update("proposals", proposal_id, version=claim["version"] + 1)

@@ -18,8 +18,8 @@ from memwarden.rules import decay
 from memwarden.rules.passages import MAX_PASSAGE_CHARS, Intake
 from memwarden.rules.privacy import SKIP_REASON
 
-_TURNS_PER_JOB = 4
-"""Small jobs bound how long live text waits behind a bulk job that a worker has begun."""
+_TURNS_PER_JOB = {Lane.LIVE: 4, Lane.BULK: 12}
+"""Live text is spread over the workers to be read soon. Bulk text saves on messages."""
 _LIVE_PASSAGES, _LIVE_CHARS = 40, MAX_PASSAGE_CHARS
 """A longer transcript or text is bulk work, however it was sent."""
 
@@ -150,7 +150,7 @@ def _add_turns(tx: Transaction, workspace: str, submission_id: str, intake: Inta
         tx.update("submissions", submission_id, skipped=skipped)
     size = sum(len(passage.content) for _, passage in kept)
     lane = Lane.BULK if imported or len(kept) > _LIVE_PASSAGES or size > _LIVE_CHARS else Lane.LIVE
-    for number, job in enumerate(_jobs(kept)):
+    for number, job in enumerate(_jobs(kept, _TURNS_PER_JOB[lane])):
         job_id = f"{submission_id}.{number}"
         for position, passage in job:
             tx.insert(
@@ -199,11 +199,11 @@ def _insert(tx: Transaction, workspace: str, caller: Caller, **fields: object) -
     )
 
 
-def _jobs(passages: list[tuple[int, Passage]]) -> Iterator[list[tuple[int, Passage]]]:
+def _jobs(passages: list[tuple[int, Passage]], most: int) -> Iterator[list[tuple[int, Passage]]]:
     job: list[tuple[int, Passage]] = []
     for position, passage in passages:
         size = sum(len(each.content) for _, each in job) + len(passage.content)
-        if job and (len(job) == _TURNS_PER_JOB or size > MAX_PASSAGE_CHARS):
+        if job and (len(job) == most or size > MAX_PASSAGE_CHARS):
             yield job
             job = []
         job.append((position, passage))

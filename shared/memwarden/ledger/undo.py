@@ -1,6 +1,6 @@
 """Reverse a decision by putting back every value that it changed."""
 
-from memwarden.db.rows import ClaimRow, DecisionRow, EffectRow
+from memwarden.db.rows import DecisionRow, EffectRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, NotFound
 from memwarden.ledger import citations, claims, corrections, learning, risk, work
@@ -86,7 +86,7 @@ def _refuse_if_depended_on(db: Snapshot, decision: DecisionRow) -> None:
         raise Conflict(f"A later decision depends on it. Undo that one first: {later['id']}")
 
 
-def _emit_update(tx: Transaction, before: ClaimRow, actor: str) -> None:
+def _emit_update(tx: Transaction, before: claims.Position, actor: str) -> None:
     """Tell subscribers what the undo did to a claim, in the events that they already follow."""
     after = claims.get(tx, before["id"])
     if after["state"] == ClaimState.WAITING:

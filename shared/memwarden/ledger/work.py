@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 
-from memwarden.bus.messages import EARLIER_TURNS, ExtractionJob, ProposalMessage
+from memwarden.bus.messages import BATCH, EARLIER_TURNS, ExtractionJob, ProposalMessage
 from memwarden.db.paging import LAST
 from memwarden.db.rows import ClaimRow, SubmissionRow, TurnRow, WorkRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict
-from memwarden.ledger import claims
 from memwarden.model.claims import Turn
 from memwarden.model.events import EventType
 from memwarden.model.proposal import SourceKind
@@ -17,6 +16,18 @@ from memwarden.model.submission import IngestStatus, Lane
 
 WINDOW = 48
 """For each lane and stage. It keeps workers busy while a backlog stays in the ledger."""
+_FOR_EACH_WORKER = {
+    (Lane.LIVE, "extract"): 2,
+    (Lane.LIVE, "classify"): BATCH,
+    (Lane.BULK, "extract"): 2,
+    (Lane.BULK, "classify"): 5 * BATCH,
+}
+"""How much wider it is for each worker that is alive."""
+_ON_THE_BUS = ", ".join(
+    f"c.{name}"
+    for name in ClaimRow.__annotations__
+    if name in ProposalMessage.model_fields and name != "claim_text"
+)
 
 _EARLIER_CHARS = 1_000
 _NEXT_PLACE = """
@@ -194,22 +205,33 @@ def _outcomes(db: Snapshot, submission_id: str) -> dict[str, int]:
     return dict(rows.fetchall())
 
 
-def has_releasable(db: Snapshot) -> bool:
-    return any(
-        _releasable(db, lane, stage, 1) for lane in Lane for stage in ("classify", "extract")
-    )
+def has_releasable(db: Snapshot, workers: int = 0) -> bool:
+    stages = ((lane, stage) for lane in Lane for stage in ("classify", "extract"))
+    return any(_room(db, lane, stage, workers) for lane, stage in stages)
 
 
-def release(tx: Transaction) -> list[ExtractionJob | ProposalMessage]:
+def release(tx: Transaction, workers: int = 0) -> list[ExtractionJob | ProposalMessage]:
+    """No more at once than the least window, so that other writes go in between."""
     released: list[ExtractionJob | ProposalMessage] = []
     for lane in Lane:
-        released += release_claims(tx, lane)
-        released += (_job(tx, _mark(tx, w)) for w in _releasable(tx, lane, "extract", WINDOW))
+        released += release_claims(tx, lane, workers)
+        released += (_job(tx, work) for work in _take(tx, lane, "extract", workers))
     return released
 
 
-def release_claims(tx: Transaction, lane: Lane) -> list[ProposalMessage]:
-    return [_proposal(tx, _mark(tx, work)) for work in _releasable(tx, lane, "classify", WINDOW)]
+def release_claims(tx: Transaction, lane: Lane, workers: int = 0) -> list[ProposalMessage]:
+    if not (taken := _take(tx, lane, "classify", workers)):
+        return []
+    rows = tx.rows(
+        f"""
+        SELECT {_ON_THE_BUS}, c.text AS claim_text, w.lane, w.attempt,
+            c.preview OR s.source_kind = '{SourceKind.IMPORT}' AS imported
+        FROM json_each(:ids) AS n CROSS JOIN work AS w ON w.id = n.value
+        CROSS JOIN claims AS c ON c.id = w.id CROSS JOIN submissions AS s ON s.id = c.submission_id
+        """,
+        ids=[work["id"] for work in taken],
+    )
+    return [ProposalMessage(**row) for row in rows]
 
 
 def reissue(tx: Transaction, lane: Lane, stage: str, *, older_than: float) -> int:
@@ -225,36 +247,43 @@ def reissue(tx: Transaction, lane: Lane, stage: str, *, older_than: float) -> in
     ).rowcount
 
 
-def _releasable(db: Snapshot, lane: Lane, stage: str, most: int) -> list[WorkRow]:
-    # Extraction pauses while its claims are backed up, so submissions finish in the order given.
-    if stage == "extract" and _due(db, lane, "classify", 1):
-        return []
-    out = db.value(
-        "SELECT count(*) FROM work WHERE state = 'released' AND lane = :lane AND stage = :stage",
-        lane=lane,
-        stage=stage,
-    )
-    return _due(db, lane, stage, max(min(WINDOW - out, most), 0))
-
-
-def _due(db: Snapshot, lane: Lane, stage: str, limit: int) -> list[WorkRow]:
-    return db.select(
-        WorkRow,
+def _room(db: Snapshot, lane: Lane, stage: str, workers: int) -> int:
+    """How much of what is due may be released now."""
+    has_claims, has_jobs, out = db.execute(
         """
-        SELECT * FROM work WHERE state = 'due' AND lane = :lane AND stage = :stage
-        ORDER BY place, number LIMIT :limit
+        SELECT
+            EXISTS (SELECT 1 FROM work WHERE (state, lane, stage) = ('due', :lane, 'classify')),
+            EXISTS (SELECT 1 FROM work WHERE (state, lane, stage) = ('due', :lane, 'extract')),
+            (SELECT count(*) FROM work WHERE (state, lane, stage) = ('released', :lane, :stage))
         """,
         lane=lane,
         stage=stage,
-        limit=limit,
+    ).fetchone()
+    free: int = min(max(WINDOW + _FOR_EACH_WORKER[lane, stage] * workers - out, 0), WINDOW)
+    if stage == "classify":
+        return free // BATCH * BATCH if has_claims else 0
+    # Extraction pauses while its claims are backed up, so submissions finish in the order given.
+    return free if has_jobs and not has_claims else 0
+
+
+def _take(tx: Transaction, lane: Lane, stage: str, workers: int) -> list[WorkRow]:
+    if not (room := _room(tx, lane, stage, workers)):
+        return []
+    taken = tx.select(
+        WorkRow,
+        """
+        UPDATE work SET state = 'released', released_at = :now, attempt = :attempt WHERE number IN (
+            SELECT number FROM work WHERE (state, lane, stage) = ('due', :lane, :stage)
+            ORDER BY place, number LIMIT :room
+        ) RETURNING *
+        """,
+        lane=lane,
+        stage=stage,
+        room=room,
+        # Never the same number twice, or the stream would drop a reissue as a duplicate.
+        attempt=tx.count_up("attempts"),
     )
-
-
-def _mark(tx: Transaction, work: WorkRow) -> WorkRow:
-    # Never the same number twice, or the stream would drop a reissue as a duplicate.
-    attempt = tx.count_up("attempts")
-    tx.update("work", work["id"], state="released", released_at=tx.now, attempt=attempt)
-    return {**work, "attempt": attempt}
+    return sorted(taken, key=lambda work: (work["place"], work["number"]))
 
 
 def turns_of(db: Snapshot, job: WorkRow) -> list[TurnRow]:
@@ -295,15 +324,4 @@ def _job(tx: Transaction, work: WorkRow) -> ExtractionJob:
     )
     return ExtractionJob(
         **work, turns=[Turn(**turn) for turn in turns], earlier=[Turn(**turn) for turn in earlier]
-    )
-
-
-def _proposal(db: Snapshot, work: WorkRow) -> ProposalMessage:
-    claim = claims.get(db, work["id"])
-    source_kind = db.get(SubmissionRow, id=claim["submission_id"])["source_kind"]
-    return ProposalMessage(
-        **{**claim, "claim_text": claim["text"]},
-        lane=work["lane"],
-        attempt=work["attempt"],
-        imported=source_kind == SourceKind.IMPORT or claim["preview"],
     )

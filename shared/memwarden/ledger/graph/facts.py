@@ -3,7 +3,7 @@
 import json
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 from typing import Any, Literal, Self
@@ -45,16 +45,21 @@ class Fact:
 
 def fold(name: str) -> str:
     """What stays the same across spellings of a name: "The Café" and "cafe", "me" and "you"."""
-    letters: list[str] = []
-    for letter in unicodedata.normalize("NFKD", name.casefold().replace("’", "'")):
-        # Only on Latin letters is a mark an accent; in other scripts it makes another letter.
-        if not (unicodedata.combining(letter) and letters and letters[-1].isascii()):
-            letters.append(letter)
-    first, *rest = "".join(letters).split() or [""]
+    plain = name.casefold().replace("’", "'")
+    first, *rest = (plain if plain.isascii() else _without_accents(plain)).split() or [""]
     if not rest:
         return OWNER_NAME if first in _OWNER_WORDS else first
     opening = {"the": [], "my": ["your"], "our": ["your"]}.get(first, [first])
     return " ".join([*opening, *rest])
+
+
+def _without_accents(name: str) -> str:
+    letters: list[str] = []
+    for letter in unicodedata.normalize("NFKD", name):
+        # Only on Latin letters is a mark an accent; in other scripts it makes another letter.
+        if not (unicodedata.combining(letter) and letters and letters[-1].isascii()):
+            letters.append(letter)
+    return "".join(letters)
 
 
 def role_name(role: str, speaker: str | None) -> str:
@@ -81,7 +86,7 @@ def attach(tx: Transaction, claim: ClaimRow, facts: Iterable[Fact]) -> None:
         value = None if fact.value is None else json.dumps(fact.value, ensure_ascii=False)
         tx.insert(
             "facts",
-            **asdict(fact) | {"value": value},
+            **vars(fact) | {"value": value},
             claim=claim["number"],
             text_hash=claim["text_hash"],
             workspace=claim["workspace"],

@@ -23,9 +23,11 @@ def refusal(db: Snapshot, claim: ClaimRow) -> str | None:
 
 def objection(db: Snapshot, claim: ClaimRow) -> str | None:
     """Why only a person may decide this claim."""
+    if not (written := facts.written(db, claim)):
+        return None
     if refused := refusal(db, claim):
         return refused
-    numbers = [row["claim"] for row in overruled(db, facts.written(db, claim))]
+    numbers = [row["claim"] for row in overruled(db, written)]
     approved = numbers and db.value(
         """
         SELECT 1 FROM json_each(:numbers) AS n CROSS JOIN memories AS m ON m.number = n.value

@@ -57,7 +57,7 @@ def name_keys(text: str) -> dict[str, tuple[int, int]]:
 
 def mentions(text: str, known: dict[str, str]) -> list[str]:
     """The known names (by folded key) in the text, as it spells them. The longest match wins."""
-    spans = [(span, key) for key, span in name_keys(text).items() if key in known]
+    spans = [(span, key) for key, span in name_keys(text).items() if key in known] if known else []
     found, reached = [], 0
     for (start, end), key in sorted(spans, key=lambda each: (each[0][0], -each[0][1])):
         # "Will" and "Mark" are names; "will" and "mark" are not.
