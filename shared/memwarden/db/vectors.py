@@ -173,7 +173,8 @@ class Scan:
         records = self._records.take(places)
         # Not a matrix product, which would wake a pool of threads for so little work.
         products = np.einsum("ij,j->i", records["code"], self._vector, dtype=np.float32)
-        return np.minimum(products * records["scale"], 1, dtype=np.float32)
+        most = np.linalg.norm(self._vector)  # Rounding must not make a cosine of 1.0003.
+        return np.minimum(products * records["scale"], most, dtype=np.float32)
 
     @cached_property
     def _distances(self) -> NDArray[np.int16]:
