@@ -13,7 +13,7 @@ import nats
 from memwarden.hosting.nats_server import read_access
 from memwarden.runtime.folder import DataFolder
 from tests.acceptance.test_examples import output_of
-from tests.acceptance.test_readme import pattern_of
+from tests.support.manual import pattern_of
 from tests.support.waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
