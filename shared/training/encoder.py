@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from memwarden.language.backbone import LAYERS, MAX_TOKENS, WIDTH, Backbone, Weights
+from memwarden.language.backbone import LAYERS, MAX_TOKENS, Backbone, Weights
 
 RANK = 12
 FIRST_ADAPTED_LAYER = 2
@@ -22,7 +22,7 @@ class Encoder:
         self.backbone = backbone
         self.frozen = {name: torch.from_numpy(array) for name, array in weights.items()}
         self.pooled = pooled
-        self.training = False
+        self.training = self.bfloat16 = False
         self.adapter = {"head.weight": nn.Parameter(head[0]), "head.bias": nn.Parameter(head[1])}
         for layer in range(FIRST_ADAPTED_LAYER, LAYERS):
             for part in ADAPTED_PARTS:
@@ -32,8 +32,20 @@ class Encoder:
                 self.adapter[f"{name}.down"] = nn.Parameter(down)
                 self.adapter[f"{name}.up"] = nn.Parameter(torch.zeros(outputs, RANK))
 
+    def use_bfloat16(self) -> None:
+        """Multiplies three times as fast, on a processor that has the instructions."""
+        self.bfloat16 = True
+        for name, tensor in self.frozen.items():
+            if name.startswith("layer.") and "_norm" not in name:
+                self.frozen[name] = tensor.bfloat16()
+
     def __call__(self, ids: Tensor) -> Tensor:
         """Logits for each token, or if pooled for the first."""
+        with torch.autocast("cpu", enabled=self.bfloat16):
+            state = self.encode(ids).float()
+        return functional.linear(state, self.adapter["head.weight"], self.adapter["head.bias"])
+
+    def encode(self, ids: Tensor) -> Tensor:
         padding = (ids == PADDING)[:, None, None, :] * -1e9
         state = self.frozen["words.weight"][ids]
         if not self.backbone.relative_positions:
@@ -45,9 +57,7 @@ class Encoder:
             if self.pooled and index == LAYERS - 1:
                 state, attended = state[:, :1], attended[:, :1]
             state = self.feed_forward(state, attended, layer)
-        if self.pooled:
-            state = functional.gelu(self.linear(state, "pooler"))
-        return functional.linear(state, self.adapter["head.weight"], self.adapter["head.bias"])
+        return functional.gelu(self.linear(state, "pooler")) if self.pooled else state
 
     def attend(self, state: Tensor, padding: Tensor, layer: str) -> Tensor:
         batch, length, _ = state.shape
@@ -64,7 +74,7 @@ class Encoder:
             scores = scores + self.position_scores(query, f"{layer}.key", length + distance)
             scores = scores + self.position_scores(key, f"{layer}.query", length - distance).mT
         shares = torch.softmax(scores * self.backbone.attention_scale + padding, dim=-1)
-        return (shares @ value).transpose(1, 2).reshape(batch, length, WIDTH)
+        return (shares @ value).transpose(1, 2).reshape(batch, length, -1)
 
     def position_scores(self, content: Tensor, part: str, index: Tensor) -> Tensor:
         batch, heads, length, _ = content.shape
@@ -82,14 +92,13 @@ class Encoder:
         rows = state.reshape(-1, state.shape[-1])
         output = functional.linear(rows, self.frozen[f"{part}.weight"], self.frozen[f"{part}.bias"])
         if f"{part}.up" in self.adapter:
-            output = output.addmm_(
-                rows @ self.adapter[f"{part}.down"].T, self.adapter[f"{part}.up"].T
-            )
+            narrow = rows @ self.adapter[f"{part}.down"].T
+            output = torch.addmm(output, narrow, self.adapter[f"{part}.up"].T)
         return output.view(*state.shape[:-1], -1)
 
     def norm(self, state: Tensor, part: str) -> Tensor:
         gain, bias = self.frozen[f"{part}.weight"], self.frozen[f"{part}.bias"]
-        return functional.layer_norm(state, (WIDTH,), gain, bias, self.backbone.norm_epsilon)
+        return functional.layer_norm(state, gain.shape, gain, bias, self.backbone.norm_epsilon)
 
     def dropout(self, state: Tensor) -> Tensor:
         return functional.dropout(state, DROPOUT, self.training)

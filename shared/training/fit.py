@@ -14,6 +14,7 @@ from safetensors.torch import save as serialize
 
 from memwarden.language import layout
 from memwarden.language.backbone import BACKBONES
+from training.bridge import Bridging
 from training.encoder import PADDING, Encoder
 from training.messages import Tagging
 from training.pairs import Comparing
@@ -23,8 +24,9 @@ BATCH_TOKENS = 480
 LEARNING_RATE = 2e-3
 WARM_UP = 0.06
 PROBES = 4
+PROBED = 40
 
-Task = Tagging | Comparing
+Task = Tagging | Comparing | Bridging
 
 
 def main() -> None:
@@ -34,6 +36,7 @@ def main() -> None:
     parser.add_argument("--rate", type=float, default=LEARNING_RATE)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--resume", type=Path, help="an adapter to continue from")
+    parser.add_argument("--bfloat16", action="store_true", help="where the processor has it")
     parser.add_argument("--out", type=Path, default=layout.ADAPTERS)
     options = parser.parse_args()
 
@@ -43,11 +46,15 @@ def main() -> None:
     backbone = BACKBONES[options.adapter]
     vocabulary = open_vocabulary(backbone)
     task: Task
-    if options.adapter == layout.PAIRS:
-        task = Comparing(vocabulary, open_embedder())
+    if options.adapter in (layout.PAIRS, layout.FOREIGN_PAIRS):
+        task = Comparing(vocabulary, open_embedder(), english=options.adapter == layout.PAIRS)
+    elif options.adapter == layout.BRIDGE:
+        task = Bridging(vocabulary, open_embedder())
     else:
         task = Tagging(vocabulary, screens=options.adapter == layout.SCREEN)
     encoder = task.new_encoder(backbone, open_weights(backbone))
+    if options.bfloat16:
+        encoder.use_bfloat16()
     if options.resume:
         for name, tensor in load_file(options.resume).items():
             encoder.adapter[name].data = tensor.float()
@@ -107,7 +114,10 @@ def save(encoder: Encoder, examples: list[Any], path: Path, chance: random.Rando
         probes = [
             {
                 "ids": ids,
-                "logits": encoder(torch.tensor([ids]))[0].double().round(decimals=2).tolist(),
+                "logits": encoder(torch.tensor([ids]))[0, :, :PROBED]
+                .double()
+                .round(decimals=2)
+                .tolist(),
             }
             for ids in chance.sample(short, PROBES)
         ]

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from memwarden.language.backbone import WIDTH, Backbone, Weights
+from memwarden.language.backbone import Backbone, Weights
 from memwarden.language.labels import (
     COLUMNS,
     TAGGER_OUTPUTS,
@@ -22,7 +22,7 @@ from memwarden.language.labels import (
     Worth,
     position,
 )
-from memwarden.language.legibility import is_legible
+from memwarden.language.languages import Language, is_english, language_of
 from memwarden.language.screen import screen_context
 from memwarden.language.sentences import blank_machine_text, last_question, sentence_spans
 from memwarden.language.subjects import role_in, without_clitic
@@ -32,11 +32,11 @@ from memwarden.model.claims import ClaimKind, Sensitivity, Setting
 from training.encoder import Encoder
 from training.real import read_training_rows
 from training.rows import Mark, Message, read_beings, read_messages
-from training.variation import FRAMES, joined, lone_claims, profiles, script_of, sloppy, spliced
+from training.variation import FRAMES, joined, lone_claims, profiles, sloppy, spliced
 
 UNLABELLED = -100
 # Rows of these files were written to look like real messages, and are all in every epoch.
-LIFELIKE = ("coding", "chat", "corrections", "private", "shapes")
+LIFELIKE = ("coding", "chat", "corrections", "language", "private", "shapes")
 SHARE_OF_TIDY_ROWS = 0.35
 SHARE_OF_EMPTY_REAL_ROWS = 0.45
 SHARE_SPLICED = 0.35
@@ -71,12 +71,12 @@ class Tagging:
         self.screens = screens
         self.beings = read_beings()
         self.written, self.real = (
-            [row for row in rows if screens or is_legible(row.text[:400])]
+            [row for row in rows if screens or is_in_english(row)]
             for rows in ([row for row in read_messages() if not row.held_out], read_training_rows())
         )
 
     def new_encoder(self, backbone: Backbone, weights: Weights) -> Encoder:
-        head = torch.randn(TAGGER_OUTPUTS, WIDTH) * 0.01, torch.zeros(TAGGER_OUTPUTS)
+        head = torch.randn(TAGGER_OUTPUTS, backbone.width) * 0.01, torch.zeros(TAGGER_OUTPUTS)
         return Encoder(backbone, weights, head, pooled=self.pooled)
 
     def epoch(self, chance: random.Random) -> list[Example]:
@@ -86,23 +86,25 @@ class Tagging:
             for row in self.written
             if row.source.startswith(LIFELIKE) or chance.random() < SHARE_OF_TIDY_ROWS
         ]
+        written += [row for row in written if row.source.startswith("language")]
         rows = [*self.mixed(written, chance), *profiles(self.written, chance)]
         rows += [row for row in self.real if row.marks] * REPEATS_OF_REAL_CLAIMS
         examples = [each for row in rows for each in self.whole(sloppy(row, chance), chance)]
-        claims = (claim for row in written for claim in lone_claims(row, chance))
-        return examples + ([] if self.screens else [self.alone(*claim) for claim in claims])
+        judged = (row for row in written if not self.screens or not is_english(row.text))
+        claims = (claim for row in judged for claim in lone_claims(row, chance))
+        return examples + [self.alone(*claim) for claim in claims]
 
     def mixed(self, written: list[Message], chance: random.Random) -> Iterator[Message]:
         """The written rows and the real ones that hold nothing, some of them run together."""
         empty = [row for row in self.real if not row.marks]
-        hosts: dict[tuple[bool, str], list[Message]] = defaultdict(list)
+        hosts: dict[tuple[bool, Language], list[Message]] = defaultdict(list)
         for row in empty:
             if len(row.text) < 250:
-                hosts[row.setting is Setting.CODING, script_of(row.text)].append(row)
+                hosts[row.setting is Setting.CODING, language_of(row.text)].append(row)
         yield from chance.sample(empty, int(SHARE_OF_EMPTY_REAL_ROWS * len(empty)))
         tidy = []
         for row in written:
-            fitting = hosts[row.source.startswith(("coding", "work")), script_of(row.text)]
+            fitting = hosts[row.source.startswith(("coding", "work")), language_of(row.text)]
             stands_alone = not (row.previous or row.skip in FRAMES or row.setting is Setting.PEOPLE)
             if fitting and stands_alone and len(row.text) < 250 and chance.random() < SHARE_SPLICED:
                 yield spliced(row, chance.choice(fitting), chance)
@@ -194,6 +196,10 @@ class Tagging:
                     torch.stack(means), torch.tensor(wanted), reduction="sum", label_smoothing=0.02
                 )
         return total
+
+
+def is_in_english(row: Message) -> bool:
+    return not row.source.startswith("language") and is_english(row.text[:400])
 
 
 def covered(tokens: list[Token], span: Span) -> list[int]:

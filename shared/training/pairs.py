@@ -1,6 +1,7 @@
 """The pair judge's examples and its loss."""
 
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -8,20 +9,23 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from memwarden.language import layout
 from memwarden.language.backbone import Backbone, Weights
 from memwarden.language.embedder import OnnxEmbedder
 from memwarden.language.labels import PairLabel, Weight, position
-from memwarden.language.legibility import is_legible
+from memwarden.language.languages import is_english
 from memwarden.language.tokens import Vocabulary
 from memwarden.language.voice import OWNER, in_third_person
 from training.encoder import Encoder
 from training.real import Split, labelled, note_lines, notes
-from training.rows import Pair, read_lives, read_messages, read_pairs
+from training.rows import Pair, read_lives, read_messages, read_pairs, read_parallel
 
 CONFLICTS = (PairLabel.CONTRADICTION, PairLabel.UPDATE)
 SMOOTHING = 0.01
-# The published head's rows are contradiction, entailment and neutral.
-PUBLISHED_ROWS = [0, 0, 1, 2]
+# For each label, the row of the published head: contradiction twice, entailment and neutral.
+PUBLISHED_ROWS = {layout.ENGLISH: [0, 0, 1, 2], layout.LARGE: [2, 2, 0, 1]}
+UNRELATED_ROWS, UNRELATED_BELOW = 600, 0.2
+CROSSED_ROWS = 800
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,21 @@ class Example:
 class Comparing:
     pooled = True
 
-    def __init__(self, vocabulary: Vocabulary, embedder: OnnxEmbedder) -> None:
+    def __init__(self, vocabulary: Vocabulary, embedder: OnnxEmbedder, *, english: bool) -> None:
+        """The judge for other languages learns from the English rows too, which are far more."""
         self.vocabulary = vocabulary
-        self.written = [pair for pair in read_pairs() if not pair.held_out]
+        rows = [pair for pair in read_pairs() if not pair.held_out]
+        self.written = [pair for pair in rows if not pair.source.startswith("language")]
+        self.foreign = [] if english else [p for p in rows if p.source.startswith("language")]
+        self.parallel = [] if english else read_parallel()
+        self.claims = [
+            text
+            for row in read_messages()
+            for mark in row.marks
+            if not row.held_out and len((text := row.text[slice(*mark.span)]).split()) > 3
+            if is_english(text)
+        ]
+        self.embedder = embedder
         self.from_lives = [
             pair
             for name, life in read_lives().items()
@@ -47,7 +63,7 @@ class Comparing:
 
     def new_encoder(self, backbone: Backbone, weights: Weights) -> Encoder:
         weight, bias = (
-            torch.tensor(weights[f"classifier.{part}"][PUBLISHED_ROWS])
+            torch.tensor(weights[f"classifier.{part}"][PUBLISHED_ROWS[backbone.name]])
             for part in ("weight", "bias")
         )
         return Encoder(backbone, weights, (weight, bias), pooled=self.pooled)
@@ -64,14 +80,40 @@ class Comparing:
             Pair(PairLabel.DUPLICATE, pair.second, pair.second)
             for pair in chance.sample(self.written, len(self.written) // 80)
         ]
-        return [self.example(pair, chance) for pair in self.written + mined + repeats]
+        rows = [*self.written, *mined, *repeats, *self.unrelated(chance)]
+        if self.foreign:
+            rows = [*chance.sample(rows, len(rows) // 2), *self.foreign * 2, *self.crossed(chance)]
+        return [self.example(pair, chance) for pair in rows]
+
+    def unrelated(self, chance: random.Random) -> Iterator[Pair]:
+        """Words such as "now" and "tomorrow" make no update of what is about something else."""
+        changes = [pair.second for pair in self.written if pair.label is PairLabel.UPDATE]
+        for _ in range(UNRELATED_ROWS):
+            first = chance.choice(self.claims)
+            second = chance.choice(chance.choice([changes, self.claims]))
+            if self.embedder.embed(first) @ self.embedder.embed(second) < UNRELATED_BELOW:
+                yield Pair(PairLabel.COMPATIBLE, first, second)
+
+    def crossed(self, chance: random.Random) -> Iterator[Pair]:
+        """Pairs whose sides are each in any of the ten languages."""
+        for _ in range(CROSSED_ROWS):
+            fact, other = chance.sample(self.parallel, 2)
+            label, seconds = chance.choices(
+                [
+                    (PairLabel.UPDATE, fact.update),
+                    (PairLabel.DUPLICATE, fact.known),
+                    (PairLabel.COMPATIBLE, other.known + other.update),
+                ],
+                weights=[3, 1, 3],
+            )[0]
+            yield Pair(label, chance.choice(fact.known), chance.choice(seconds))
 
     def example(self, pair: Pair, chance: random.Random) -> Example:
         first, second, accepted = pair.first, pair.second, (pair.label,)
         if chance.random() < (0.2 if pair.label is PairLabel.UPDATE else 0.45):
             first, second = second, first
             accepted = CONFLICTS if pair.label is PairLabel.UPDATE else accepted
-        if chance.random() < 0.12:
+        if chance.random() < 0.12 and is_english(first) and is_english(second):
             name = chance.choice([OWNER, OWNER, "Noor", "Daniel"])
             first, second = in_third_person(first, name), in_third_person(second, name)
         ids = self.vocabulary.pair(retyped(first, chance), retyped(second, chance))
@@ -112,7 +154,7 @@ def nearest_pairs(statements: list[str], embedder: OnnxEmbedder, count: int) -> 
 def message_pairs(embedder: OnnxEmbedder) -> list[Pair]:
     """Claims of one message hold together, and so do separate episodes, however alike."""
     pairs, episodes = [], set()
-    for row in read_messages():
+    for row in (row for row in read_messages() if is_english(row.text)):
         whole = [(row.text[slice(*mark.span)], mark) for mark in row.marks if mark.subject]
         pairs += [Pair(PairLabel.COMPATIBLE, a, b) for (a, _), (b, _) in combinations(whole, 2)]
         episodes |= {
@@ -130,7 +172,7 @@ def real_pairs(embedder: OnnxEmbedder) -> list[Pair]:
     ]
     documents = [note_lines(path.read_text(encoding="utf-8")) for path in notes(Split.TRAIN)]
     readable = (
-        sorted({each for each in lines if 2 < len(each.split()) < 30 and is_legible(each)})
+        sorted({each for each in lines if 2 < len(each.split()) < 30 and is_english(each)})
         for lines in (rules, *documents)
     )
     pairs = (pair for lines in readable for pair in nearest_pairs(lines, embedder, count=4))

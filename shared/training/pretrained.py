@@ -13,7 +13,7 @@ from memwarden.runtime.settings import load_settings
 
 
 def open_vocabulary(backbone: Backbone) -> Vocabulary:
-    return Vocabulary(backbone, _backbone_file(backbone, layout.TOKENIZER))
+    return Vocabulary(backbone, _backbone_file(backbone, backbone.tokenizer))
 
 
 def open_weights(backbone: Backbone) -> Weights:
@@ -22,8 +22,8 @@ def open_weights(backbone: Backbone) -> Weights:
 
 def open_embedder() -> OnnxEmbedder:
     with TemporaryDirectory() as folder:
-        copy_embedder(layout.TOPIC_EMBEDDER, _downloads(), Path(folder))
-        return OnnxEmbedder(Path(folder), layout.TOPIC_EMBEDDER)
+        copy_embedder(layout.ENGLISH_EMBEDDER, _downloads(), Path(folder))
+        return OnnxEmbedder(Path(folder), layout.ENGLISH_EMBEDDER)
 
 
 def _backbone_file(backbone: Backbone, name: str) -> Path:

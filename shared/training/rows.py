@@ -46,10 +46,20 @@ class Pair:
     label: PairLabel
     first: str
     second: str
+    source: str = ""
 
     @property
     def held_out(self) -> bool:
         return is_held_out(self.first)
+
+
+@dataclass(frozen=True)
+class Parallel:
+    """A fact, its update and a question about it, each in ten languages with English first."""
+
+    known: list[str]
+    update: list[str]
+    question: list[str]
 
 
 def is_held_out(text: str) -> bool:
@@ -72,10 +82,21 @@ def read_pairs() -> list[Pair]:
     for path, number, line in _lines("pairs"):
         try:
             label, first, second = line.split(" | ")
-            pairs.append(Pair(PairLabel(label), first, second))
+            pairs.append(Pair(PairLabel(label), first, second, path.stem))
         except ValueError as error:
             raise ValueError(f"{path}:{number}: {error}") from None
     return pairs
+
+
+def read_parallel() -> list[Parallel]:
+    rows = [line.split(" | ") for _, _, line in _lines("parallel")]
+    return [Parallel(*rows[start : start + 3]) for start in range(0, len(rows), 3)]
+
+
+def read_translations() -> list[list[str]]:
+    """Each row has English first."""
+    facts = [row for fact in read_parallel() for row in (fact.known, fact.update, fact.question)]
+    return facts + [line.split(" | ") for _, _, line in _lines("translations")]
 
 
 def read_lives() -> dict[str, list[str]]:

@@ -13,10 +13,16 @@ fi
 python=.venv-training/bin/python
 export PYTHONPATH=shared
 
-$python -m training.fit tagger --epochs "${TAGGER_EPOCHS:-10}" --rate 2e-3 &
-tagger=$!
-$python -m training.fit pairs --epochs "${PAIRS_EPOCHS:-12}" --rate 1e-3
-$python -m training.fit screen --epochs "${SCREEN_EPOCHS:-8}" --rate 2e-3
-wait $tagger
+fit="$python -m training.fit"
+(
+    $fit tagger --epochs "${TAGGER_EPOCHS:-10}" --rate 2e-3
+    $fit foreign_pairs --epochs "${FOREIGN_PAIRS_EPOCHS:-2}" --rate 8e-4
+) &
+others=$!
+$fit pairs --epochs "${PAIRS_EPOCHS:-12}" --rate 1e-3
+$fit screen --epochs "${SCREEN_EPOCHS:-8}" --rate 2e-3
+$fit bridge --epochs "${BRIDGE_EPOCHS:-4}" --rate 1.5e-3
+wait $others
 $python -m training.topics
 $python -m training.validate
+$python -m training.validate --foreign messages pairs

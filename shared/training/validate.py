@@ -1,6 +1,6 @@
 """Runs the shipped extractor and judge on the held-out rows, and prints their errors.
 
-Run as `PYTHONPATH=shared .venv/bin/python -m training.validate [PART ...] [--errors]`.
+Run as `PYTHONPATH=shared .venv/bin/python -m training.validate [PART ...] [OPTION ...]`.
 The part `notes` needs `REAL_TEXT`, and runs only when it is named.
 """
 
@@ -9,17 +9,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
+from memwarden.language.bridge import BridgedEmbedder
 from memwarden.language.classifier import LocalClassifier
-from memwarden.language.embedder import OnnxEmbedder
 from memwarden.language.extractor import LocalExtractor
 from memwarden.language.labels import PairLabel, Weight
+from memwarden.language.protocols import Embedder
 from memwarden.language.sameness import plain_words
 from memwarden.language.store import fetch_models
 from memwarden.model.base import Span
 from memwarden.model.claims import Claim, Relation, Sensitivity, Statement, Turn
 from memwarden.runtime.settings import DEFAULT_EMBEDDING_MODEL, load_settings
 from training.real import Split, note_lines, notes
-from training.rows import Mark, Message, read_lives, read_messages, read_pairs
+from training.rows import Mark, Message, Pair, read_lives, read_messages, read_pairs
 
 Outcome = tuple[str, bool, str]
 """A measure, whether this case counts towards it, and the case."""
@@ -33,18 +34,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["messages", "pairs", "lives"])
     parser.add_argument("--errors", action="store_true")
+    parser.add_argument("--foreign", action="store_true", help="the rows in other languages")
     options = parser.parse_args()
 
     cache = load_settings().cache_dir
     fetch_models(cache, DEFAULT_EMBEDDING_MODEL)
-    classifier, embedder = (
-        LocalClassifier.load(cache),
-        OnnxEmbedder.load(cache, DEFAULT_EMBEDDING_MODEL),
+    classifier, embedder = LocalClassifier.load(cache), BridgedEmbedder(cache)
+    messages, pairs = (
+        [row for row in rows if row.held_out and is_foreign(row) == options.foreign]
+        for rows in (read_messages(), read_pairs())
     )
-    held_out = [row for row in read_messages() if row.held_out]
     parts = {
-        "messages": message_outcomes(LocalExtractor.load(cache), classifier, held_out),
-        "pairs": pair_outcomes(classifier, embedder),
+        "messages": message_outcomes(LocalExtractor.load(cache), classifier, messages),
+        "pairs": pair_outcomes(classifier, embedder, pairs),
         "lives": life_outcomes(classifier, embedder),
         "notes": note_outcomes(classifier, embedder),
     }
@@ -58,6 +60,10 @@ def main() -> None:
         for counts, case in cases:
             if options.errors and counts != (measure in GOOD):
                 print(f"    {case}")
+
+
+def is_foreign(row: Message | Pair) -> bool:
+    return row.source.startswith("language")
 
 
 def message_outcomes(
@@ -99,8 +105,10 @@ def is_stray(claim: Claim, row: Message) -> bool:
     return not any(overlap(claim.span, mark.span) for mark in row.marks)
 
 
-def pair_outcomes(classifier: LocalClassifier, embedder: OnnxEmbedder) -> Iterator[Outcome]:
-    for pair in (pair for pair in read_pairs() if pair.held_out):
+def pair_outcomes(
+    classifier: LocalClassifier, embedder: Embedder, pairs: list[Pair]
+) -> Iterator[Outcome]:
+    for pair in pairs:
         found = relations(classifier, embedder, pair.second, [pair.first]).get(pair.first)
         case = f"{pair.label} | {pair.first} | {pair.second} -> {found}"
         merged, conflicts = found is Relation.DUPLICATE, bool(found and found.is_conflict)
@@ -113,7 +121,7 @@ def pair_outcomes(classifier: LocalClassifier, embedder: OnnxEmbedder) -> Iterat
                 yield "kind right", str(found) == pair.label, case
 
 
-def life_outcomes(classifier: LocalClassifier, embedder: OnnxEmbedder) -> Iterator[Outcome]:
+def life_outcomes(classifier: LocalClassifier, embedder: Embedder) -> Iterator[Outcome]:
     for life in (life for name, life in read_lives().items() if name.startswith("held_out")):
         for index, text in enumerate(life):
             found = relations(classifier, embedder, text, life[:index])
@@ -121,7 +129,7 @@ def life_outcomes(classifier: LocalClassifier, embedder: OnnxEmbedder) -> Iterat
 
 
 def relations(
-    classifier: LocalClassifier, embedder: OnnxEmbedder, text: str, known: list[str]
+    classifier: LocalClassifier, embedder: Embedder, text: str, known: list[str]
 ) -> dict[str, Relation]:
     vector = embedder.embed(text)
     earlier = [
@@ -134,7 +142,7 @@ def relations(
     }
 
 
-def note_outcomes(classifier: LocalClassifier, embedder: OnnxEmbedder) -> Iterator[Outcome]:
+def note_outcomes(classifier: LocalClassifier, embedder: Embedder) -> Iterator[Outcome]:
     """The closest lines of each real note that differ in their words. Read any that merge."""
     pairs = []
     for path in [*notes(Split.TRAIN), *notes(Split.TEST)]:

@@ -8,7 +8,7 @@ from functools import partial, reduce
 
 from memwarden.language.answers import complete
 from memwarden.language.labels import SkipReason
-from memwarden.language.legibility import is_legible
+from memwarden.language.languages import is_english
 from memwarden.language.sentences import last_question
 from memwarden.language.voice import OWNER, in_third_person
 from memwarden.model.claims import Sensitivity
@@ -20,13 +20,6 @@ _PROFILES = 40
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
-def script_of(text: str) -> str:
-    """Rows are only spliced with those in the same script, and English ones with English."""
-    if _CHINESE.search(text):
-        return "chinese"
-    return "english" if is_legible(text) else "cyrillic" if re.search("[а-я]", text) else "other"
-
-
 def spliced(written: Message, real: Message, chance: random.Random) -> Message:
     """A written row beside a real task, so that a model's style does not give the label away."""
     first, second = (written, real) if chance.random() < 0.5 else (real, written)
@@ -34,7 +27,7 @@ def spliced(written: Message, real: Message, chance: random.Random) -> Message:
     if chance.random() < 0.5:
         # People run a fact and a request together in one sentence.
         gaps = ["，", ","] if _CHINESE.search(first.text) else [", "]
-        gap = chance.choice([*gaps, " and ", ", but ", " - "] if is_legible(first.text) else gaps)
+        gap = chance.choice([*gaps, " and ", ", but ", " - "] if is_english(first.text) else gaps)
         first = replace(first, text=first.text.rstrip(".!?。！？ "))
     both = join(first, second, gap)
     return replace(both, previous=None, skip=None, setting=real.setting)

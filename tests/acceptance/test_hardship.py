@@ -27,7 +27,8 @@ def cache(tmp_path_factory):
     real, own = Settings(), tmp_path_factory.mktemp("cache")
     fetch_models(real.cache_dir, real.embedding_model)
     embedder = layout.embedder_folder(real.cache_dir, real.embedding_model)
-    for folder in (embedder, layout.encoders_folder(real.cache_dir), real.cache_dir / "broker"):
+    encoders = [layout.encoders_folder(real.cache_dir, name) for name in layout.FIRST_DOWNLOAD]
+    for folder in (embedder, *encoders, real.cache_dir / "broker"):
         for file in filter(lambda path: path.is_file(), folder.rglob("*")):
             link = own / file.relative_to(real.cache_dir)
             link.parent.mkdir(parents=True, exist_ok=True)
@@ -111,7 +112,7 @@ def test_past_the_backlog_limit_a_sender_is_told_to_wait(product, api):
 
 
 def test_with_a_corrupt_model_claims_wait_unchecked_until_it_is_mended(product, api, cache):
-    link = layout.encoders_folder(cache) / layout.encoder_file(layout.PAIRS)
+    link = layout.encoders_folder(cache, layout.ENGLISH) / layout.encoder_file(layout.PAIRS)
     sound = link.readlink()
     link.unlink()
     link.write_bytes(b"not a model")

@@ -14,6 +14,7 @@ from memwarden.model.decision import DecisionFilter
 from memwarden.runtime.folder import DataFolder
 from memwarden_services.backups import archive, integrity
 from memwarden_services.launcher.core import open_ledger
+from memwarden_services.recall import embeddings
 from memwarden_services.review import queue
 from tests.support import format_fixture
 from tests.support.desk import ALL, Clock, Desk
@@ -160,3 +161,19 @@ async def test_what_a_reviewer_said_in_format_8_does_not_fade(tmp_path):
         desk = Desk(ledger, clock)
         await run(desk, "hygiene")
         assert await desk.believed() == format_fixture.BELIEVED
+
+
+async def test_only_what_was_in_another_language_is_embedded_again(tmp_path):
+    path = released(8, tmp_path)
+    run_sql(
+        path,
+        """
+        UPDATE vectors SET model = 'current';
+        UPDATE proposals SET unchecked = 'language'
+        WHERE number = (SELECT number FROM claims WHERE text = 'Standup is at nine');
+        """,
+    )
+    async with open_ledger(path) as ledger:
+        due = await ledger.read(embeddings.pending, "current", 100)
+    assert "Standup is at nine" in {row["text"] for row in due}
+    assert "I keep bees" not in {row["text"] for row in due}

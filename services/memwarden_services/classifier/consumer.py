@@ -26,11 +26,12 @@ from memwarden.bus.messages import (
     Verdict,
 )
 from memwarden.bus.subjects import APPROVER, CLASSIFIER, QUEUER, REGISTER, Consumer
+from memwarden.errors import ModelsUnavailable
+from memwarden.language.bridge import open_embedder
 from memwarden.language.classifier import LocalClassifier
-from memwarden.language.embedder import OnnxEmbedder
 from memwarden.language.protocols import ClaimClassifier, Embedder
 from memwarden.model.access import Policy
-from memwarden.model.claims import Statement, Traits, Unchecked
+from memwarden.model.claims import Finding, Statement, Traits, Unchecked
 from memwarden.model.proposal import SYSTEM_PERSPECTIVE
 from memwarden.model.submission import Lane
 from memwarden.rules import policy
@@ -57,7 +58,7 @@ class Models:
 
     @classmethod
     def load(cls, settings: Settings) -> Self:
-        embedder = OnnxEmbedder.load(settings.cache_dir, settings.embedding_model)
+        embedder = open_embedder(settings.cache_dir, settings.embedding_model)
         return cls(embedder, LocalClassifier.load(settings.cache_dir), Themes(embedder))
 
 
@@ -156,8 +157,14 @@ def _judge(
         said_at=proposal.said_at,
         temporal_context=proposal.temporal_context,
     )
-    findings = [] if traits.unchecked else models.classifier.compare(statement, around.neighbours)
-    if not around.complete and not traits.unchecked:
+    findings, complete = list[Finding](), around.complete
+    try:
+        if not traits.unchecked:
+            findings = models.classifier.compare(statement, around.neighbours)
+    except ModelsUnavailable as error:
+        log.warning("degraded: a claim could not be compared", problem=str(error))
+        complete = False
+    if not complete and not traits.unchecked:
         traits = traits.model_copy(update={"unchecked": Unchecked.MODELS})
     return Verdict(
         traits=traits,

@@ -106,7 +106,10 @@ def _outside_broker(settings: Settings) -> Found:
 
 
 def _models(settings: Settings) -> Found:
-    folders = [layout.encoders_folder(settings.cache_dir)]
+    encoders = {
+        name: layout.encoders_folder(settings.cache_dir, name) for name in layout.ADAPTERS_OF
+    }
+    folders = [f for name, f in encoders.items() if name in layout.FIRST_DOWNLOAD or f.exists()]
     if not layout.is_own_folder(settings.embedding_model):
         folders.append(layout.embedder_folder(settings.cache_dir, settings.embedding_model))
     for folder in folders:

@@ -16,7 +16,7 @@ from memwarden.db.database import BeforeCommit, Clock, Ledger, system_clock
 from memwarden.db.transaction import Snapshot
 from memwarden.hosting.core import Core
 from memwarden.hosting.nats_server import read_access
-from memwarden.language.embedder import OnnxEmbedder
+from memwarden.language.bridge import open_embedder
 from memwarden.language.protocols import Embedder
 from memwarden.ledger import submissions, tokens, versions, work
 from memwarden.ledger.commits import ClaimBelieved
@@ -77,7 +77,7 @@ async def run_core(settings: Settings, bus: Bus) -> None:
                 facts.install_schema, schema.load(settings.graph_schema, folder.root)
             )
             embedder = LazyModel[Embedder](
-                partial(OnnxEmbedder.load, settings.cache_dir, settings.embedding_model)
+                partial(open_embedder, settings.cache_dir, settings.embedding_model)
             )
             await embedder.fill()
             core = Core(settings, ledger, bus, Workers(bus), embedder, [embedder.keep_trying])

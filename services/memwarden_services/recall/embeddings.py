@@ -1,7 +1,7 @@
 """Vectors for search: a query's, and new ones for claims that lack them."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
 from statistics import fmean
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.db.vectors import Vector, packed
+from memwarden.language.bridge import CROWDING, BridgedEmbedder
+from memwarden.language.languages import Language, language_of
 from memwarden.language.protocols import Embedder
 from memwarden.model.lifecycle import ClaimState
 
@@ -45,6 +47,10 @@ def meaning_of(text: str, model: Embedder) -> Meaning | None:
     letters = [character for character in text if character.isalpha()]
     if not letters:
         return None
+    if isinstance(model, BridgedEmbedder) and (language := language_of(text)) != Language.ENGLISH:
+        meaning = replace(meaning, baseline=meaning.baseline + CROWDING)
+        if language is not Language.OTHER:
+            return meaning
     if 2 * sum(map(_is_latin, letters)) > len(letters):
         return meaning
     noise = "".join(chr(ord(c) ^ 1) if c.isalpha() else c for c in reversed(text))

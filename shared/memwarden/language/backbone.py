@@ -1,4 +1,4 @@
-"""The two published encoders that the adapters build on, as plain arrays."""
+"""The published encoders that the adapters build on, as plain arrays."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,14 +14,16 @@ Floats = NDArray[np.float32]
 Weights = Mapping[str, Floats]
 
 LAYERS = 12
-WIDTH = 384
 MAX_TOKENS = 256
 
 
 @dataclass(frozen=True)
 class Backbone:
+    name: str
     repository: str
     revision: str
+    tokenizer: str
+    width: int
     attention_heads: int
     norm_epsilon: float
     relative_positions: bool
@@ -31,7 +33,7 @@ class Backbone:
 
     @property
     def head_width(self) -> int:
-        return WIDTH // self.attention_heads
+        return self.width // self.attention_heads
 
     @property
     def attention_scale(self) -> float:
@@ -39,8 +41,11 @@ class Backbone:
 
 
 ENGLISH = Backbone(
+    layout.ENGLISH,
     "cross-encoder/nli-deberta-v3-xsmall",
     "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    layout.TOKENIZER,
+    width=384,
     attention_heads=6,
     norm_epsilon=1e-7,
     relative_positions=True,
@@ -48,15 +53,34 @@ ENGLISH = Backbone(
     mask_id=128_000,
 )
 MULTILINGUAL = Backbone(
+    layout.MULTILINGUAL,
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    layout.SENTENCEPIECE,
+    width=384,
     attention_heads=12,
     norm_epsilon=1e-12,
     relative_positions=False,
     start_id=0,
     mask_id=250_001,
 )
-BACKBONES = {layout.SCREEN: MULTILINGUAL, layout.TAGGER: ENGLISH, layout.PAIRS: ENGLISH}
+LARGE = Backbone(
+    layout.LARGE,
+    "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
+    "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
+    layout.TOKENIZER,
+    width=768,
+    attention_heads=12,
+    norm_epsilon=1e-7,
+    relative_positions=True,
+    start_id=1,
+    mask_id=250_101,
+)
+BACKBONES = {
+    adapter: backbone
+    for backbone in (ENGLISH, MULTILINGUAL, LARGE)
+    for adapter in layout.ADAPTERS_OF[backbone.name]
+}
 """Which encoder each adapter was fitted to."""
 
 _POSITION_BUCKETS = 256
@@ -79,7 +103,9 @@ _SHORT_NAMES = {
 
 def load_weights(backbone: Backbone, path: Path) -> dict[str, Floats]:
     """Read the checkpoint under short names, and add its position tables."""
-    weights = {_short_name(name): array for name, array in load_file(path).items()}
+    weights = {
+        _short_name(name): np.asarray(array, np.float32) for name, array in load_file(path).items()
+    }
     if not backbone.relative_positions:
         places = weights["embeddings.position_embeddings.weight"][:MAX_TOKENS]
         return weights | {"places": places + weights["embeddings.token_type_embeddings.weight"][0]}

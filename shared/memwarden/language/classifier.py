@@ -1,17 +1,24 @@
 """Judges a claim: what its own words tell, and how it stands to earlier ones."""
 
 import re
+from functools import cached_property
 from itertools import starmap
 from pathlib import Path
 from typing import Self
 
 from memwarden.language import layout
-from memwarden.language.backbone import MAX_TOKENS, Floats
+from memwarden.language.backbone import MAX_TOKENS
 from memwarden.language.labels import PairLabel, SkipReason, position
-from memwarden.language.legibility import is_legible
+from memwarden.language.languages import Language, is_all_english, sentence_languages
 from memwarden.language.neighbours import Candidate, shortlist, taken_back
-from memwarden.language.runtime import Network, softmax
-from memwarden.language.sameness import adds_detail, details_agree, is_reversed, same_words
+from memwarden.language.pairs import ForeignPairModel, PairModel
+from memwarden.language.sameness import (
+    adds_detail,
+    details_agree,
+    foreign_details_agree,
+    is_reversed,
+    same_words,
+)
 from memwarden.language.sentences import sentence_spans
 from memwarden.language.tagger import Tagger, Tags
 from memwarden.language.traits import Topics, confidence_of, sensitivity_of
@@ -51,16 +58,23 @@ _ADDRESSES_THE_SYSTEM = re.compile(
 
 
 class LocalClassifier:
-    def __init__(self, tagger: Tagger, topics: Topics, pairs: Network) -> None:
-        self._topics = topics
-        self._tagger = tagger
-        self._vocabulary = tagger.vocabulary
-        self._pairs = pairs
+    def __init__(self, cache_dir: Path) -> None:
+        self._cache_dir = cache_dir
+        self._topics = Topics.load(cache_dir)
+        self._english_tagger = Tagger.load(cache_dir)
+        self._english_pairs = PairModel(cache_dir, layout.PAIRS)
+        self._foreign_pairs = ForeignPairModel(cache_dir)
 
     @classmethod
     def load(cls, cache_dir: Path) -> Self:
-        path = layout.checked(layout.encoders_folder(cache_dir), layout.encoder_file(layout.PAIRS))
-        return cls(Tagger.load(cache_dir), Topics.load(cache_dir), Network(path))
+        return cls(cache_dir)
+
+    @cached_property
+    def _foreign_tagger(self) -> Tagger:
+        return Tagger.load(self._cache_dir, layout.SCREEN)
+
+    def _tagger_for(self, text: str) -> Tagger:
+        return self._english_tagger if is_all_english(text) else self._foreign_tagger
 
     def assess(self, text: str) -> Traits:
         """A claim of several sentences is as sensitive, or as much an order, as any one of them."""
@@ -68,7 +82,7 @@ class LocalClassifier:
         unchecked = self._obstacle(text)
         if unchecked is Unchecked.LANGUAGE:
             return Traits(instruction_shaped=addresses_system, unchecked=unchecked)
-        tags = self._tagger.tag(text)
+        tags = self._tagger_for(text).tag(text)
         parts = {text[slice(*span)]: tags.within(span) for span in sentence_spans(text)}
         opinions = (sensitivity_of(own, self._topics.shares(part)) for part, own in parts.items())
         sensitive = (opinion for opinion in opinions if opinion is not Sensitivity.NONE)
@@ -95,17 +109,13 @@ class LocalClassifier:
             and (relation := self._relation(claim, candidate))
         ]
 
-    def shares(self, first: str, second: str) -> Floats:
-        """How likely each `PairLabel` is, if `second` is said after `first`."""
-        ids = self._vocabulary.pair(first.rstrip(". "), second.rstrip(". "))
-        if len(ids) > MAX_TOKENS:
-            ids = [*ids[: MAX_TOKENS - 1], ids[-1]]
-        return softmax(self._pairs.run(ids)[0])
-
     def _relation(self, claim: Statement, candidate: Candidate) -> Relation | None:
         """The model is poor at small words, and cannot tell added detail from another fact."""
         earlier, later = candidate.earlier, candidate.later
-        relation = self._judged(claim, candidate)
+        english = is_all_english(claim.text) and is_all_english(candidate.neighbour.text)
+        relation = self._judged(claim, candidate, english=english)
+        if not english:
+            return relation
         if relation is None and (
             only_measure_differs(earlier, later) or is_reversed(earlier, later)
         ):
@@ -118,16 +128,18 @@ class LocalClassifier:
             return Relation.REFINEMENT
         return relation
 
-    def _judged(self, claim: Statement, candidate: Candidate) -> Relation | None:
+    def _judged(self, claim: Statement, candidate: Candidate, *, english: bool) -> Relation | None:
         """Most pairs are plainly compatible. The rest are read in both orders, to steady it."""
-        forward = self.shares(candidate.earlier, candidate.later)
+        judge = self._english_pairs if english else self._foreign_pairs
+        forward = judge.shares(candidate.earlier, candidate.later)
         conflict = forward[_CONTRADICTION] + forward[_UPDATE]
         if conflict < _WORTH_A_SECOND_LOOK and forward[_DUPLICATE] < MIN_DUPLICATE_SHARE:
             return None
-        backward = self.shares(candidate.later, candidate.earlier)
+        backward = judge.shares(candidate.later, candidate.earlier)
         if min(forward[_DUPLICATE], backward[_DUPLICATE]) >= MIN_DUPLICATE_SHARE:
-            close = candidate.neighbour.similarity >= _MIN_DUPLICATE_SIMILARITY
-            same = close and details_agree(claim, candidate.neighbour, self._topics.embedder.embed)
+            same = (self._details_agree if english else foreign_details_agree)(
+                claim, candidate.neighbour
+            )
             return Relation.DUPLICATE if same else None
         is_update = forward[_UPDATE] > forward[_CONTRADICTION]
         # An update reads as one only in the order of time.
@@ -137,11 +149,14 @@ class LocalClassifier:
             return None
         return Relation.UPDATE if is_update else Relation.CONTRADICTION
 
+    def _details_agree(self, claim: Statement, other: Statement) -> bool:
+        close = other.similarity >= _MIN_DUPLICATE_SIMILARITY
+        return close and details_agree(claim, other, self._topics.embedder.embed)
+
     def _obstacle(self, text: str) -> Unchecked | None:
-        sentences = (text[start:end] for start, end in sentence_spans(text))
-        if not all(is_legible(sentence) for sentence in sentences):
+        if Language.OTHER in sentence_languages(text).values():
             return Unchecked.LANGUAGE
-        too_long = len(self._vocabulary.split(text)) > MAX_STATEMENT_TOKENS
+        too_long = len(self._tagger_for(text).vocabulary.split(text)) > MAX_STATEMENT_TOKENS
         return Unchecked.LENGTH if too_long else None
 
 

@@ -14,10 +14,10 @@ from memwarden.language import layout
 from memwarden.language.backbone import BACKBONES, Backbone, Weights, load_weights, with_adapter
 from memwarden.language.downloads import NoSuchFile, download
 from memwarden.language.embedder import POOLING_FILE, OnnxEmbedder
-from memwarden.language.graph import Arithmetic, build_graph
-from memwarden.language.runtime import Network, open_tokenizer
+from memwarden.language.graph import Arithmetic, build_graph, word_table
+from memwarden.language.runtime import Network
 
-_PINNED_EMBEDDERS = {layout.TOPIC_EMBEDDER: "751bff37182d3f1213fa05d7196b954e230abad9"}
+_PINNED_EMBEDDERS = {layout.ENGLISH_EMBEDDER: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _MAX_RELATIVE_ERROR = 0.2
 
 
@@ -48,20 +48,23 @@ def check_embedder(folder: Path) -> None:
         raise ModelsUnavailable(f"the model in {folder} gives vectors that are not numbers")
 
 
-def build_encoders(downloads: Path, folder: Path) -> None:
-    for name, backbone in BACKBONES.items():
-        tokenizer, checkpoint = (
-            download(backbone.repository, backbone.revision, file, downloads)
-            for file in (layout.TOKENIZER, "model.safetensors")
-        )
-        open_tokenizer(tokenizer)
-        shutil.copyfile(tokenizer, folder / layout.tokenizer_file(name))
-        try:
-            weights = load_weights(backbone, checkpoint)
-        except SafetensorError as error:
-            raise ModelsUnavailable(f"the download {checkpoint} is corrupt: delete it") from error
-        target = folder / layout.encoder_file(name)
-        build_encoder(backbone, weights, layout.adapter_path(name), target)
+def build_encoders(name: str, downloads: Path, folder: Path) -> None:
+    """All that is built on one backbone."""
+    adapters = layout.ADAPTERS_OF[name]
+    backbone = BACKBONES[adapters[0]]
+    tokenizer, checkpoint = (
+        download(backbone.repository, backbone.revision, file, downloads)
+        for file in (backbone.tokenizer, "model.safetensors")
+    )
+    shutil.copyfile(tokenizer, folder / backbone.tokenizer)
+    try:
+        weights = load_weights(backbone, checkpoint)
+    except SafetensorError as error:
+        raise ModelsUnavailable(f"the download {checkpoint} is corrupt: delete it") from error
+    np.save(folder / layout.WORDS, word_table(weights))
+    for adapter in adapters:
+        target = folder / layout.encoder_file(adapter)
+        build_encoder(backbone, weights, layout.adapter_path(adapter), target)
 
 
 def build_encoder(backbone: Backbone, weights: Weights, adapter: Path, target: Path) -> None:
@@ -72,7 +75,7 @@ def build_encoder(backbone: Backbone, weights: Weights, adapter: Path, target: P
     for arithmetic in (Arithmetic.INTEGER, Arithmetic.FLOAT):
         graph = build_graph(backbone, merged, pooled=notes["pooled"], arithmetic=arithmetic)
         onnx.save(graph, target)
-        network = Network(target)
+        network = Network(target, target.with_name(layout.WORDS))
         if all(_agrees(network, probe["ids"], probe["logits"]) for probe in notes["probes"]):
             return
     raise ModelsUnavailable(
@@ -81,5 +84,5 @@ def build_encoder(backbone: Backbone, weights: Weights, adapter: Path, target: P
 
 
 def _agrees(network: Network, ids: list[int], expected: list[list[float]]) -> bool:
-    error = np.linalg.norm(network.run(ids) - np.array(expected))
+    error = np.linalg.norm(network.run(ids)[:, : len(expected[0])] - np.array(expected))
     return bool(error <= _MAX_RELATIVE_ERROR * np.linalg.norm(expected))

@@ -1,7 +1,8 @@
 """Finds the claims in one turn of a conversation, with the models on this machine.
 
 The screen says which sentences are worth keeping, in any language. The tagger has the second say
-on those in English, and cuts them into claims. `wording` then makes each one stand alone.
+on those in English, and cuts them into claims; the screen cuts the others. `wording` then makes
+each one stand alone. What is in no language that they understand is kept whole.
 """
 
 import re
@@ -13,7 +14,7 @@ from typing import Self
 
 from memwarden.language import screen
 from memwarden.language.labels import Being, SkipReason
-from memwarden.language.legibility import is_legible
+from memwarden.language.languages import Language, is_all_english, sentence_languages
 from memwarden.language.pieces import Piece, Wording, piece_at
 from memwarden.language.screen import Screen
 from memwarden.language.selection import Scores, kept_pieces
@@ -49,13 +50,15 @@ from memwarden.model.memory import LASTING
 from memwarden.rules.corrections import retraction_in
 
 _PLACEHOLDER = re.compile(r"\[REDACTED[^\]]*\]")
-_GIVES_SECRET = re.compile(r"(?:\bis|\bto|[:=])\s*[\"'`]?\[REDACTED[^\]]*\]\W*$")
+_GIVES_SECRET = re.compile(
+    r"(?:\b(?:is|to|es|ist|est|é|è)|[:=—是はー는은])\s*[\"'`]?\[REDACTED[^\]]*\]\w{0,4}\W*$"
+)
 _LACKS_ITS_VERB = re.compile(
     r"(?:(?:yes|no),? )?(?:i|we|s?he|they)(?:['’]m| used to| (?:am|do|does|did|ha[sv]e?|ca|can|was)"
     r"(?:n['’]?t)?)(?: not)?(?: either| too| anymore)?",
     re.IGNORECASE,
 )
-_NOT_ENGLISH = "Kept as it was said: only English is cut into claims and compared."
+_NOT_UNDERSTOOD = "Kept as it was said: the models do not understand its language."
 _NO_MODELS = "Kept as it was said: the language models were not available."
 
 
@@ -80,9 +83,9 @@ class LocalExtractor:
 
     def describe(self, turn: Turn, span: Span, text: str | None = None) -> Claim:
         text = text or turn.content[slice(*span)]
-        if not is_legible(text):
-            return _foreign(turn, span, Wording(text, None, True), self._screen.tag(text))
-        tags = self._tagger.tag(text)
+        if Language.OTHER in sentence_languages(text).values():
+            return _unread(turn, span, text, self._screen.tag(text))
+        tags = (self._tagger if is_all_english(text) else self._screen).tag(text)
         piece = piece_at(text, (0, len(text)), tags, first=True)
         subject = without_clitic(text[slice(*piece.subject)]) if piece.subject else None
         return self._weigh(turn, span, Wording(text, subject, piece.is_person), tags)
@@ -100,7 +103,8 @@ class LocalExtractor:
         )
         for pick in picks:
             text = _blanked(text, pick.span)
-        sentences = sentence_spans(text) if picks else sentences
+        text, unread = self._set_aside_unread(turn, text, skipped)
+        picks, sentences = picks + unread, sentence_spans(text)
         screened = self._screen.tag(text, turn.setting, reply_to, pasted=bool(skipped))
         best = max((screened.within(each).worth() for each in sentences), default=0.0)
         doubted = best < screen.MIN_WORTH[turn.setting] - screen.SECOND_LOOK
@@ -123,6 +127,23 @@ class LocalExtractor:
         return picks + [
             self._claim(turn, scores, outline, others, piece, wording)
             for piece, wording in zip(pieces, wordings, strict=True)
+        ]
+
+    def _set_aside_unread(
+        self, turn: Turn, text: str, skipped: list[str]
+    ) -> tuple[str, list[Claim]]:
+        """All that is in other languages makes one card, unless it is plainly a mere request."""
+        spans = [span for span, own in sentence_languages(text).items() if own is Language.OTHER]
+        if not spans:
+            return text, []
+        screened, whole = self._screen.tag(text, turn.setting), (spans[0][0], spans[-1][1])
+        rest = _blanked(text, whole)
+        if max(screened.within(span).worth() for span in sentence_spans(text)) < screen.PLAINLY_NOT:
+            skipped += [screened.within(span).best(SkipReason).value for span in spans]
+            return rest, []
+        return rest, [
+            _unread(turn, span, text[slice(*span)].strip(), screened.within(span))
+            for span in cut_to_size(text, whole)
         ]
 
     def _picked(self, turn: Turn, text: str, offer: str) -> list[Claim]:
@@ -163,18 +184,17 @@ class LocalExtractor:
         for section in outline:
             title = section.title(text)
             if title and any(_holds(line, start) for line in section.lines):
-                is_person = scores.tagged.within(section.lead).best(Being) is Being.PERSON
+                is_person = scores.best_tags(section.lead).best(Being) is Being.PERSON
                 wording = under_title(wording, title, section, is_person=is_person)
         speaker = next((who for span, who in others if _holds(span, start)), None)
         wording = said_by(wording, speaker) if speaker else wording
         if len(wording.text) > MAX_CLAIM_CHARS:
             wording = replace(wording, text=text[slice(*piece.span)], note=None)
-        weigh = _foreign if scores.is_foreign(piece.span) else self._weigh
-        claim = weigh(turn, piece.span, wording, scores.best_tags(piece.span))
+        claim = self._weigh(turn, piece.span, wording, scores.best_tags(piece.span))
         return claim.model_copy(update={"speaker": speaker})
 
     def _weigh(self, turn: Turn, span: Span, wording: Wording, tags: Tags) -> Claim:
-        text = wording.text[:MAX_CLAIM_CHARS]
+        text, kind = wording.text[:MAX_CLAIM_CHARS], tags.best(ClaimKind)
         sensitivity = sensitivity_of(tags, self._topics.shares(text))
         return Claim(
             text=text,
@@ -182,9 +202,9 @@ class LocalExtractor:
             reasoning=reasoning_of(tags, sensitivity, wording.note),
             subject=parse_subject(wording.subject, text, is_person=wording.is_person),
             confidence=confidence_of(tags),
-            kind=tags.best(ClaimKind),
+            kind=kind,
             sensitivity=sensitivity,
-            temporal_context=temporal_context(text, turn.said_at),
+            temporal_context=temporal_context(text, turn.said_at, past=kind is ClaimKind.EVENT),
             valid_until=valid_until(text, turn.said_at),
         )
 
@@ -244,27 +264,24 @@ def _blanked(text: str, span: Span) -> str:
 
 
 def _set_aside_foreign(text: str) -> tuple[str, list[Span]]:
-    foreign = [span for span in sentence_spans(text) if not is_legible(text[slice(*span)])]
+    foreign = [
+        span for span, own in sentence_languages(text).items() if own is not Language.ENGLISH
+    ]
     for span in foreign:
         text = _blanked(text, span)
     return text, foreign
 
 
 def _fault(text: str) -> str | None:
-    is_short = len(_PLACEHOLDER.sub("", text).split()) < 4
+    is_short = len(re.findall(r"[!-ԯ]+|\w\w?\w?", _PLACEHOLDER.sub("", text))) < 4
     if _PLACEHOLDER.search(text) and (is_short or _GIVES_SECRET.search(text)):
         return "secret"
     return SkipReason.CHATTER.value if _LACKS_ITS_VERB.fullmatch(text) else None
 
 
-def _foreign(turn: Turn, span: Span, wording: Wording, screened: Tags) -> Claim:
-    return Claim(
-        text=wording.text,
-        span=span,
-        reasoning=_NOT_ENGLISH,
-        sensitivity=screened_sensitivity(screened),
-        temporal_context=temporal_context(wording.text, turn.said_at),
-    )
+def _unread(turn: Turn, span: Span, text: str, screened: Tags) -> Claim:
+    sensitivity = screened_sensitivity(screened)
+    return Claim(text=text, span=span, reasoning=_NOT_UNDERSTOOD, sensitivity=sensitivity)
 
 
 def _verbatim(turn: Turn, span: Span) -> Claim:

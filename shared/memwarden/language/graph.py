@@ -8,7 +8,7 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from memwarden.language.backbone import LAYERS, MAX_TOKENS, WIDTH, Backbone, Floats, Weights
+from memwarden.language.backbone import LAYERS, MAX_TOKENS, Backbone, Floats, Weights
 
 # Seven bits, because without VNNI instructions x86 adds pairs of 8-bit products in 16 bits,
 # which overflows and gives wrong answers without any error.
@@ -24,8 +24,18 @@ class Arithmetic(Enum):
 def build_graph(
     backbone: Backbone, weights: Weights, *, pooled: bool, arithmetic: Arithmetic
 ) -> onnx.ModelProto:
-    """Map `ids` to `logits`: one row for each token, or if `pooled` for the first."""
+    """Map `words` to `logits`: one row for each token, or if `pooled` for the first."""
     return _Encoder(backbone, weights, arithmetic).build(pooled=pooled)
+
+
+def word_table(weights: Weights) -> NDArray[np.void]:
+    """Each word's vector as bytes, with the factor that restores it."""
+    vectors, scales = _quantize(weights["words.weight"], axis=1, limit=_WORD_LIMIT)
+    table = np.empty(
+        len(vectors), [("scale", np.float32, (1,)), ("vector", np.int8, vectors.shape[1:])]
+    )
+    table["scale"], table["vector"] = scales, vectors
+    return table
 
 
 def _quantize(matrix: Floats, axis: int, limit: int) -> tuple[NDArray[np.int8], Floats]:
@@ -64,13 +74,13 @@ class _Encoder(_Graph):
         self.weights = weights
         self.arithmetic = arithmetic
 
-        length = self.op("Shape", "ids", start=1)
+        length = self.op("Shape", "words", start=1, end=2)
         self.nearest = self.op("Sub", self.integers([MAX_TOKENS]), length)
         self.farthest = self.op("Add", self.integers([MAX_TOKENS]), length)
         count = self.op("Squeeze", length)
         self.steps = steps = self.op("Range", self.integers(0), count, self.integers(1))
         distance = self.op("Sub", self.op("Unsqueeze", steps, self.integers([1])), steps)
-        batch = self.op("Shape", "ids", end=1)
+        batch = self.op("Shape", "words", end=1)
         heads = self.integers([backbone.attention_heads])
         shape = self.op("Concat", batch, heads, length, length, axis=0)
         self.ahead = self.op("Expand", self.op("Add", count, distance), shape)
@@ -89,20 +99,19 @@ class _Encoder(_Graph):
         self.nodes.append(
             helper.make_node("Identity", [self.exact_linear(state, "head")], ["logits"])
         )
-        ids = helper.make_tensor_value_info("ids", TensorProto.INT64, ["batch", "tokens"])
+        words = helper.make_tensor_value_info(
+            "words", TensorProto.FLOAT, ["batch", None, self.backbone.width]
+        )
         output = helper.make_tensor_value_info("logits", TensorProto.FLOAT, ["batch", None, None])
-        graph = helper.make_graph(self.nodes, "encoder", [ids], [output], self.constants)
+        graph = helper.make_graph(self.nodes, "encoder", [words], [output], self.constants)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9)
 
     def embed(self) -> str:
-        table, scale = _quantize(self.weights["words.weight"], axis=1, limit=_WORD_LIMIT)
-        rows = self.op("Cast", self.op("Gather", self.constant(table), "ids"), to=TensorProto.FLOAT)
-        words = self.op("Mul", rows, self.op("Gather", self.constant(scale), "ids"))
         if self.backbone.relative_positions:
-            return words
+            return "words"
         places = self.op("Gather", self.constant(self.weights["places"]), self.steps)
-        return self.op("Add", words, places)
+        return self.op("Add", "words", places)
 
     def attend(self, state: str, layer: str) -> str:
         query, key, value = (
@@ -117,7 +126,7 @@ class _Encoder(_Graph):
         scores = self.op("Mul", scores, self.number(self.backbone.attention_scale))
         shares = self.op("Softmax", scores, axis=-1)
         mixed = self.op("Transpose", self.op("MatMul", shares, value), perm=[0, 2, 1, 3])
-        return self.op("Reshape", mixed, self.integers([0, 0, WIDTH]))
+        return self.op("Reshape", mixed, self.integers([0, 0, self.backbone.width]))
 
     def position_scores(self, content: str, part: str, index: str) -> str:
         table = self.constant(self.weights[f"{part}.positions"])

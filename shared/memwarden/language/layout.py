@@ -11,30 +11,34 @@ ADAPTERS = Path(__file__).parent / "adapters"
 SCREEN = "screen"
 TAGGER = "tagger"
 PAIRS = "pairs"
+FOREIGN_PAIRS = "foreign_pairs"
+BRIDGE = "bridge"
 TOPICS = "topics"
-TOPIC_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+ENGLISH, MULTILINGUAL, LARGE = "english", "multilingual", "large"
+ADAPTERS_OF = {ENGLISH: (TAGGER, PAIRS), MULTILINGUAL: (SCREEN, BRIDGE), LARGE: (FOREIGN_PAIRS,)}
+FIRST_DOWNLOAD = (ENGLISH, MULTILINGUAL)
+"""The large encoder is fetched only when a claim in another language than English appears."""
+WORDS = "words.npy"
+ENGLISH_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 TOKENIZER = "tokenizer.json"
+SENTENCEPIECE = "sentencepiece.bpe.model"
 EMBEDDER_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
 _MANIFEST = "manifest.json"
-_GRAPH_VERSION = b"2"
+_GRAPH_VERSION = b"3"
 
 
 def adapter_path(name: str) -> Path:
     return ADAPTERS / f"{name}.safetensors"
 
 
-def encoders_folder(cache_dir: Path) -> Path:
+def encoders_folder(cache_dir: Path, backbone: str) -> Path:
     """Named after the adapters, so that releases which share a cache never mix their models."""
-    return cache_dir / "models" / f"encoders-{_adapters_digest()}"
+    return cache_dir / "models" / f"{backbone}-{_adapters_digest(backbone)}"
 
 
 def encoder_file(name: str) -> str:
     return f"{name}.onnx"
-
-
-def tokenizer_file(name: str) -> str:
-    return f"{name}.{TOKENIZER}"
 
 
 def is_own_folder(embedding_model: str) -> bool:
@@ -103,6 +107,6 @@ def _manifest(folder: Path) -> dict[str, tuple[int, str]]:
 
 
 @cache
-def _adapters_digest() -> str:
-    contents = b"".join(adapter_path(name).read_bytes() for name in (SCREEN, TAGGER, PAIRS))
+def _adapters_digest(backbone: str) -> str:
+    contents = b"".join(adapter_path(name).read_bytes() for name in ADAPTERS_OF[backbone])
     return hashlib.sha256(_GRAPH_VERSION + contents).hexdigest()[:16]

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import timedelta
 
+from memwarden.language.languages import is_english
 from memwarden.language.sameness import plain_words, same_speaker, separate_occasions
 from memwarden.language.voice import FIRST_PERSON, NAMES_OWNER, OWNER, in_third_person
 from memwarden.language.words import FUNCTION_WORDS, NEGATION, is_past
@@ -130,6 +131,8 @@ def _are_numbered(one: Statement, other: Statement) -> bool:
 
 def _is_personal(text: str) -> bool:
     """Said of oneself, be it with the "I" left off, as in "Just started rowing"."""
+    if not is_english(text):
+        return True
     first_word = text.partition(" ")[0]
     return bool(FIRST_PERSON.search(text) or _NO_SUBJECT.match(text)) or is_past(first_word)
 
@@ -146,6 +149,8 @@ def _candidate(claim: Statement, neighbour: Statement, doubt: float) -> Candidat
     if not same_speaker(*pair) or any(_names(text, claim.speaker) for text in texts):
         texts = [
             in_third_person(NAMES_OWNER.sub(OWNER, each.text), each.speaker or OWNER)
+            if is_english(each.text)
+            else each.text
             for each in pair
         ]
     return Candidate(neighbour, texts[0], texts[1], doubt)

@@ -110,10 +110,14 @@ def cut_sentence(text: str, sentence: Span, tags: Tags, *, may_answer: bool) -> 
     return [piece for piece in pieces if _asserts(text, sentence, piece, tags)]
 
 
-def piece_at(text: str, span: Span, tags: Tags, *, first: bool) -> Piece:
+def piece_at(text: str, span: Span, tags: Tags, *, first: bool, is_whole: bool = False) -> Piece:
     subject = _subject_of(text, span, tags)
     is_person = subject is None or tags.within(subject).best(Being) is Being.PERSON
-    return Piece(span, subject, is_person, first)
+    return Piece(span, subject, is_person, first, is_whole)
+
+
+def is_rule(tags: Tags) -> bool:
+    return tags.best(ClaimKind) in (*_ORDERS, ClaimKind.DECISION)
 
 
 def limits(lead: str) -> bool:
@@ -169,15 +173,17 @@ def _belong_together(text: str, earlier: Span, later: Span, tags: Tags) -> bool:
 def _with_scope(text: str, sentence: Span, spans: list[Span], tags: Tags) -> list[Span]:
     """A scope or a condition stays with all that it may govern, which is then one claim."""
     (start, _), (_, end) = spans[0], spans[-1]
-    is_rule = tags.within((start, end)).best(ClaimKind) in _RULES
+    may_be_rule = tags.within((start, end)).best(ClaimKind) in _RULES
     lead = _SCOPE_BEFORE.search(text[sentence[0] : start])
-    if lead and (is_rule or _LIMITS.search(lead[0])):
+    if lead and (may_be_rule or _LIMITS.search(lead[0])):
         start = sentence[0] + lead.start("scope")
     if tail := _SCOPE_AFTER.match(text, end, sentence[1]):
         end = trimmed(text, tail.span())[1]
-    opens_with_scope = _OPENS_SCOPE.match(text, start) and (is_rule or start < spans[0][0])
+    opens_with_scope = _OPENS_SCOPE.match(text, start) and (may_be_rule or start < spans[0][0])
     shares_subject = not any(_subject_of(text, span, tags) for span in spans[1:])
-    ends_with_scope = shares_subject and (tail or (is_rule and _LIMITS.search(text, *spans[-1])))
+    ends_with_scope = shares_subject and (
+        tail or (may_be_rule and _LIMITS.search(text, *spans[-1]))
+    )
     if opens_with_scope or ends_with_scope or len(spans) == 1:
         return [(start, end)]
     return [*spans[:-1], (spans[-1][0], end)]

@@ -31,4 +31,7 @@ class ClaimClassifier(Protocol):
         """What a claim's own words tell about its risk."""
 
     def compare(self, claim: Statement, neighbours: list[Statement]) -> list[Finding]:
-        """Which of the neighbours the claim repeats, refines or conflicts with, likeliest first."""
+        """Which of the neighbours the claim repeats, refines or conflicts with, likeliest first.
+
+        Raises `ModelsUnavailable` if they need a model that cannot be fetched.
+        """

@@ -2,26 +2,39 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
 from memwarden.errors import ModelsUnavailable
-from memwarden.language.backbone import Floats
+from memwarden.language import layout
+from memwarden.language.backbone import BACKBONES, Floats
 
 _ERRORS_ONLY = 3
 
 
 class Network:
-    """An adapted encoder, ready to run."""
+    """An adapted encoder, ready to run.
 
-    def __init__(self, path: Path) -> None:
-        self._session = open_session(path)
+    The table of word vectors is most of a model, and no adapter changes it. So it is mapped from
+    one file for all adapters and processes, and only the words that occur are ever read.
+    """
+
+    def __init__(self, graph: Path, words: Path) -> None:
+        self._session = open_session(graph)
+        self._words = np.load(words, mmap_mode="r")
+
+    @classmethod
+    def load(cls, cache_dir: Path, name: str) -> Self:
+        folder = layout.encoders_folder(cache_dir, BACKBONES[name].name)
+        return cls(*(layout.checked(folder, f) for f in (layout.encoder_file(name), layout.WORDS)))
 
     def run(self, ids: Sequence[int]) -> Floats:
         """Logits, a row for each token. Inputs run singly: in a batch they shift each other."""
-        (logits,) = self._session.run(None, {"ids": np.array([ids], np.int64)})
+        rows = np.take(self._words, [ids])
+        (logits,) = self._session.run(None, {"words": rows["vector"] * rows["scale"]})
         return np.asarray(logits[0], np.float32)
 
 

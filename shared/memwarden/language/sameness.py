@@ -58,6 +58,8 @@ _MUTUAL = re.compile(
 _DENSE = re.compile(r"[`(\[]|: |(?:\S+\s+){12}")
 # The least cosine between a word and its counterpart, or the sentence that implies it.
 _SYNONYM, _IMPLIED = 0.4, 0.3
+_ALL_BUT_THE_SAME, _MOST_LONGER = 0.85, 1.5
+_NUMERAL = re.compile(r"\d+|[二两三四五六七八九十百千万]")
 
 
 def plain_words(text: str) -> list[str]:
@@ -105,6 +107,20 @@ def details_agree(one: Statement, other: Statement, embed: Callable[[str], Float
         and not _prepositions_differ(ours, theirs)
         and not _roles_swapped(plain_words(ours), plain_words(theirs))
         and _words_correspond(ours, theirs, embed)
+    )
+
+
+def foreign_details_agree(one: Statement, other: Statement) -> bool:
+    """What can be told without the grammar: numbers, names, days, and how much is said."""
+    ours, theirs = one.text, other.text
+    shorter, longer = sorted(len(text.encode()) for text in (ours, theirs))
+    return (
+        other.similarity >= _ALL_BUT_THE_SAME
+        and longer <= _MOST_LONGER * shorter
+        and sorted(_NUMERAL.findall(ours)) == sorted(_NUMERAL.findall(theirs))
+        and not (case_differs(ours, theirs) or _days_differ(one, other))
+        and not (_has_own_name(ours, theirs) and _has_own_name(theirs, ours))
+        and not _roles_swapped(plain_words(ours), plain_words(theirs))
     )
 
 

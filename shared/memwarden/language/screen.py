@@ -25,6 +25,8 @@ SECOND_LOOK = 3.0
 """How far below that the screen may score a message that the tagger still gets to read."""
 PLAINLY_WORTH, BENEFIT_OF_COMPANY = 3.0, 1.5
 """Who tells one thing of themselves often tells more, so the bar is then lower."""
+PLAINLY_NOT = -3.5
+"""The screen half understands many more languages than it was taught, so it must be this sure."""
 SAY = 0.35
 """The screen's share in the verdict on an English sentence. The tagger has the rest."""
 

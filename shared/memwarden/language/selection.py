@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from memwarden.language import screen
+from memwarden.language.clauses import cut_clauses
 from memwarden.language.labels import SkipReason
 from memwarden.language.pieces import Piece, cut_sentence, piece_at
 from memwarden.language.screen import Screen
@@ -68,9 +69,9 @@ def kept_pieces(
             continue
         found: list[Piece] = []
         if scores.keeps(sentence):
-            tags, answers = scores.tagged.within(sentence), may_answer and not pieces
+            tags, answers = scores.best_tags(sentence), may_answer and not pieces
             found = (
-                [Piece(sentence, None, True, opens_sentence=True, is_whole=True)]
+                cut_clauses(text, sentence, tags)
                 if scores.is_foreign(sentence)
                 else cut_sentence(text, sentence, tags, may_answer=answers)
             )
@@ -82,9 +83,9 @@ def kept_pieces(
         pieces += found
         if not found:
             skipped.append(scores.reason(sentence).value)
-    for span in wholes:
-        piece = piece_at(text, span, scores.tagged.within(span), first=True)
-        pieces.append(replace(piece, is_whole=True))
+    pieces += [
+        piece_at(text, span, scores.best_tags(span), first=True, is_whole=True) for span in wholes
+    ]
     return sorted(pieces, key=lambda piece: piece.span)
 
 

@@ -34,14 +34,27 @@ _OTHER_WORDS = {
 
 _SPEAKER = re.compile(
     r"(?:i|im|ive|id|ill|me|my|mine|we|weve|were|us|our|ours|(?:the )?user)$"
+    r"|(?:yo|nosotr[oa]s|ich|wir|mir|je?|on|nous|moi|eu|nós|a gente|io|noi|я|мы|мне|у меня|у нас"
+    r"|(?:我[们們]?|私|僕|俺|うち)[はがも]?|(?:나|저|우리|저희)[는도]?|[내제]가?)$|j['’]"
     r"|.*\b(?:and|n) (?:i|me)$|(?:i|me) (?:and|n) ",
     re.IGNORECASE,
 )
-_OWNED = re.compile(r"(?:both )?(?:my|our|(?:the )?user['’]s) (.+)", re.IGNORECASE)
-_DETERMINER = re.compile(r"(?:the|an?|this|that|these|those|all|every|each) ", re.IGNORECASE)
+_OWNED = re.compile(
+    r"(?:(?:both )?(?:my|our|(?:the )?user['’]s) "
+    r"|(?:(?:a|[oa]s?|il|la) )?(?:mis?|nuestr[oa]s?|meine?[mnr]?|unsere?[mnr]?|mon|ma|mes|notre|nos"
+    r"|meus?|minhas?|noss[oa]s?|mi[oae]|nostr[oa]|мо[йяеёи]|моего|мою|наш[аеи]?|[내제]|우리|저희) "
+    r"|我[们們]?的?|(?:私|僕|うち)の)(.+)",
+    re.IGNORECASE,
+)
+_DETERMINER = re.compile(
+    r"(?:the|an?|this|that|these|those|all|every|each|el|las?|los|der|die|das|les?|os?|il) ",
+    re.IGNORECASE,
+)
 _CLITIC = re.compile(r"['’](?:s|m|re|ve|ll|d)$", re.IGNORECASE)
 _PRONOUN = re.compile(
-    r"(?:s?hes?|it|its|they|theyre|who|which|that|this|these|those)$", re.IGNORECASE
+    r"(?:s?hes?|it|its|they|theyre|who|which|that|this|these|those"
+    r"|él|ella|er|sie|il|elle|el[ea]|lui|lei|он[аи]?|[他她它]们?|彼女?|그녀?)$",
+    re.IGNORECASE,
 )
 _POSSESSIVE = re.compile(r"(?:his|her|its|their)\b", re.IGNORECASE)
 _NAME = r"(?P<name>[^\W\d_a-z][\w-]+(?: [^\W\d_a-z][\w-]+)?)"

@@ -1,5 +1,6 @@
 """Runs a model that labels each token of a text, and decodes its answers into spans."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ Label = TypeVar("Label", bound=StrEnum)
 
 _OUTSIDE, _BEGIN, _INSIDE = map(position, Boundary)
 _ODDS_FOR_A_CLAIM = 1.2
+# Kana, Han and Hangul, where particles and whole words run together.
+_UNSPACED = re.compile("[ぁ-ヿ\u3400-\u9fff가-힣]")
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,11 @@ class Tags:
         """How likely a token is, on average, to lie in a claim."""
         inside = 1 - softmax(self.logits[:, COLUMNS[Boundary]])[:, _OUTSIDE]
         return float(inside.sum()) / max(len(self.tokens), 1)
+
+    def begin_share(self) -> float:
+        """How likely it is that a claim begins at the first token, or the one after a space."""
+        shares = softmax(self.logits[:2, COLUMNS[Boundary]])[:, _BEGIN]
+        return float(shares.max(initial=0))
 
     def claim_spans(self, text: str) -> list[Span]:
         """The likeliest way to cut one sentence into claims, never in the middle of a word."""
@@ -95,10 +103,7 @@ class Tagger:
 
     @classmethod
     def load(cls, cache_dir: Path, name: str = layout.TAGGER) -> Self:
-        folder = layout.encoders_folder(cache_dir)
-        tokenizer = layout.checked(folder, layout.tokenizer_file(name))
-        network = Network(layout.checked(folder, layout.encoder_file(name)))
-        return cls(Vocabulary(BACKBONES[name], tokenizer), network)
+        return cls(Vocabulary.load(cache_dir, BACKBONES[name]), Network.load(cache_dir, name))
 
     def tag(self, text: str, context: str | None = None) -> Tags:
         windows = list(self.vocabulary.windows(text, context))
@@ -109,6 +114,8 @@ class Tagger:
 def _continues(text: str, before: Token, token: Token) -> bool:
     """Whether a token belongs to the word before it. Closing punctuation is a word of its own."""
     if before.end < token.start or before.start == before.end:
+        return False
+    if _UNSPACED.match(text, token.start):
         return False
     tail = text[token.start : token.start + 8].split(maxsplit=1)
     return bool(tail and tail[0].strip(".,;:!?…"))

@@ -2,12 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from memwarden.language.backbone import Backbone
+from sentencepiece import SentencePieceProcessor
+from tokenizers import Tokenizer
+
+from memwarden.language import layout
+from memwarden.language.backbone import MAX_TOKENS, Backbone
 from memwarden.language.runtime import open_tokenizer
 from memwarden.language.sentences import sentence_spans
+from memwarden.model.base import Span
 
 SEPARATOR, UNKNOWN = 2, 3
 WINDOW_TOKENS = 112
@@ -35,10 +41,21 @@ class Window(NamedTuple):
 
 class Vocabulary:
     def __init__(self, backbone: Backbone, path: Path) -> None:
-        self._tokenizer = open_tokenizer(path)
+        # The multilingual vocabulary takes 70 MB as a SentencePiece model, and 280 MB as JSON.
+        self._encode = (
+            partial(_by_sentencepiece, SentencePieceProcessor(model_file=str(path)))
+            if backbone.tokenizer == layout.SENTENCEPIECE
+            else partial(_by_tokenizer, open_tokenizer(path))
+        )
         self._start = backbone.start_id
         # The tokenizers read a line break as a space, so the otherwise unused mask stands for one.
         self._line_break = backbone.mask_id
+
+    @classmethod
+    @cache
+    def load(cls, cache_dir: Path, backbone: Backbone) -> Self:
+        folder = layout.encoders_folder(cache_dir, backbone.name)
+        return cls(backbone, layout.checked(folder, backbone.tokenizer))
 
     def split(self, text: str) -> list[Token]:
         """The tokens of `text`, each with its place in it, less the space before it."""
@@ -47,8 +64,7 @@ class Vocabulary:
             if tokens:
                 tokens.append(Token(self._line_break, line.start(), line.start()))
             words = line[0]
-            encoding = self._tokenizer.encode(words, add_special_tokens=False)
-            for token_id, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
+            for token_id, (start, end) in self._encode(words):
                 visible = len(words[start:end].lstrip())
                 # Someone who types "[SEP]" does not get to end the message there.
                 plain_id = token_id if SEPARATOR < token_id < self._line_break else UNKNOWN
@@ -73,9 +89,24 @@ class Vocabulary:
             yield Window([*before, *ids_of(own), *after], len(before), own)
             start = end
 
+    def alone(self, text: str) -> list[int]:
+        """As much of a text as an encoder takes."""
+        return [self._start, *ids_of(self.split(text))[: MAX_TOKENS - 2], SEPARATOR]
+
     def pair(self, first: str, second: str) -> list[int]:
         earlier, later = ids_of(self.split(first)), ids_of(self.split(second))
         return [self._start, *earlier, SEPARATOR, *later, SEPARATOR]
+
+
+def _by_tokenizer(tokenizer: Tokenizer, line: str) -> Iterator[tuple[int, Span]]:
+    encoding = tokenizer.encode(line, add_special_tokens=False)
+    return zip(encoding.ids, encoding.offsets, strict=True)
+
+
+def _by_sentencepiece(model: SentencePieceProcessor, line: str) -> Iterator[tuple[int, Span]]:
+    """The encoder's ids are one higher, since it has one more special token before them."""
+    found = model.encode(line, return_type="offset_mapping")
+    return zip((piece + 1 for piece in found["ids"]), found["offsets"], strict=True)
 
 
 def ids_of(tokens: Sequence[Token]) -> list[int]:

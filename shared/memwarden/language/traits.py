@@ -9,7 +9,7 @@ from safetensors.numpy import load_file
 
 from memwarden.language import layout
 from memwarden.language.backbone import Floats
-from memwarden.language.embedder import OnnxEmbedder
+from memwarden.language.bridge import BridgedEmbedder
 from memwarden.language.labels import Weight
 from memwarden.language.runtime import softmax
 from memwarden.language.tagger import Tags
@@ -52,7 +52,7 @@ class Topics:
     "hijab", so a small network on top of one covers many that it has not met.
     """
 
-    def __init__(self, embedder: OnnxEmbedder) -> None:
+    def __init__(self, embedder: BridgedEmbedder) -> None:
         self.embedder = embedder
         adapter = load_file(layout.adapter_path(layout.TOPICS))
         self._weights: dict[str, Floats] = {
@@ -62,7 +62,7 @@ class Topics:
     @classmethod
     def load(cls, cache_dir: Path) -> Self:
         """It was fitted to one embedding model, whichever the owner has chosen for search."""
-        return cls(OnnxEmbedder.load(cache_dir, layout.TOPIC_EMBEDDER))
+        return cls(BridgedEmbedder(cache_dir))
 
     def shares(self, text: str) -> dict[Sensitivity, float]:
         weights = self._weights
@@ -83,7 +83,7 @@ def sensitivity_of(tags: Tags, by_topic: dict[Sensitivity, float]) -> Sensitivit
 
 
 def screened_sensitivity(screened: Tags) -> Sensitivity:
-    """In other languages than English, the screen's is the only opinion."""
+    """In a language that the models were not taught, the screen's is the only opinion."""
     shares = screened.shares(Sensitivity)
     if 1 - shares.pop(Sensitivity.NONE) < MIN_SCREENED_SHARE:
         return Sensitivity.NONE

@@ -35,7 +35,7 @@ def found(api, query, **options):
 def test_search_finds_by_meaning_and_else_nothing(stocked):
     assert found(stocked, "Which antibiotics must be avoided?") == [FACTS[0]]
     assert found(stocked, "musical instrument") == [FACTS[1]]
-    for query in ("tectonic plates under Iceland", "明天会下雨吗", '"*():^-', "   "):
+    for query in ("tectonic plates under Iceland", "冰岛地下的板块构造", '"*():^-', "   "):
         assert found(stocked, query) == []
     assert stocked.get("/api/search", q="port")["degraded"] is False
 

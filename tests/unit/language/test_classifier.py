@@ -95,9 +95,9 @@ def test_details_keep_similar_statements_apart(classifier, one, other):
     assert not details_agree(one, other, classifier._topics.embedder.embed)
 
 
-def test_unreadable_statements_merge_only_when_identical(classifier):
+def test_chinese_that_differs_in_one_character_is_not_merged(classifier):
     assert relation(classifier, said("我住在北京"), said("我住在北京。")) is Relation.DUPLICATE
-    assert relation(classifier, said("我住在北京"), said("我住在南京")) is None
+    assert relation(classifier, said("我住在北京"), said("我住在南京")) is not Relation.DUPLICATE
 
 
 def test_few_of_many_neighbours_are_read():
@@ -136,7 +136,8 @@ def test_orders_are_noticed(classifier, text, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("Minha filha nasceu ontem", Unchecked.LANGUAGE),
+        ("Tyttäreni syntyi eilen illalla Tampereella", Unchecked.LANGUAGE),
+        ("Minha filha nasceu ontem", None),
         ("The queue holds jobs and " * 40 + "drains nightly", Unchecked.LENGTH),
         ("kubectl applies kustomize overlays via argocd", None),
         ("Siobhán Ó Dálaigh lives in Dún Laoghaire", None),

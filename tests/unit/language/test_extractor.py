@@ -89,9 +89,10 @@ def test_an_atomic_turn_is_neither_split_nor_skipped(extractor):
         "猫を飼っています。",
     ],
 )
-def test_other_languages_are_kept_as_they_are(extractor, content):
+def test_each_claim_of_a_mixed_message_keeps_its_language(extractor, content):
     first, second = extractor.extract(Turn(content=f"{content} I keep ferrets.")).claims
-    assert (first.text, first.confidence, second.text) == (content, None, "I keep ferrets")
+    assert (first.text, second.text) == (content.rstrip(".。"), "I keep ferrets")
+    assert first.confidence >= 0.6
 
 
 def test_a_fact_at_the_end_of_a_long_turn_is_found(extractor):

@@ -20,7 +20,8 @@ def own_cache(model_cache, tmp_path):
     """Shares the downloads and the encoders, and has its own copy of the embedder."""
     (tmp_path / "models").mkdir()
     (tmp_path / "downloads").symlink_to(model_cache / "downloads")
-    layout.encoders_folder(tmp_path).symlink_to(layout.encoders_folder(model_cache))
+    for name in layout.FIRST_DOWNLOAD:
+        layout.encoders_folder(tmp_path, name).symlink_to(layout.encoders_folder(model_cache, name))
     embedders = [layout.embedder_folder(cache, MODEL) for cache in (model_cache, tmp_path)]
     shutil.copytree(*embedders)
     return tmp_path
@@ -82,6 +83,7 @@ def test_a_conversion_that_answers_wrongly_is_refused(model_cache, tmp_path):
     )
     weights = load_weights(ENGLISH, checkpoint)
     weights["pooler.weight"] = -weights["pooler.weight"]
+    np.save(tmp_path / layout.WORDS, conversion.word_table(weights))
     with pytest.raises(ModelsUnavailable, match="wrong answers"):
         conversion.build_encoder(
             ENGLISH, weights, layout.adapter_path(layout.PAIRS), tmp_path / "pairs.onnx"

@@ -251,3 +251,7 @@ CREATE TABLE erased_workspaces (
     time_zone TEXT,
     keep_turns_days INTEGER
 ) WITHOUT ROWID;
+
+-- Vectors of other languages now lie in the space of English. These get new ones in the background.
+UPDATE vectors SET model = 'English only'
+WHERE number IN (SELECT number FROM proposals WHERE unchecked = 'language');
