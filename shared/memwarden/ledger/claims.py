@@ -17,6 +17,18 @@ RELEVANCE = """coalesce((
     FROM accesses AS a WHERE a.number = m.number
 ), 1.0)"""
 """Of a memory `m`. Every connection knows `decay.relevance` by that name."""
+_SUPPORTERS = """
+    SELECT
+        p.*, t.content, t.offset, t.ref, t.tags, t.quote, t.excerpt, t.valid_from, t.store,
+        part.title, s.source_kind, s.agent_id, s.token_id, s.role, s.labels, tokens.revoked_at,
+        EXISTS (SELECT 1 FROM proposals WHERE duplicate_of = p.id) AS is_repeated
+    FROM proposals AS p
+    CROSS JOIN turns AS t ON t.id = p.turn_id
+    CROSS JOIN submissions AS s ON s.id = p.submission_id
+    LEFT JOIN tokens ON tokens.id = s.token_id
+    LEFT JOIN import_parts AS part ON part.submission_id = s.id
+    WHERE
+"""
 
 
 class Supporter(ProposalRow):
@@ -37,6 +49,7 @@ class Supporter(ProposalRow):
     token_id: str
     role: str
     revoked_at: str | None
+    is_repeated: int
 
 
 class Position(TypedDict):
@@ -149,30 +162,22 @@ def successor(db: Snapshot, memory_id: str) -> str | None:
 
 
 def supporters(db: Snapshot, proposal_id: str) -> list[Supporter]:
-    """A proposal and all that were merged into it."""
-    return db.select(
-        Supporter,
-        """
-        WITH RECURSIVE merged (id, depth) AS (
-            VALUES (:id, 0)
-            UNION ALL
-            SELECT p.id, depth + 1 FROM merged JOIN proposals AS p ON p.duplicate_of = merged.id
-            WHERE p.status = 'MERGED'
+    """A proposal, then those that were merged into it, then those merged into these.
+
+    A level at a time: most have only the first, and a recursive query takes twice as long for it.
+    """
+    found = level = db.select(Supporter, f"{_SUPPORTERS} p.id = :id", id=proposal_id)
+    while ids := [each["id"] for each in level if each["is_repeated"]]:
+        level = db.select(
+            Supporter,
+            f"""
+            {_SUPPORTERS} p.duplicate_of IN (SELECT value FROM json_each(:ids))
+                AND p.status = 'MERGED' ORDER BY p.number
+            """,
+            ids=ids,
         )
-        SELECT
-            p.*, t.content, t.offset, t.ref, t.tags, t.quote, t.excerpt, t.valid_from, t.store,
-            part.title,
-            s.source_kind, s.agent_id, s.token_id, s.role, s.labels, tokens.revoked_at
-        FROM merged
-        JOIN proposals AS p ON p.id = merged.id
-        JOIN turns AS t ON t.id = p.turn_id
-        JOIN submissions AS s ON s.id = p.submission_id
-        LEFT JOIN tokens ON tokens.id = s.token_id
-        LEFT JOIN import_parts AS part ON part.submission_id = s.id
-        ORDER BY depth, p.number
-        """,
-        id=proposal_id,
-    )
+        found = found + level
+    return found
 
 
 def closest(
