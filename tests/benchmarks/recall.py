@@ -50,8 +50,8 @@ def questions_of(sample):
             yield asked["question"], asked["category"], evidence
 
 
-def ingest(api, sample):
-    for number, session in enumerate(sessions_of(sample)):
+def ingest(api, sessions):
+    for number, session in enumerate(sessions):
         sent = api.request(
             "POST",
             "/api/ingest",
@@ -61,6 +61,10 @@ def ingest(api, sample):
         path = f"/api/ingests/{sent.raise_for_status().json()['ingest']['id']}"
         while (status := api.get(path, wait=60)["ingest"]["status"]) != "done":
             assert status != "failed", api.get(path)
+    approve_all(api)
+
+
+def approve_all(api):
     while waiting := api.get("/api/mrq/pending", limit=100)["items"]:
         ids = [proposal["id"] for proposal in waiting]
         done = api.post("/api/mrq/batch", {"decision": "APPROVE", "proposal_ids": ids})
@@ -91,7 +95,7 @@ def measure(api, sample):
     kept = refs_of(api.memories(limit=1000))
     with closing(raw_index(sample)) as index:
         for question, category, evidence in questions_of(sample):
-            answer = api.get("/api/search", q=question, limit=TOP)
+            answer = api.get("/api/search", q=question, limit=TOP, peek=True)
             assert not answer["degraded"], "the embedding model is missing, or still indexing"
             found = (refs_of(answer["items"])[:TOP], bm25(index, question), kept)
             yield category, [len(evidence & set(refs)) / len(evidence) for refs in found]
@@ -119,7 +123,7 @@ def main():
         with running_product(folder, MEMWARDEN_RATE_LIMIT=0) as product:
             for sample in samples:
                 api = product.api(sample["sample_id"])
-                ingest(api, sample)
+                ingest(api, sessions_of(sample))
                 measured = list(measure(api, sample))
                 report(sample["sample_id"], [shares for _, shares in measured])
                 for category, shares in measured:

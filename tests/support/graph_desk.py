@@ -44,13 +44,18 @@ class GraphDesk:
     async def merge(self, source, into):
         return await self.write(writes.merge, EntityMerge(source=source, into=into))
 
-    async def say(self, text, *, name=None, role=None, is_person=True, **options):
-        """A claim with the subject that the extractor would find. Returns its card."""
+    async def say(self, text, *, name=None, role=None, is_person=True, told=(), **options):
+        """A claim with the subject that the extractor would find. Returns its card.
+
+        `told` has what else the tagger would say of it.
+        """
         await self.desk.drain()
         await self.desk.submit(text, **options)
         (job,) = await self.desk.ledger.write(work.release)
         subject = Subject(name=name, role=role, is_person=is_person)
-        claim = Claim(text=text, span=(0, len(text)), reasoning="Said.", subject=subject)
+        claim = Claim(
+            text=text, span=(0, len(text)), reasoning="Said.", subject=subject, **dict(told)
+        )
         extracted = Extracted(job_id=job.id, results=[Extraction(claims=[claim])])
         (message,) = (await self.desk.ledger.write(extractions.record, extracted)).items
         await self.desk.apply_verdict(await self.desk.judge(message))

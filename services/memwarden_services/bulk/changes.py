@@ -158,7 +158,10 @@ def _propose(entry: Entry, said: claims.Supporter, **values: object) -> ClaimRow
         preview=True,
     )
     tx.execute(
-        "INSERT INTO subjects SELECT :new, name, role, is_person FROM subjects WHERE claim = :old",
+        """
+        INSERT INTO subjects
+        SELECT :new, name, role, is_person, names_person FROM subjects WHERE claim = :old
+        """,
         new=number,
         old=said["number"],
     )

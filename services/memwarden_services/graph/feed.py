@@ -7,9 +7,9 @@ from memwarden.ledger import claims
 from memwarden.ledger.commits import ClaimBelieved
 from memwarden.ledger.graph import checks, entities, facts, reading, views
 from memwarden.ledger.graph.facts import Fact, Weight, fold, role_name
-from memwarden.ledger.graph.reading import SPEAKER, Statement
 from memwarden.ledger.graph.schema import MENTIONED, PERSON
-from memwarden.model.claims import Subject
+from memwarden.ledger.graph.statements import SPEAKER, Hints, Sentence, Statement
+from memwarden.model.claims import Sensitivity, Subject
 from memwarden.model.graph import UNTYPED
 
 _UNKNOWN_ROLES = ("someone else", "something")
@@ -75,19 +75,32 @@ class _Reader:
         """A merged memory has several sentences, each with relations of its own."""
         whole, entity_id = self.claim["text"], self._enter(subject)
         mentioned = reading.mentions(whole, known)
+        hints = self._hints(mentioned)
         for place, span in enumerate(sentence_spans(whole)):
             text = whole[slice(*span)]
             about = entities.subject_in(self.tx, text, subject) if place else subject
             if about.role in _UNKNOWN_ROLES:
                 continue
-            holders = [h for h in reading.role_holders(self.schema, text) if h.name != about.name]
-            statements = [reading.role_statement(self.schema, each) for each in (about, *holders)]
-            statements.append(reading.phrase_statement(self.schema, about, text, mentioned))
-            for statement in filter(None, statements):
+            for statement in Sentence(self.schema, text, about, hints).statements():
                 self._relate(statement)
         for name in mentioned[:_MOST_MENTIONS]:
             self._relate(Statement(subject, MENTIONED, Subject(name=name, is_person=False)))
         return entity_id
+
+    def _hints(self, known: list[str]) -> Hints:
+        tx, claim = self.tx, self.claim
+        ids = {name: entities.known_as(tx, claim["workspace"], fold(name)) for name in known}
+        types = {
+            name: views.type_of(tx, entities.root(tx, id_)) for name, id_ in ids.items() if id_
+        }
+        return Hints(
+            known=known,
+            people=[name for name, own in types.items() if own == PERSON],
+            names_person=bool(
+                tx.value("SELECT names_person FROM subjects WHERE claim = :number", **claim)
+            ),
+            is_personal=claim["sensitivity"] != Sensitivity.NONE,
+        )
 
     def _enter(self, subject: Subject) -> str:
         key, claim = (subject.name, subject.role), self.claim
@@ -107,9 +120,11 @@ class _Reader:
         name = entities.name_of(subject, speaker)
         known = entities.best(tx, entity_id, "name")
         # Neither an alias nor a sloppier spelling takes the place of the name that it has.
-        lesser = known and (known["key"] != fold(name) or name.islower())
+        short = entities.short_names(subject)
+        lesser = known and (known["key"] not in map(fold, [name, *short]) or name.islower())
         weight = self.weights.get(entity_id, Weight.GUESSED if lesser else Weight.READ)
         found = [Fact.name(entity_id, name, weight)]
+        found += [Fact.alias(entity_id, each, Weight.GUESSED) for each in short]
         if subject == SPEAKER or (subject.role and subject.is_person):
             found.append(Fact(entity_id, "type", PERSON, weight=Weight.READ))
         elif told := reading.type_of(self.schema, subject, self.claim["text"]):

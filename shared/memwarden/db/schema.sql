@@ -609,7 +609,8 @@ CREATE TABLE subjects (
     claim INTEGER PRIMARY KEY REFERENCES proposals ON DELETE CASCADE,
     name TEXT,
     role TEXT,
-    is_person INTEGER NOT NULL
+    is_person INTEGER NOT NULL,
+    names_person INTEGER NOT NULL DEFAULT 0  -- see `Claim.names_person`
 );
 
 CREATE TABLE facts (

@@ -59,6 +59,9 @@ _LACKS_ITS_VERB = re.compile(
     re.IGNORECASE,
 )
 _NOT_UNDERSTOOD = "Kept as it was said: the models do not understand its language."
+
+_MAYBE_A_PERSON = re.compile(r"\b(?:(?:work|liv)\w* with|is|are)(?: now)?( [A-ZÀ-Þ]\w+)")
+_SURELY = 0.8
 _NO_MODELS = "Kept as it was said: the language models were not available."
 
 
@@ -146,6 +149,11 @@ class LocalExtractor:
             for span in cut_to_size(text, whole)
         ]
 
+    def _names_person(self, text: str) -> bool:
+        if (name := _MAYBE_A_PERSON.search(text)) is None:
+            return False
+        return self._tagger.tag(text).within(name.span(1)).shares(Being)[Being.PERSON] >= _SURELY
+
     def _picked(self, turn: Turn, text: str, offer: str) -> list[Claim]:
         """The models judge "go with option 2" with the option in the place of its number."""
         if not (picked := picked_option(text, offer)):
@@ -198,6 +206,7 @@ class LocalExtractor:
         sensitivity = sensitivity_of(tags, self._topics.shares(text))
         return Claim(
             text=text,
+            names_person=self._names_person(text),
             span=span,
             reasoning=reasoning_of(tags, sensitivity, wording.note),
             subject=parse_subject(wording.subject, text, is_person=wording.is_person),

@@ -44,7 +44,10 @@ def spell_out(tx: Transaction, claim: ClaimRow, other: ClaimRow) -> None:
         **rewording.changed_times(tx, claim, text),
     )
     tx.execute(
-        "REPLACE INTO subjects SELECT :to, name, role, is_person FROM subjects WHERE claim = :of",
+        """
+        REPLACE INTO subjects
+        SELECT :to, name, role, is_person, names_person FROM subjects WHERE claim = :of
+        """,
         to=claim["number"],
         of=other["number"],
     )

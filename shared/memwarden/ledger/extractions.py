@@ -149,9 +149,7 @@ def _propose_extracted(
         tx, submission["workspace"], subject, claim.speaker or turn["speaker"], claim.text
     )
     number = _propose(tx, proposal_id, submission, turn, claim, entity_id)
-    tx.insert(
-        "subjects", claim=number, name=subject.name, role=subject.role, is_person=subject.is_person
-    )
+    tx.insert("subjects", claim=number, names_person=claim.names_person, **dict(subject))
 
 
 def _propose(

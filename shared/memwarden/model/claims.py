@@ -109,6 +109,8 @@ class Claim(Record):
     span: Span
     reasoning: str
     subject: Subject = Subject()
+    names_person: bool = False
+    """The name after its "with" or "is" is a person's: "I work with Fatima", not "with Figma"."""
     speaker: str | None = None
     """Who said it, where the turn passes on a chat between others."""
     confidence: Confidence | None = None

@@ -43,6 +43,10 @@ class ExportedFact(Record):
         return self
 
 
+class ExportedSubject(Subject):
+    names_person: bool = False
+
+
 class ExportedSource(Record):
     """A message, and the claim as it was extracted from it."""
 
@@ -66,7 +70,7 @@ class ExportedSource(Record):
     store: Store | None = None
     span: Span
     claim_text: ClaimText
-    subject: Subject | None = None
+    subject: ExportedSubject | None = None
     entity: EntityKey
     perspective_id: str
     claim_kind: ClaimKind

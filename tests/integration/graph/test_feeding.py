@@ -6,6 +6,8 @@ from memwarden.ledger import claims, drafts
 from memwarden.ledger.graph import entities
 from memwarden_services.upkeep import hygiene
 
+PERSON = {"names_person": True}
+
 
 @pytest.mark.parametrize(
     ("text", "subject", "edges"),
@@ -27,6 +29,34 @@ from memwarden_services.upkeep import hygiene
             {"name": "billing service", "is_person": False},
             {"INFRA-12 blocks billing service"},
         ),
+        ("I work at Bank of Ireland", {}, {"you works_at Bank of Ireland"}),
+        ("I'm a chemist at Procter & Gamble", {}, {"you works_at Procter & Gamble"}),
+        ("I'm a student at the University of Porto", {}, {"you member_of University of Porto"}),
+        (
+            "Davi works at St Mary's Hospital and lives in Rio de Janeiro",
+            {"name": "Davi"},
+            {"Davi works_at St Mary's Hospital", "Davi lives_in Rio de Janeiro"},
+        ),
+        ("I use Vim and Tmux", {}, {"you uses Vim", "you uses Tmux"}),
+        ("My wife is Clara", {"role": "wife", "told": PERSON}, {"Clara partner_of you"}),
+        ("My mother is Catholic", {"role": "mother"}, {"your mother parent_of you"}),
+        (
+            "My kids are Leo and Mia",
+            {"role": "kids", "told": PERSON},
+            {"you parent_of Leo", "you parent_of Mia"},
+        ),
+        ("I have a cat called Biscuit", {}, {"you owns Biscuit"}),
+        ("Marek is Olga's brother", {"name": "Marek"}, {"Marek sibling_of Olga"}),
+        ("I work with Fatima", {"told": PERSON}, {"you colleague_of Fatima"}),
+        ("I work with Python every day", {}, set()),
+        ("I live with ADHD", {"told": PERSON}, set()),
+        ("We moved to Leeds", {"told": {"sensitivity": "identity"}}, {"you lives_in Leeds"}),
+        ("We moved to Postgres", {}, set()),
+        ("I work out at Gold Gym", {}, set()),
+        ("I want to quit and work at Acme", {}, set()),
+        ("Sam owns the Heron roadmap", {"name": "Sam"}, set()),
+        ("I met my business partner Raj", {}, {"Raj colleague_of you"}),
+        ("I met my tennis partner Bill", {}, set()),
         ("Tomas no longer works at Acme", {"name": "Tomas"}, set()),
         ("Tomas might work at Acme", {"name": "Tomas"}, set()),
         ("If Tomas works at Acme, call him", {"name": "Tomas"}, set()),
@@ -270,3 +300,30 @@ async def test_one_person_may_have_several_roles(graph, name, first, second, tex
     await graph.believe(f"My {first} {name} paints", name=name, role=first)
     await graph.believe(text, name=name, role=second)
     assert await graph.names(name=name) == [name]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Ingrid Solheim", "Solheim", "Ingrid"],
+        ["Ingrid", "Ingrid Solheim", "Solheim"],
+        ["Solheim", "Ingrid Solheim", "Ingrid"],
+    ],
+)
+async def test_a_full_name_and_its_parts_are_one_person(graph, names):
+    for name, verb in zip(names, ("rows", "sings", "paints"), strict=True):
+        await graph.believe(f"{name} {verb}", name=name)
+    assert await graph.names() == ["Ingrid Solheim"]
+
+
+async def test_a_short_name_that_two_bear_or_in_another_role_is_someone_else(graph):
+    await graph.believe("My manager Jonas Berg rows", name="Jonas Berg", role="manager")
+    await graph.believe("My brother Jonas is a vet", name="Jonas", role="brother")
+    await graph.believe("My manager Jonas hates meetings", name="Jonas", role="manager")
+    assert await graph.edges() == {
+        ("you", "reports_to", "Jonas Berg"),
+        ("Jonas", "sibling_of", "you"),
+    }
+    for name in ("Ana Lima", "Ana Costa", "Ana"):
+        await graph.believe(f"{name} sings", name=name)
+    assert (await graph.names())[:3] == ["Ana", "Ana Costa", "Ana Lima"]

@@ -233,6 +233,7 @@ CREATE TRIGGER facts_follow_splits AFTER UPDATE OF active ON reassignments BEGIN
     INSERT INTO renamed VALUES (new.entity_id), (new.other_id);
 END;
 
+ALTER TABLE subjects ADD COLUMN names_person INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE imports ADD COLUMN parent_id TEXT;
 ALTER TABLE import_inputs ADD COLUMN parent_id TEXT;
 CREATE INDEX imports_by_parent ON imports (parent_id, workspace) WHERE parent_id IS NOT NULL;

@@ -1,5 +1,6 @@
 """Who is who. An entity's row is only an identity; what it is called comes from committed facts."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain, count
 
@@ -7,9 +8,13 @@ from memwarden.db.rows import ClaimRow, FactRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import NotFound
 from memwarden.ledger import submissions
-from memwarden.ledger.graph import reading
+from memwarden.ledger.graph import reading, statements
 from memwarden.ledger.graph.facts import OWNER_NAME, Weight, fold, role_name, schema_of
+from memwarden.ledger.graph.schema import PERSON
 from memwarden.model.claims import Subject
+
+_BY_KEY = "SELECT entity_id FROM facts WHERE (workspace, kind, key) = (:workspace, :kind, :key)"
+_IN_ORDER = "GROUP BY entity_id ORDER BY min(claim)"
 
 
 def resolve(
@@ -19,38 +24,81 @@ def resolve(
     if subject.role and not subject.name:
         return ensure(tx, workspace, fold(role_name(subject.role, speaker)), named=False)
     key = fold(subject.name or speaker or OWNER_NAME)
-    # A first name does not say who is meant, as a full name does.
-    if subject.name and " " not in key and (ties := _ties(tx, workspace, key, speaker)):
-        tie = reading.tie_of(schema_of(tx), subject.role or "")
-        if holders := [entity_id for entity_id, own in ties.items() if tie in own]:
-            return holders[0]
-        # "Ana is my dentist" speaks of the Ana that is known, and "my dentist Ana" need not.
-        is_new = tie is not None and not text.startswith(subject.name)
-        if is_new or len({root(tx, entity_id) for entity_id in ties}) > 1:
-            free = (each for each in places(tx, workspace, key) if each not in ties)
-            return next(each for each in free if not (tie and best(tx, each, "name")))
+    if subject.name and (person := _namesake(tx, workspace, subject, speaker, text)):
+        return person
     return known_as(tx, workspace, key) or ensure(tx, workspace, key)
 
 
-def _ties(db: Snapshot, workspace: str, key: str, speaker: str | None) -> dict[str, set[str]]:
-    """Those of this name who have a role for the speaker, with how each stands to them."""
-    rows = db.rows(
-        """
-        SELECT entity_id, key FROM facts WHERE kind = 'alias' AND state > 0 AND entity_id IN (
-            SELECT entity_id FROM facts
-            WHERE (workspace, kind, key) = (:workspace, 'name', :key) AND state > 0
-        )
-        ORDER BY claim
-        """,
+def short_names(subject: Subject) -> list[str]:
+    """What someone with a full name is also called: Ingrid Solheim is Ingrid, and Solheim."""
+    name = subject.name or ""
+    if not (subject.is_person and " " in name and re.fullmatch(statements.NAME, name)):
+        return []
+    words = re.sub(f"^{statements.TITLE}", "", name).split()
+    return list(dict.fromkeys([words[0], words[-1]]))
+
+
+def _namesake(
+    tx: Transaction, workspace: str, subject: Subject, speaker: str | None, text: str
+) -> str | None:
+    """Which one is meant, where the name alone does not say."""
+    key, tie = fold(subject.name or ""), statements.tie_of(schema_of(tx), subject.role or "")
+    if " " in key:
+        if known_as(tx, workspace, key):
+            return None
+        met = (_met_as(tx, workspace, fold(short), speaker, tie) for short in short_names(subject))
+        return next(filter(None, met), None)
+    bearers = _bearers(tx, workspace, key) if subject.is_person else []
+    ties = {each: _ties(tx, each, speaker) for each in (*_called(tx, workspace, key), *bearers)}
+    ties = {each: own for each, own in ties.items() if own or each in bearers}
+    if holders := [entity_id for entity_id, own in ties.items() if tie in own]:
+        return holders[0]
+    # "Ana is my dentist" speaks of the Ana that is known, and "my dentist Ana" need not.
+    is_new = tie is not None and not text.startswith(subject.name or "")
+    if ties and (is_new or len({root(tx, entity_id) for entity_id in ties}) > 1):
+        free = (each for each in places(tx, workspace, key) if each not in ties)
+        return next(each for each in free if not (tie and best(tx, each, "name")))
+    return (known_as(tx, workspace, key) or bearers[0]) if bearers else None
+
+
+def _met_as(
+    db: Snapshot, workspace: str, key: str, speaker: str | None, tie: str | None
+) -> str | None:
+    """The one person who is known by a short name alone, unless they have another role."""
+    called = _called(db, workspace, key)
+    if len(called) != 1 or _bearers(db, workspace, key):
+        return None
+    typed, named = (best(db, root(db, called[0]), kind) for kind in ("type", "name"))
+    is_plain = named and named["key"] == key and named["weight"] != Weight.STATED
+    fits = not (ties := _ties(db, called[0], speaker)) or tie in ties
+    return called[0] if typed and typed["key"] == PERSON and is_plain and fits else None
+
+
+def _called(db: Snapshot, workspace: str, key: str) -> list[str]:
+    return db.column(
+        f"{_BY_KEY} AND state > 0 {_IN_ORDER}", workspace=workspace, kind="name", key=key
+    )
+
+
+def _bearers(db: Snapshot, workspace: str, key: str) -> list[str]:
+    """Those of whose full name this is a part."""
+    return db.column(
+        f"{_BY_KEY} AND (state, weight) = (2, {Weight.GUESSED}) {_IN_ORDER}",
         workspace=workspace,
+        kind="alias",
         key=key,
     )
+
+
+def _ties(db: Snapshot, entity_id: str, speaker: str | None) -> set[str]:
+    """How someone stands to the speaker, by the roles that they have had."""
     owner = fold(role_name("role", speaker)).removesuffix("role")
-    ties: dict[str, set[str]] = {}
-    for row in rows:
-        if row["key"].startswith(owner) and (tie := reading.tie_of(schema_of(db), row["key"])):
-            ties.setdefault(row["entity_id"], set()).add(tie)
-    return ties
+    aliases = db.column(
+        "SELECT DISTINCT key FROM facts WHERE entity_id = :id AND kind = 'alias' AND state > 0",
+        id=entity_id,
+    )
+    ties = (statements.tie_of(schema_of(db), key) for key in aliases if key.startswith(owner))
+    return set(filter(None, ties))
 
 
 def places(tx: Transaction, workspace: str, key: str) -> Iterator[str]:
@@ -115,12 +163,13 @@ def known_as(db: Snapshot, workspace: str, key: str) -> str | None:
             """
             SELECT f.entity_id FROM facts AS f CROSS JOIN entities AS e ON e.id = f.entity_id
             WHERE (f.workspace, f.kind, f.key, f.state) = (:workspace, :kind, :key, 2)
-                AND e.named
+                AND e.named AND (f.kind = 'name' OR f.weight > :guessed)
             ORDER BY f.weight DESC, f.claim DESC LIMIT 1
             """,
             workspace=workspace,
             kind=kind,
             key=key,
+            guessed=Weight.GUESSED,
         )
         if entity_id:
             return entity_id

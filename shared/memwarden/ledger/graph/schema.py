@@ -1,6 +1,6 @@
 """The types and relations that the graph allows: the built-in ones, extended by a user's file."""
 
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -51,6 +51,7 @@ class RelationType(Request):
     default: bool = False
     phrases: Words = []
     inverse_phrases: Words = []
+    doubtful_phrases: Words = []
     roles: Words = []
     inverse_roles: Words = []
 
@@ -90,6 +91,21 @@ class GraphSchema(Request):
         if not credential.closed or credential.properties["secret_ref"].kind != "secret_reference":
             raise ValueError("types.Credential: it must stay closed, and secret_ref a reference")
         return self
+
+    @cached_property
+    def type_words(self) -> dict[str, str]:
+        """Each noun that tells a type, with that type."""
+        return {word: name for name, each in self.types.items() for word in each.words}
+
+    @cached_property
+    def phrases(self) -> list[tuple[str, str, bool]]:
+        """Each with its relation, and whether its subject is the source. The longest come first."""
+        found = [
+            (phrase, name, phrase not in relation.inverse_phrases)
+            for name, relation in self.relations.items()
+            for phrase in (*relation.phrases, *relation.doubtful_phrases, *relation.inverse_phrases)
+        ]
+        return sorted(found, key=lambda each: -len(each[0]))
 
     def type_named(self, given: str) -> str:
         for name in (*self.types, UNTYPED):

@@ -8,7 +8,7 @@ types:
       birthday: date
   Organization:
     words: [company, employer, firm, team, department, school, university, bank, club, agency,
-            hospital, clinic, charity, startup, inc, ltd, llc, gmbh]
+            academy, college, institute, hospital, clinic, charity, startup, inc, ltd, llc, gmbh]
     properties:
       website: text
   Project:
@@ -78,7 +78,9 @@ types:
 
 # An edge reads "source relation target". A left-out end takes any type.
 #   default:  what a link between such ends means when no relation is given
-#   phrases:  "SOURCE phrase TARGET" in a claim; inverse_phrases: "TARGET phrase SOURCE"
+#   phrases:  "SOURCE phrase TARGET" in a claim; inverse_phrases: "TARGET phrase SOURCE".
+#             Its verb may take an -s, and "*" stands for a few words
+#   doubtful_phrases: they count only if something else tells that the target is of the right type
 #   roles:    "my ROLE" is the source and the speaker the target; inverse_roles: the other way round
 relations:
   has_task:
@@ -101,13 +103,13 @@ relations:
     from: &work [Task, Project, Goal, Event, Device, Thing]
     to: *work
     acyclic: true
-    phrases: [blocks, blocking]
+    phrases: [block, blocking]
     inverse_phrases: [blocked by, blocked on]
   depends_on:
     from: *work
     to: *work
     acyclic: true
-    phrases: [depends on, depend on, relies on, rely on, requires, built on]
+    phrases: [depend on, relies on, rely on, require, built on]
   part_of:
     from: [Task, Project, Goal, Event, Document, Organization, Device, Thing]
     cardinality: many_to_one
@@ -117,35 +119,40 @@ relations:
     from: [Person]
     to: [Organization]
     default: true
-    phrases: [works at, work at, working at, works for, work for, working for, employed by,
-              employed at]
+    phrases: [work at, work * at, working at, working * at, work for, work as * for, working for,
+              has worked at, has worked for, employed by, employed at, is a * at, is the * at,
+              teach at, started at, started working at, started * job at, got * job at,
+              has * job at, is the ceo of, is the cto of, is the cfo of, is the founder of]
     inverse_phrases: [employs]
     inverse_roles: [employer]
   works_on:
     from: [Person, Organization]
     to: [Project, Task, Goal, Document, Thing]
     default: true
-    phrases: [works on, work on, working on, leads, lead, maintains, maintain,
-              was reassigned to]
+    phrases: [work on, working on, lead, leading, maintain, was reassigned to]
   member_of:
     from: [Person]
     to: [Organization]
-    phrases: [member of, joined, volunteers at, volunteer at, studies at, study at]
+    phrases: [member of, joined, volunteer at, volunteer with, volunteer for, studies at, study at,
+              studies * at, study * at, studying at, studying * at, is * student at,
+              is * member at, is * volunteer at]
+    doubtful_phrases: [go to, attend]
     inverse_roles: [team, club]
   reports_to:
     from: [Person]
     to: [Person]
     cardinality: many_to_one
     acyclic: true
-    phrases: [reports to, report to, managed by]
+    phrases: [report to, managed by]
     roles: [intern, assistant]
-    inverse_roles: [manager, boss, supervisor]
+    inverse_roles: [manager, line manager, engineering manager, boss, supervisor, team lead]
   colleague_of:
     from: [Person]
     to: [Person]
     symmetric: true
-    phrases: [works with, work with]
-    roles: [colleague, coworker, teammate, cofounder, classmate]
+    doubtful_phrases: [work with, working with]
+    roles: [colleague, coworker, co-worker, teammate, cofounder, co-founder, classmate,
+            business partner]
   partner_of:
     from: [Person]
     to: [Person]
@@ -157,7 +164,7 @@ relations:
     to: [Person]
     acyclic: true
     roles: [mother, father, mum, mom, dad, parent, stepmother, stepfather]
-    inverse_roles: [son, daughter, child, kid, stepson, stepdaughter]
+    inverse_roles: [son, daughter, child, kid, stepson, stepdaughter, toddler, baby]
   sibling_of:
     from: [Person]
     to: [Person]
@@ -168,39 +175,45 @@ relations:
     to: [Person]
     symmetric: true
     roles: [aunt, uncle, cousin, niece, nephew, grandmother, grandfather, grandma, grandpa,
-            grandson, granddaughter, mother-in-law, father-in-law, sister-in-law, brother-in-law]
+            grandson, granddaughter, grandparent, grandchild,
+            mother-in-law, father-in-law, sister-in-law, brother-in-law]
   knows:
     from: [Person]
     to: [Person]
     symmetric: true
     default: true
-    phrases: [friends with, lives with, live with]
+    phrases: [friends with]
+    doubtful_phrases: [live with, living with]
     roles: [friend, neighbour, neighbor, roommate, flatmate, housemate]
   serves:
     from: [Person, Organization]
     to: [Person, Organization]
+    inverse_phrases: [is * patient at, is * customer at, is * client at, bank with]
     roles: [doctor, gp, dentist, therapist, physio, vet, lawyer, accountant, plumber, landlord,
-            landlady, teacher, tutor, coach, trainer, mentor, bank]
+            landlady, teacher, tutor, coach, trainer, mentor, bank, cardiologist,
+            dermatologist, pediatrician, psychiatrist, physiotherapist, hairdresser, mechanic,
+            nanny, babysitter, cleaner, advisor, instructor]
     inverse_roles: [client, customer, student, tenant]
   lives_in:
     from: [Person]
     to: [Thing]
-    phrases: [lives in, live in, living in, based in]
+    phrases: [live in, live * in, living in, based in, has lived in]
+    doubtful_phrases: [moved to, moved * to]
   owns:
     from: [Person, Organization]
     to: [Thing, Device, Account, Credential, Document, Note, Policy, Project, Organization]
     default: true
-    phrases: [owns, own]
+    phrases: [own]
     inverse_phrases: [owned by, belongs to]
     inverse_roles: [dog, puppy, cat, kitten, horse, rabbit, car, van, bike, boat, laptop, computer,
                     phone, tablet, camera, account]
   uses:
-    phrases: [uses, use, using, runs on, hosted on]
+    phrases: [use, using, run on, hosted on, deployed on, built with]
   attends:
     from: [Person]
     to: [Event]
     default: true
-    phrases: [attends, attending, attended]
+    phrases: [attend, attending, attended]
   wrote:
     from: [Person, Organization]
     to: [Document, Message, Note, Policy]
