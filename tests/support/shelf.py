@@ -63,6 +63,7 @@ class Shelf:
             MemoryFilter(**filters),
             model=model,
             explain=True,
+            borrow=True,
         )
 
     async def found(self, text, **options):

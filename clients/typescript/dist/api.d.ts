@@ -2355,6 +2355,10 @@ export interface Hit {
   version: number;
   created_at: string;
   score: number;
+  /**
+   * Where it is kept, if it holds in every project and you review them all.
+   */
+  origin: string | null;
   explanation: Explanation | null;
 }
 /**
@@ -3022,6 +3026,7 @@ export interface RelationType {
   default?: boolean;
   phrases?: string[];
   inverse_phrases?: string[];
+  doubtful_phrases?: string[];
   roles?: string[];
   inverse_roles?: string[];
 }

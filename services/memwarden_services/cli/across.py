@@ -42,7 +42,12 @@ def _merged(results: dict[str, Json]) -> Json:
     for name, value in last.items():
         values = [result[name] for result in results.values()]
         if name == "items":
-            items = [item | {"workspace": w} for w, each in results.items() for item in each[name]]
+            items = [
+                item | {"workspace": w}
+                for w, each in results.items()
+                for item in each[name]
+                if item.get("origin") not in [*results]
+            ]
             merged[name] = sorted(items, key=lambda item: -item.get("score", 0))
         elif name.startswith("oldest_"):
             merged[name] = (min if name.endswith("_at") else max)(

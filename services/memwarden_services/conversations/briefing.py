@@ -18,7 +18,7 @@ from memwarden.model.state import STATE_HEADINGS
 from memwarden.recalled import mark
 from memwarden.rules import prompts
 from memwarden.rules.prompts import Line, Prompt
-from memwarden_services.conversations.relevance import Topic
+from memwarden_services.conversations.relevance import Topic, topics_of
 from memwarden_services.recall import context
 from memwarden_services.working_state.routes import states_in
 
@@ -62,7 +62,7 @@ def compose(
     names = list(dict.fromkeys(own + list(filter(viewer.may_enter, asked.shared))))
     known = set(asked.known)
     standing = _standing(db, names, own) if asked.start else []
-    recalled, waiting = _bearing(db, names, own, Topic(asked.prompt, model))
+    recalled, waiting = _bearing(db, names, own, topics_of(asked.prompt, model))
     lines = _new(standing, known)
     lines += prompts.within(_PROMPT_TOKENS, _new(recalled[:_MOST_RECALLED], known))
     disputed = (each.memory_id for each in (*recalled[:_MOST_RECALLED], *lines) if each.disputed)
@@ -96,17 +96,19 @@ def _standing(db: Snapshot, names: list[str], own: list[str]) -> list[Line]:
 
 
 def _bearing(
-    db: Snapshot, names: list[str], own: list[str], topic: Topic
+    db: Snapshot, names: list[str], own: list[str], topics: list[Topic]
 ) -> tuple[list[Line], list[ClaimRow]]:
     """The memories and the waiting claims that bear on the prompt, best first."""
     matches = [
         match
         for name in names
+        for topic in topics
         for match in topic.matches(
             db, name, [ClaimState.LIVE] + [ClaimState.WAITING] * (name in own)
         )
     ]
-    found = [match.claim for match in sorted(matches, key=lambda match: -match.score)]
+    ranked = sorted(matches, key=lambda match: -match.score)
+    found = {match.claim["number"]: match.claim for match in ranked}.values()
     lines = (
         context.line_of(db, claim["number"], reviewed_only=claim["workspace"] not in own)
         for claim in found

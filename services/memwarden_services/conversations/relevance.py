@@ -9,6 +9,7 @@ from memwarden.language.protocols import Embedder
 from memwarden.model.lifecycle import ClaimState
 from memwarden_services.recall import terms, word_index
 from memwarden_services.recall.embeddings import Meaning, meaning_of
+from memwarden_services.recall.query import parts_of
 
 _DEPTH = 20
 _MOST_TERMS = 32
@@ -62,3 +63,9 @@ class Topic:
             return shared / _ENOUGH_WORDS
         enough = _ENOUGH + _MORE_FOR_EACH_TERM * min(len(self._terms), _LONG)
         return (self._meaning.closeness(cosine) + _WORDS_WEIGHT * shared) / enough
+
+
+def topics_of(prompt: str, model: Embedder | None) -> list[Topic]:
+    """The whole prompt, and the question that it ends with, which a pasted text would drown."""
+    questions = [part for part in parts_of(prompt)[:1] if part.endswith(("?", "？"))]
+    return [Topic(text, model) for text in dict.fromkeys([prompt, *questions])]

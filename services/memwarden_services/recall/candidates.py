@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from heapq import nlargest
+from operator import attrgetter
 
 import numpy as np
 
 from memwarden.db.transaction import Row, Snapshot
-from memwarden.db.vectors import Numbers
+from memwarden.db.vectors import Numbers, unpacked
+from memwarden.language.protocols import Embedder
 from memwarden.ledger import claims
 from memwarden.model.lifecycle import ClaimState
-from memwarden_services.recall import ranking, word_index
-from memwarden_services.recall.embeddings import Meaning
+from memwarden_services.recall import passages, ranking, terms, word_index
+from memwarden_services.recall.answers import expected_by
 from memwarden_services.recall.query import MAX_TERMS, Query
 from memwarden_services.recall.ranking import Candidate, Place, Sought
 from memwarden_services.recall.when import Days
@@ -22,6 +26,8 @@ _MOST_COUNTED = 10_000
 _HINT = 1.5
 """What the right speaker or time counts for in the first pass, beside a word's rarity."""
 _OVERSAMPLING = 5
+_LOOKED_AT = 6
+"""So many of the closest are asked whether they look like an answer."""
 
 
 @dataclass(frozen=True)
@@ -33,11 +39,16 @@ class Scope:
     values: Row
     past: bool
     narrowed: bool
+    borrowed: dict[str, list[int]]
+    """Memories of other workspaces that hold here too, by their workspace."""
 
 
 class Finder:
-    def __init__(self, db: Snapshot, scope: Scope, query: Query, meaning: Meaning | None) -> None:
-        self._db, self._scope, self._meaning, self._days = db, scope, meaning, query.days
+    def __init__(self, db: Snapshot, scope: Scope, query: Query, model: Embedder | None) -> None:
+        self._db, self._scope, self._days = db, scope, query.days
+        self._expected = expected_by(query, model)
+        self._meaning = meaning = self._expected.meaning if self._expected else None
+        self._long = passages.of_long_memories(db, scope.workspace, model) if model else {}
         self._scan = (
             db.index.scan(scope.workspace, meaning.model, meaning.vector) if meaning else None
         )
@@ -61,7 +72,28 @@ class Finder:
         places = {turn_id: (submission, position) for turn_id, submission, position, _ in turns}
         beside = self._in_turns(places)[: 6 * depth]
         asides = {places[turn_id]: text.split() for turn_id, _, _, text in turns}
-        return self._load({*seeds, *beside}, places), asides
+        found = self._load({*seeds, *beside}, places)
+        for origin, numbers in self._scope.borrowed.items():
+            found += self._load(set(numbers), {}, origin)
+        return found, asides
+
+    def best_fit(self, candidates: list[Candidate]) -> float | None:
+        """How much any of them looks like an answer; None if their meaning is not known."""
+        known = (each for each in candidates if each.closeness is not None)
+        closest = [each.number for each in nlargest(_LOOKED_AT, known, attrgetter("closeness"))]
+        if self._expected is None or not closest:
+            return None
+        if self._expected.is_small_talk:
+            return 0
+        whole = self._db.column(
+            "SELECT vector FROM json_each(:ns) CROSS JOIN vectors ON number = value AND model = :m",
+            ns=closest,
+            m=self._expected.whole.model,
+        )
+        size = len(self._expected.keywords)
+        rows = [unpacked(blob)[None] for blob in whole]
+        rows += [passages.rows(self._long[n], size) for n in closest if n in self._long]
+        return self._expected.fit(np.concatenate(rows)) if rows else None
 
     def _translate(self, query: Query) -> Sought:
         size = word_index.size(self._db, self._scope.workspace)
@@ -81,7 +113,16 @@ class Finder:
             found = [*self._by_words(depth), *self._by_meaning(depth)]
         else:
             found = self._narrowed(depth)
-        return [*{*found, *self._by_asides(depth // 4)}]
+        by_passage = nlargest(depth // 4, self._by_passage, self._by_passage.__getitem__)
+        return [*{*found, *by_passage, *self._by_asides(depth // 4)}]
+
+    @cached_property
+    def _by_passage(self) -> dict[int, float]:
+        """For each long memory, the closeness of its closest passage."""
+        if self._meaning is None:
+            return {}
+        close = passages.closeness(self._meaning, list(self._long.values()))
+        return dict(zip(self._long, close.tolist(), strict=True))
 
     def _narrowed(self, depth: int) -> list[int]:
         """Most filters let enough of the best through. Only the others need a look at every row."""
@@ -150,10 +191,13 @@ class Finder:
             **self._scope.values,
         )
 
-    def _load(self, numbers: set[int], places: dict[int, Place]) -> list[Candidate]:
+    def _load(
+        self, numbers: set[int], places: dict[int, Place], origin: str | None = None
+    ) -> list[Candidate]:
         rows = self._db.execute(
             f"""
-            SELECT m.number, p.turn_id, {claims.RELEVANCE}, w.text, w.names, w.labels,
+            SELECT m.number, p.turn_id, {claims.RELEVANCE},
+                iif(:borrowed, m.text, w.text), w.names, w.labels,
                 (SELECT said_at FROM turns WHERE :dated AND id = p.turn_id),
                 iif(:dated, json_extract(p.temporal_context, '$.start'), NULL),
                 iif(:dated, json_extract(p.temporal_context, '$.end'), NULL)
@@ -162,14 +206,15 @@ class Finder:
             """,
             numbers=sorted(numbers),
             dated=bool(self._days),
-            **self._scope.values,
+            borrowed=bool(origin),
+            **self._scope.values | {"workspace": origin or self._scope.workspace},
         )
-        close = self._closeness(numbers)
+        close = self._closeness(numbers, origin)
         return [
             Candidate(
                 number=number,
                 place=places.get(turn_id),
-                text=_own(text),
+                text=[*map(self._token, terms.indexed(text))] if origin else _own(text),
                 names=_own(names),
                 labels=_own(labels),
                 time=max((d.fit(Days.of(said), Days.of(*when)) for d in self._days), default=0),
@@ -179,10 +224,14 @@ class Finder:
             for number, turn_id, relevance, text, names, labels, said, *when in rows
         ]
 
-    def _closeness(self, numbers: set[int]) -> dict[int, float]:
-        if self._scan is None or self._meaning is None:
+    def _closeness(self, numbers: set[int], origin: str | None) -> dict[int, float]:
+        if self._scan is None or (meaning := self._meaning) is None:
             return {}
-        return {n: self._meaning.closeness(c) for n, c in self._scan.cosines(numbers).items()}
+        scan = self._db.index.scan(origin, meaning.model, meaning.vector) if origin else self._scan
+        return {
+            number: min(max(meaning.closeness(cosine), self._by_passage.get(number, 0)), 1)
+            for number, cosine in scan.cosines(numbers).items()
+        }
 
     def _frequency(self, token: str) -> int:
         if (count := len(self._having(token))) < _MOST_POSTINGS:

@@ -1,36 +1,40 @@
-"""Choose the memories that every prompt should have."""
+"""Choose the memories that every prompt should have, and lay them out as a profile."""
 
+import re
 from dataclasses import replace
 from datetime import timedelta
 
 from memwarden.db.transaction import Row, Snapshot
-from memwarden.ledger import citations, claims
-from memwarden.model.access import DEFAULT_WORKSPACE
-from memwarden.model.memory import Store
+from memwarden.language.languages import is_english
+from memwarden.ledger import citations, claims, everywhere
+from memwarden.ledger.graph import entities, views
+from memwarden.ledger.graph.facts import OWNER_NAME
+from memwarden.ledger.graph.schema import PERSON
+from memwarden.model.claims import ClaimKind
+from memwarden.model.memory import ReviewStatus, Store
 from memwarden.model.recall import Context
 from memwarden.rules.prompts import Line, Prompt, estimate_tokens, render
+from memwarden.rules.words import stands_alone
 from memwarden_services.memories import queries
 
 _ALWAYS = (Store.VAULT, Store.CORE)
 _IF_THERE_IS_ROOM = (Store.PROCEDURAL, Store.SEMANTIC, Store.EPISODIC)
 _RECENT = timedelta(days=7)
 
+_PINNED, _RULES, _IN_EVERY_PROJECT = "Pinned", "Standing rules", "In every project"
+_RULE_KINDS = (ClaimKind.INSTRUCTION, ClaimKind.CONVENTION)
+_OPENS_WITH_A_PRONOUN = re.compile(r"(?i:s?he|they|his|her|their)\b")
+_NOBODY = ("someone else", "something")
+# What harms most if an agent does not know it comes first.
+_USEFULNESS = """
+    CASE WHEN p.kind IN ('instruction', 'convention') THEN 0 WHEN p.kind = 'event' THEN 4
+    WHEN p.sensitivity IN ('identity', 'private') THEN 1
+    WHEN p.sensitivity = 'relationship' OR p.kind = 'preference' THEN 2 ELSE 3 END
+"""
+
 _ELIGIBLE = f"""
     m.workspace = :workspace AND m.store = :store AND {queries.CURRENT}
     AND (m.review_status = 'approved' OR (m.trusted AND NOT :reviewed_only))
-"""
-# What a project's reviewer said holds everywhere, unless their token may not enter `default`.
-_EVERYWHERE = """
-    WITH confined AS (
-        SELECT id, role || ':' || name AS actor FROM tokens
-        WHERE workspaces NOT NULL AND :workspace NOT IN (SELECT value FROM json_each(workspaces))
-    )
-    SELECT m.number, m.workspace FROM memories AS m INDEXED BY memories_everywhere
-    CROSS JOIN proposals AS p USING (number) CROSS JOIN submissions AS s ON s.id = p.submission_id
-    WHERE json_extract(m.metadata, '$.everywhere') AND m.review_status = 'approved'
-        AND m.workspace != :workspace AND m.reviewed_by NOT IN (SELECT actor FROM confined)
-        AND (s.import_id IS NULL OR s.token_id NOT IN (SELECT id FROM confined))
-    ORDER BY m.number DESC
 """
 
 
@@ -66,11 +70,11 @@ def fill(
     """With what a person approved or chose to trust. Returns how much of the core was left out."""
     scope: Row = {"workspace": workspace, "reviewed_only": reviewed_only}
     omitted = 0
-    if workspace == DEFAULT_WORKSPACE:
-        for number, origin in db.execute(_EVERYWHERE, workspace=workspace).fetchall():
+    for origin, numbers in everywhere.lent_to(db, workspace).items():
+        for number in numbers:
             if line := line_of(db, number):
                 notes = (*line.notes, f"from {origin}") if with_origins else line.notes
-                omitted += not prompt.offer(replace(line, notes=notes))
+                omitted += not prompt.offer(replace(line, notes=notes, group=_IN_EVERY_PROJECT))
     for store in _ALWAYS:
         count = f"SELECT count(*) FROM memories AS m WHERE {_ELIGIBLE}"
         omitted += db.value(count, **scope, store=store) - _fill(db, prompt, scope, store)
@@ -81,12 +85,12 @@ def fill(
 
 
 def _fill(db: Snapshot, prompt: Prompt, scope: Row, store: Store) -> int:
-    """Reviewed before trusted, then by weight, then the newest. Returns how many went in."""
+    """Returns how many went in, or were passed over for another reason than room."""
     numbers = db.column(
         f"""
-        SELECT m.number FROM memories AS m
+        SELECT m.number FROM memories AS m CROSS JOIN proposals AS p ON p.number = m.number
         WHERE {_ELIGIBLE} AND (m.store != 'episodic' OR m.created_at > :recently)
-        ORDER BY m.review_status = 'approved' DESC,
+        ORDER BY m.review_status = 'approved' DESC, {_USEFULNESS},
             round(m.confidence * {claims.RELEVANCE}, 1) DESC, m.number DESC
         LIMIT :limit
         """,
@@ -95,19 +99,41 @@ def _fill(db: Snapshot, prompt: Prompt, scope: Row, store: Store) -> int:
         recently=db.now - _RECENT,
         limit=prompt.room,
     )
-    lines = (line_of(db, number) for number in numbers if prompt.room)
-    return sum(map(prompt.offer, filter(None, lines)))
+    rows = (_row(db, number) for number in numbers if prompt.room)
+    lines = (_in_profile(db, row) for row in rows if row)
+    return sum(line is None or prompt.offer(line) for line in lines)
+
+
+def _in_profile(db: Snapshot, row: Row) -> Line | None:
+    """None for a line such as "She hates it", if nobody knows who that is."""
+    line, about = _line(db, row), entities.current(db, row["entity_id"])
+    name = about["name"]
+    is_known = name not in ("", OWNER_NAME, row["speaker"]) and not name.endswith(_NOBODY)
+    if not stands_alone(line.text) and is_english(line.text):
+        if is_known:
+            line = replace(line, notes=(f"about {' '.join(name.split())}", *line.notes))
+        elif row["store"] != Store.VAULT and _OPENS_WITH_A_PRONOUN.match(line.text):
+            return None
+    if row["store"] == Store.VAULT:
+        return replace(line, group=_PINNED)
+    if (is_known or name == row["speaker"]) and views.type_of(db, about["id"]) == PERSON:
+        return replace(line, group=re.sub("^your ", "The user's ", name))
+    if row["kind"] in _RULE_KINDS:
+        return replace(line, group=_RULES)
+    topic = next(iter(row["metadata"].get("themes", ())), "other")
+    return replace(line, group=f"The user: {topic}" if name == OWNER_NAME else topic.capitalize())
 
 
 def line_of(db: Snapshot, number: int, *, reviewed_only: bool = False) -> Line | None:
-    row = db.row(
-        f"""
-        {queries.SELECT} WHERE m.number = :number AND {queries.CURRENT}
-            AND (m.review_status = 'approved' OR NOT :reviewed_only)
-        """,
-        number=number,
-        reviewed_only=reviewed_only,
-    )
-    if row is None:
-        return None
-    return queries.line_of(db, row, citations.origins(db, row["proposal_id"], number)[0]["turn_id"])
+    row = _row(db, number)
+    is_shown = row and (row["review_status"] == ReviewStatus.APPROVED or not reviewed_only)
+    return _line(db, row) if row and is_shown else None
+
+
+def _row(db: Snapshot, number: int) -> Row | None:
+    return db.row(f"{queries.SELECT} WHERE m.number = :n AND {queries.CURRENT}", n=number)
+
+
+def _line(db: Snapshot, row: Row) -> Line:
+    first, *_ = citations.origins(db, row["proposal_id"], row["number"])
+    return queries.line_of(db, row, first["turn_id"])

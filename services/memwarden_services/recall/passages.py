@@ -105,27 +105,28 @@ def closeness(meaning: Meaning, blobs: Sequence[bytes]) -> Vector:
 
 
 def cosines(meaning: Meaning, blob: bytes) -> Vector:
-    rows = np.frombuffer(blob, np.int8).reshape(-1, len(meaning.vector))
+    matrix = np.frombuffer(blob, np.int8).reshape(-1, len(meaning.vector))
     # Unlike a matrix product, this makes no copy of all the rows as floats.
-    return np.asarray(np.einsum("ij,j->i", rows, meaning.vector / _SCALE), np.float32)
+    return np.asarray(np.einsum("ij,j->i", matrix, meaning.vector / _SCALE), np.float32)
 
 
-def of_long_memories(
-    db: Snapshot, workspace: str, meaning: Meaning, model: Embedder
-) -> dict[int, float]:
-    """By number. One that was committed a moment ago is embedded here, so that it is found."""
-    rows = db.execute(
+def rows(blob: bytes, size: int) -> Vector:
+    return np.asarray(np.frombuffer(blob, np.int8).reshape(-1, size) / _SCALE, np.float32)
+
+
+def of_long_memories(db: Snapshot, workspace: str, model: Embedder) -> dict[int, bytes]:
+    """Their passages' vectors, by number. One committed a moment ago is embedded here."""
+    found = db.execute(
         f"""
         SELECT memory, iif(model = :model, vectors, NULL), iif(model = :model, NULL, {_TEXT})
         FROM passages AS x WHERE workspace = :workspace AND memory NOT NULL ORDER BY memory DESC
         """,
         workspace=workspace,
-        model=meaning.model,
+        model=model.name,
     ).fetchall()
-    fresh = [(number, text) for number, _, text in rows if text][:_MOST_ON_DEMAND]
-    blobs = {number: blob for number, blob, _ in rows if blob}
-    blobs |= {number: _vectors(text, model) for number, text in fresh}
-    return dict(zip(blobs, closeness(meaning, list(blobs.values())).tolist(), strict=True))
+    fresh = [(number, text) for number, _, text in found if text][:_MOST_ON_DEMAND]
+    blobs = {number: blob for number, blob, _ in found if blob}
+    return blobs | {number: _vectors(text, model) for number, text in fresh}
 
 
 def _vectors(text: str, model: Embedder) -> bytes:

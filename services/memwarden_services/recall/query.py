@@ -30,6 +30,8 @@ class Query:
     """Terms, each with the word that gave it."""
     speakers: dict[str, str]
     """Those that name someone who has spoken. They are not among the `words`."""
+    keywords: list[str]
+    """Its words as they were written, less the names that memory holds."""
     days: list[when.Days]
     only_who_or_when: bool
     """As in "What do you know about Noor?" or "What happened yesterday?"."""
@@ -61,12 +63,14 @@ def parse(
     speakers = {term: word for term, word in sought.items() if has_spoken(term)}
     words = {term: word for term, word in sought.items() if term not in speakers}
     topics = words.keys() - _FRAMING - (_FRAMING_A_TIME if days else set())
+    names = {w for t, w in words.items() if w.istitle() and not rest.startswith(w) and is_known(t)}
     own_voice = _THE_USER.sub(_first_person, rest)
     if not (topics or speakers or days) and (myself := _MYSELF.search(own_voice)):
         speakers = {terms.OWNER: myself[0]}
     return Query(
         words=words,
         speakers=speakers,
+        keywords=list(dict.fromkeys(word for word in words.values() if word not in names)),
         days=days,
         only_who_or_when=bool(speakers or days) and not topics,
         reworded=_NAME.sub(lambda found: _pronoun(found, speakers), own_voice),

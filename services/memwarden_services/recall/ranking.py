@@ -14,19 +14,21 @@ Place = tuple[str, int]
 """A turn: its submission, and its position there."""
 
 _K1, _B, _USUAL_LENGTH = 1.2, 0.2, 6
-_WEIGHTS = {"words": 1.0, "meaning": 1.0, "entity": 0.45, "time": 0.4, "context": 1.2, "topic": 0.2}
+_WEIGHTS = {"words": 1.0, "meaning": 1.2, "entity": 0.9, "time": 1.0, "context": 1.6, "topic": 0.8}
 _LABEL_SHARE = 0.3
 _MENTION_SHARE = 0.5
 _TURN_SHARES = {1: 0.3, -1: 0.6, 0: 0.8}
 """What a word is worth in the turn after, the turn before, and the same turn; the least first."""
-_SAME_TURN = 0.6
+_SAME_TURN = 0.4
 _FADED = 0.7
 
-_RELATED = 0.25
+_RELATED = 0.2
 """From this closeness on, a memory matches by meaning alone."""
-_LOOSELY_RELATED = 0.15
-_TELLING = 0.4
+_LOOSELY_RELATED = 0.12
+_TELLING = 0.6
 """This share of the query's words needs no support from meaning."""
+_FITTING, _WORDS_IN_FIT = 0.44, 0.2
+"""From this fit on, a memory looks enough like an answer for any to be given."""
 _TAIL = 0.25
 """What scores less than this share of the best is dropped."""
 
@@ -78,11 +80,17 @@ def rarity(frequency: int, size: int) -> float:
 
 
 def rank(
-    sought: Sought, candidates: Iterable[Candidate], asides: dict[Place, list[str]]
+    sought: Sought,
+    candidates: Iterable[Candidate],
+    asides: dict[Place, list[str]],
+    fit: float | None,
 ) -> list[Scored]:
     """Best first. `asides` has, for each turn, the words that gave no claim."""
     scored = [_by_itself(sought, candidate) for candidate in candidates]
-    if not sought.only_who_or_when and not any(_is_convincing(sought, e) for e in scored):
+    words = max((each.parts["words"] for each in scored), default=0)
+    is_fitting = (fit or 0) + _WORDS_IN_FIT * words >= _FITTING
+    is_answered = is_fitting or any(_has_the_words(sought, each) for each in scored)
+    if not (is_answered or sought.only_who_or_when):
         return []
     talk = _Talk(sought, scored, asides)
     matching = [each for each in scored if _matches(each)]
@@ -127,13 +135,10 @@ def _matches(scored: Scored) -> bool:
     return bool(named) or (scored.candidate.closeness or 0) >= _RELATED
 
 
-def _is_convincing(sought: Sought, scored: Scored) -> bool:
-    """A name, a date or one stray word in common is no reason to answer at all."""
-    closeness = scored.candidate.closeness
+def _has_the_words(sought: Sought, scored: Scored) -> bool:
+    """A name, a date or one stray word in common is no reason to answer, unless words are all."""
     words = _coverage(sought, dict.fromkeys(scored.matched, 1))
-    if closeness is None:
-        return words > 0
-    return closeness >= (_LOOSELY_RELATED if words else _RELATED) or words >= _TELLING
+    return words > 0 if scored.candidate.closeness is None else words >= _TELLING
 
 
 def _is_padding(scored: Scored) -> bool:

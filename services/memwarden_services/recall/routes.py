@@ -45,6 +45,7 @@ async def search_memories(
         wanted,
         model=call.core.embedder.model,
         explain=explain,
+        borrow=True,
     )
     if not peek:
         call.core.accesses.update(hit.id for hit in found.items)

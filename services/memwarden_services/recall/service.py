@@ -15,7 +15,7 @@ from memwarden.ledger.journal import Changes
 from memwarden.model.events import EventType
 from memwarden.model.ids import proposal_id_of
 from memwarden_services.memories.queries import NEWLY_STALE
-from memwarden_services.recall import embeddings, passages, said, word_index
+from memwarden_services.recall import answers, embeddings, passages, said, word_index
 
 _BATCH = 32
 _PAUSE = 1.0
@@ -79,6 +79,9 @@ async def _clear_old_turns(core: Core) -> None:
 async def _follow_the_model(core: Core) -> None:
     while (model := core.embedder.model) is None:  # noqa: ASYNC110 - it has no event to wait on
         await asyncio.sleep(_PAUSE)
+    if await core.ledger.read(lambda db: db.value("SELECT 1 FROM memories LIMIT 1")):
+        # Or the first search would wait a second for it.
+        await asyncio.to_thread(answers.facets_of, model)
     async with asyncio.TaskGroup() as tasks:
         # The model changes only at a start. Asking for a recheck later too would never end if a
         # classifier ran with another one.

@@ -59,6 +59,7 @@ _IRREGULAR = """
     think:thought throw:threw,thrown understand:understood wake:woke,woken wear:wore,worn win:won
     write:wrote,written child:children person:people man:men woman:women foot:feet tooth:teeth
     mouse:mice wife:wives knife:knives favorite:favourite,favourites color:colour,colours
+    mother:mum,mom father:dad
 """
 _BASE_FORMS = {
     form: base

@@ -20,6 +20,10 @@ class Explanation(Record):
 
 class Hit(Memory):
     score: float
+    origin: str | None = Field(
+        default=None,
+        description="Where it is kept, if it holds in every project and you review them all.",
+    )
     explanation: Explanation | None = None
 
 

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import chain
 from urllib.parse import quote
 
 from memwarden.recalled import mark
@@ -13,6 +14,7 @@ from memwarden.recalled import mark
 _HEADING = 'Memory ("I" is the user, or whoever is named):'
 _DISPUTED = "disputed: a correction awaits review"
 _SHORTEST_LINE = 4
+_HEADING_CHARS = 60
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 _PIECE = re.compile(r"(?P<word>[A-Za-z]+)|(?P<number>[0-9]+)|[^ ]")
 
@@ -24,6 +26,8 @@ class Line:
     speaker: str | None = None
     notes: tuple[str, ...] = ()
     disputed: bool = False
+    group: str = ""
+    """The person or topic under which it stands."""
 
     def __str__(self) -> str:
         return f"- {self.words}"
@@ -40,6 +44,7 @@ class Line:
 class Prompt:
     def __init__(self, budget: int) -> None:
         self.lines: list[Line] = []
+        self._groups = {""}
         self._left = budget - estimate_tokens(mark(_HEADING))
 
     @property
@@ -49,8 +54,10 @@ class Prompt:
 
     def offer(self, line: Line) -> bool:
         """Add a line if it fits. One that is too long is left out whole, never cut."""
-        if (cost := estimate_tokens(f"\n{line}")) > self._left:
+        heading = "" if line.group in self._groups else f"\n{_heading(line.group)}"
+        if (cost := estimate_tokens(f"{heading}\n{line}")) > self._left:
             return False
+        self._groups.add(line.group)
         self.lines.append(line)
         self._left -= cost
         return True
@@ -61,7 +68,15 @@ def within(budget: int, lines: Iterable[Line]) -> list[Line]:
 
 
 def render(lines: list[Line]) -> str:
-    return mark("\n".join([_HEADING, *map(str, lines)])) if lines else ""
+    """Groups come in the order of their first lines, after the lines that are in none."""
+    groups: dict[str, list[str]] = {"": [_HEADING]}
+    for line in lines:
+        groups.setdefault(line.group, [_heading(line.group)]).append(str(line))
+    return mark("\n".join(chain(*groups.values()))) if lines else ""
+
+
+def _heading(group: str) -> str:
+    return f"# {' '.join(group.split())[:_HEADING_CHARS]}"
 
 
 def estimate_tokens(text: str) -> int:

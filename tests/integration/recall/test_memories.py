@@ -8,6 +8,7 @@ from memwarden.rules.prompts import estimate_tokens
 from memwarden_services.memories import queries
 from memwarden_services.recall import service
 from tests.support.desk import Desk
+from tests.support.graph_desk import GraphDesk
 from tests.support.shelf import Shelf
 
 AHO, BRANDT = "My dentist is Dr Aho.", "My dentist is now Dr Brandt."
@@ -94,7 +95,7 @@ async def test_an_assigned_store_follows_confidence_and_a_chosen_one_stays(desk,
         ({"confidence": 0.9}, "semantic"),
         ({"pinned": True}, "vault"),
         ({"confidence": 0.2}, "vault"),
-        ({"pinned": False}, "episodic"),
+        ({"pinned": False}, "semantic"),
     ]:
         assert (await shelf.edit(memory_id, **edit)).memory.store == store
 
@@ -154,8 +155,11 @@ async def test_context_holds_what_was_reviewed_or_trusted_within_its_budget(desk
     await desk.say("I prefer tabs.", None, traits={"kind": "preference", "confidence": 0.9})
     whole = await shelf.context()
     assert whole.text.splitlines()[2:-1] == [
+        "# Pinned",
         "- The stopcock is under the stairs. [said 2030-01-23]",
+        "# Piet",
         "- Piet: I am a welder. [said 2030-01-23]",
+        "# The user: other",
         "- I am a midwife. [said 2030-01-23]",
         "- I prefer tabs. [said 2030-01-23, unreviewed]",
         "- The boiler is old. [said 2030-01-23, from an agent]",
@@ -166,3 +170,25 @@ async def test_context_holds_what_was_reviewed_or_trusted_within_its_budget(desk
         part = await shelf.context(budget)
         assert estimate_tokens(part.text) <= budget
         assert part.omitted == len({*whole.memory_ids[:4]} - {*part.memory_ids})
+
+
+async def test_context_reads_as_a_profile_whose_lines_stand_alone(desk, shelf):
+    graph, close = GraphDesk(desk), {"told": {"sensitivity": "relationship", "confidence": 0.9}}
+    await graph.believe("My sister Ana rows", name="Ana", role="sister", **close)
+    await shelf.keep(
+        "Answer briefly", traits={"kind": "instruction", "confidence": 0.9}, confidence=None
+    )
+    await graph.believe("She is a nurse", name="Ana", **close)
+    await graph.believe("He snores", role="someone else", **close)
+    await shelf.keep("I am a midwife", traits={"sensitivity": "identity"})
+    profile = await shelf.context()
+    assert [line.partition(" [said")[0] for line in profile.text.splitlines()[2:-1]] == [
+        "# Standing rules",
+        "- Answer briefly",
+        "# The user: other",
+        "- I am a midwife",
+        "# Ana",
+        "- She is a nurse [about Ana, said 2030-01-15]",
+        "- My sister Ana rows",
+    ]
+    assert profile.omitted == 0

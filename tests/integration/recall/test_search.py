@@ -199,3 +199,17 @@ async def test_accesses_add_up_with_the_commit_as_the_first(desk, shelf):
     for count in (2, 3):
         await desk.ledger.write(claims.record_accesses, {memory_id: count, "mem_gone": 1})
     assert await desk.ledger.read(lambda db: db.column("SELECT count FROM accesses")) == [1 + 5]
+
+
+async def test_default_finds_what_holds_in_every_project_but_not_where_it_was_said(desk, shelf):
+    shop = Shelf(Desk(desk.ledger, desk.clock, "shop-3f9a01c2"))
+    await shop.keep("We deploy on Fridays.")
+    memory_id = await shop.keep("I prefer short answers.")
+    await shop.edit(memory_id, metadata={"everywhere": True})
+    (hit,) = (await shelf.search("short answers")).items
+    assert (hit.id, hit.origin, len(hit.sources)) == (memory_id, shop.desk.workspace, 1)
+    (hit,) = (await shelf.search("short answers", viewer=await desk.token("agent"))).items
+    assert (hit.id, hit.origin, hit.sources) == (memory_id, None, [])
+    assert await shelf.found("deploy") == await shelf.found("answers", tag="other") == []
+    await shop.edit(memory_id, metadata={"everywhere": False})
+    assert await shelf.found("short answers") == []

@@ -22,7 +22,7 @@ from memwarden_services.cli.agents.payloads import Event, Json, own_words
 from memwarden_services.cli.projects import SHARED, Reach, project_folder, projects_at, reach_of
 from memwarden_services.launcher.instance import Instance
 
-_QUERY_CHARS = 2_000
+_END_CHARS = 1_000
 _PATIENCE_SECONDS = 8
 
 
@@ -84,7 +84,10 @@ class Hook:
 
     def _briefing(self, state: Conversation) -> Json:
         event, (own, shared) = self._event, self._reach()
-        prompt = own_words(event.get("prompt"))[:_QUERY_CHARS]
+        prompt = own_words(event.get("prompt"))
+        if len(prompt) > 2 * _END_CHARS:
+            # What is asked stands before or after what was pasted.
+            prompt = f"{prompt[:_END_CHARS]}\n{prompt[-_END_CHARS:]}"
         if not (event.takes_context and (prompt or state.needs_start)):
             return {}
         asked = {

@@ -169,6 +169,9 @@ def _say_hits(session: Session, found: SearchResults) -> None:
     rows: list[tuple[Part, ...]] = []
     for hit in found.items:
         rows.append(_row(hit))
+        if hit.origin:
+            kept = Styled(f"holds in every project, and is kept in {hit.origin}", "dim")
+            rows.append((*[""] * (len(_HEADINGS) - 1), kept))
         if hit.explanation:
             why = Styled(_explained(hit.score, hit.explanation), "dim")
             rows.append((*[""] * (len(_HEADINGS) - 1), why))
