@@ -23,7 +23,7 @@ from memwarden.bus.subjects import DECIDER
 from memwarden.db.database import Ledger
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import MemwardenError, Unavailable
-from memwarden.ledger import claims, journal, tokens, undo
+from memwarden.ledger import journal, tokens, undo
 from memwarden.ledger.journal import Author
 from memwarden.model.decision import BatchRequest, DecisionOptions
 from memwarden.model.ids import derived_id, digest
@@ -50,16 +50,17 @@ async def decide(request: DecisionRequest, ledger: Annotated[Ledger, Context()])
     command, results = request.command, list[Applied]()
     try:
         if not isinstance(command, DecideBatch):
-            return Outcome(results=[await ledger.write(_apply, request, command, request.id)])
+            write = ledger.write_large if isinstance(command, Undo) else ledger.write
+            return Outcome(results=[await write(_apply, request, command, request.id)])
         batch, expected = command.batch, command.batch.versions
         while ids := batch.proposal_ids[len(results) : len(results) + _STEP]:
             applied, expected = await ledger.write(_step, request, batch, ids, expected)
             results += applied
-    except Unavailable as trouble:
+    except MemwardenError as trouble:
         rest = (
             command.batch.proposal_ids[len(results) :]
             if isinstance(command, DecideBatch)
-            else [None]
+            else [command.proposal_id if isinstance(command, Decide) else None]
         )
         results += [_refused(each, trouble) for each in rest]
     return Outcome(results=results)
@@ -72,7 +73,7 @@ def _step(
     ids: list[str],
     expected: dict[str, int],
 ) -> tuple[list[Applied], dict[str, int]]:
-    """Decide some of a batch. Returns too the versions to expect, after those that it raised."""
+    """Decide some of a batch. Returns too the rest's versions, after those that it raised."""
     before = _versions(tx, expected)
     fresh = {each for each, version in before.items() if version == expected[each]}
     applied = []
@@ -84,10 +85,14 @@ def _step(
             version=batch.versions.get(each),
         )
         item = Decide(action=batch.decision, proposal_id=each, options=options)
-        applied.append(
-            _apply(tx, request, item, derived_id("dec", request.id, each), fresh=each in fresh)
-        )
-    return applied, expected | _versions(tx, fresh)
+        decision_id = derived_id("dec", request.id, each)
+        try:
+            with tx.savepoint():
+                applied.append(_apply(tx, request, item, decision_id, fresh=each in fresh))
+        except MemwardenError as refusal:
+            applied.append(_refused(each, refusal))
+    expected = expected | _versions(tx, fresh.difference(ids))
+    return applied, {each: version for each, version in expected.items() if each not in ids}
 
 
 def _versions(db: Snapshot, ids: Iterable[str]) -> dict[str, int]:
@@ -117,20 +122,13 @@ def _apply(
         command = command.model_copy(
             update={"options": command.options.model_copy(update={"version": None})}
         )
-    try:
-        with tx.savepoint():
-            tokens.require_reviewer(tx, caller, workspace)
-            if isinstance(command, Undo):
-                for other in undo.reached_by(tx, workspace, command.decision_id):
-                    tokens.require_reviewer(tx, caller, other)
-            made = journal.already_made(tx, author) or decisions.apply(
-                tx, workspace, author, command
-            )
-    except MemwardenError as refusal:
-        return _refused(proposal_id, refusal)
-    claim = claims.find(tx, made.proposal_id) if made.proposal_id else None
+    tokens.require_reviewer(tx, caller, workspace)
+    if isinstance(command, Undo):
+        for other in undo.reached_by(tx, workspace, command.decision_id):
+            tokens.require_reviewer(tx, caller, other)
+    made = journal.already_made(tx, author) or decisions.apply(tx, workspace, author, command)
     # This runs on the ledger's thread, which has none of the handler's log context.
-    trace = claim and claim["submission_id"]
+    trace = tx.value("SELECT submission_id FROM proposals WHERE id = :id", id=made.proposal_id)
     log.info("decided", stage="decider", decision_id=made.id, submission_id=trace)
     return Applied(proposal_id=proposal_id, decision_id=made.id)
 

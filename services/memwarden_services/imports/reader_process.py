@@ -5,6 +5,7 @@ makes it wait and a closed one ends it, so it neither runs ahead of the core nor
 """
 
 import asyncio
+import os
 import signal
 import sys
 from collections.abc import AsyncGenerator
@@ -12,6 +13,7 @@ from contextlib import suppress
 
 from pydantic import TypeAdapter
 
+from memwarden.runtime.lazy_model import BULK_NICENESS
 from memwarden_services.imports.preparation import Assignment, Reading, readings
 
 _ASSIGNMENTS = TypeAdapter(list[Assignment])
@@ -28,6 +30,8 @@ async def read_apart(assignments: list[Assignment]) -> AsyncGenerator[Reading]:
         stderr=asyncio.subprocess.DEVNULL,
     )
     try:
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, BULK_NICENESS)
         if process.stdin is None or process.stdout is None:
             raise RuntimeError("the reader has no pipes")
         process.stdin.write(_ASSIGNMENTS.dump_json(assignments))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from functools import partial
 from itertools import accumulate
 from typing import Annotated
 
@@ -73,7 +74,8 @@ async def ingest(
     receipt = await call.write(
         submissions.accept, intake, call.caller, message_id=idempotency_key, traceparent=traceparent
     )
-    log.info("accepted", stage="gateway", submission_id=receipt.id)
+    told = partial(log.info, "accepted", stage="gateway", submission_id=receipt.id)
+    asyncio.get_running_loop().call_soon(told)  # after the answer has gone out
     return Accepted(ingest=receipt)
 
 

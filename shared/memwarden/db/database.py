@@ -111,6 +111,8 @@ class _Write:
     operation: Callable[[Transaction], Any]
     future: asyncio.Future[Any]
     urgent: bool
+    leads: bool
+    """It joins no group, but may begin one."""
     result: Any = None
     error: Exception | None = None
 
@@ -198,6 +200,13 @@ class Ledger:
         self._last_urgent = time.monotonic()
         return await self._submit(self._urgent, lambda tx: change(tx, *args, **kwargs))
 
+    async def write_large(
+        self, change: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """As `write`, for thousands of rows. It begins a transaction, and so needs no savepoint."""
+        self._last_urgent = time.monotonic()
+        return await self._submit(self._urgent, lambda tx: change(tx, *args, **kwargs), leads=True)
+
     async def write_low_priority(
         self, change: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
@@ -231,9 +240,11 @@ class Ledger:
                 async with asyncio.timeout(at_least_every):
                     await committed.wait()
 
-    async def _submit(self, lane: deque[_Write], operation: Callable[[Transaction], T]) -> T:
+    async def _submit(
+        self, lane: deque[_Write], operation: Callable[[Transaction], T], *, leads: bool = False
+    ) -> T:
         future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        lane.append(_Write(operation, future, urgent=lane is self._urgent))
+        lane.append(_Write(operation, future, urgent=lane is self._urgent, leads=leads))
         self._submitted.set()
         return await future
 
@@ -280,7 +291,7 @@ class Ledger:
         try:
             connection.execute("BEGIN IMMEDIATE")
             last_event = connection.execute(_LAST_EVENT).fetchone()
-            self._apply(connection, group[0])
+            self._apply_first(connection, group[0])
             while write := self._next_write(group, deadline):
                 group.append(write)
                 self._apply(connection, write)
@@ -303,14 +314,26 @@ class Ledger:
 
     def _next_write(self, group: list[_Write], deadline: float) -> _Write | None:
         """An urgent write is never kept waiting by a low-priority one that joins its group."""
-        if self._urgent and len(group) < _LARGEST_GROUP:
-            return self._urgent.popleft()
+        if self._urgent:
+            is_closed = self._urgent[0].leads or len(group) >= _LARGEST_GROUP
+            return None if is_closed else self._urgent.popleft()
         if self._low_priority and not group[-1].urgent and time.monotonic() < deadline:
             return self._low_priority.popleft()
         return None
 
     def _transaction(self, connection: sqlite3.Connection) -> Transaction:
         return Transaction(connection, self.clock(), self._index, self._policy, self._listeners)
+
+    def _apply_first(self, connection: sqlite3.Connection, write: _Write) -> None:
+        """Under a savepoint, each statement with a trigger would cost more than the one before."""
+        try:
+            write.result = write.operation(self._transaction(connection))
+        except Exception as error:
+            if not connection.in_transaction:
+                raise
+            write.error = error
+            connection.rollback()
+            connection.execute("BEGIN IMMEDIATE")
 
     def _apply(self, connection: sqlite3.Connection, write: _Write) -> None:
         transaction = self._transaction(connection)

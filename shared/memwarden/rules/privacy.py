@@ -6,6 +6,7 @@ and everything else through `scrub`.
 
 import re
 from collections.abc import Iterable
+from enum import Enum
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -33,6 +34,8 @@ _WORD = re.compile(r"[^\W\u3000-\ud7af]+|\w\w?")
 
 def scrub(value: T) -> T:
     """A copy with no secret and no `<private>` part in any text, however deep it lies."""
+    if not value or isinstance(value, Enum):
+        return value
     scrubbed: Any = value
     if isinstance(value, str):
         scrubbed = redact(without_private(value)[0])
@@ -45,7 +48,6 @@ def scrub(value: T) -> T:
         texts = {name: old for name, old in value if VERBATIM not in fields[name].metadata}
         changed = {name: new for name, old in texts.items() if (new := scrub(old)) != old}
         scrubbed = value.model_copy(update=changed) if changed else value
-    # An enum is a string too, and stays itself.
     return value if scrubbed == value else scrubbed
 
 

@@ -18,7 +18,7 @@ T = TypeVar("T")
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 _RETRY_SECONDS = 3.0
-_BULK_NICENESS = 10
+BULK_NICENESS = 10
 
 log = structlog.get_logger()
 
@@ -65,4 +65,4 @@ class ModelThreads:
 def _give_way() -> None:
     # Only on Linux is priority a property of the thread. Elsewhere this would slow live work too.
     if sys.platform == "linux":
-        os.nice(_BULK_NICENESS)
+        os.nice(BULK_NICENESS)

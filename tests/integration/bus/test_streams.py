@@ -3,6 +3,7 @@
 import nats
 import pytest
 
+from memwarden.bus.connection import Bus, Outgoing
 from memwarden.bus.streams import Owner, provision
 from memwarden.bus.subjects import EVENT_STREAM, INGEST_STREAM, WORK_STREAM
 from memwarden.errors import StartupError
@@ -59,3 +60,19 @@ async def test_another_ledger_refuses_the_streams_until_they_are_handed_over(jet
     await provision(jetstream, Settings(), Owner("led_3", has_own_broker=True))
     with pytest.raises(StartupError, match="led_3"):
         await provision(jetstream, Settings(), Owner("led_2"))
+
+
+async def test_messages_are_stored_once_and_in_order_though_some_were_there(tmp_path):
+    def numbered(*numbers):
+        subject = "memwarden.events.home.INGEST_DONE"
+        return [Outgoing(subject, b"%d" % n, {"Nats-Msg-Id": str(n)}) for n in numbers]
+
+    with local_nats_server(tmp_path) as server:
+        bus = Bus(Settings(nats_url=server.url), "core")
+        async with bus.running(Owner("led_1")):
+            # In the third, 3 is a repeat, so the stream refuses 5 as coming after 4 and not 3.
+            for run in ((1, 2), (1, 2, 3, 4), (3, 5, 6), (7,)):
+                await bus.publish_in_order(EVENT_STREAM, numbered(*run))
+            count = (await bus.jetstream.stream_info(EVENT_STREAM)).state.messages
+            stored = [await bus.jetstream.get_msg(EVENT_STREAM, n + 1) for n in range(count)]
+    assert [int(each.data) for each in stored] == [1, 2, 3, 4, 5, 6, 7]

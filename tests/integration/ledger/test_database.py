@@ -19,9 +19,14 @@ def names(db):
 
 
 async def test_a_failing_change_takes_none_of_its_group_with_it(desk):
-    writes = (desk.ledger.write(add_workspace, name) for name in ("a", "bad", "c"))
+    writes = (desk.ledger.write(add_workspace, name) for name in ("bad first", "a", "bad", "c"))
     results = await asyncio.gather(*writes, return_exceptions=True)
-    assert [type(result) for result in results] == [type(None), InvalidInput, type(None)]
+    assert [type(result) for result in results] == [
+        InvalidInput,
+        type(None),
+        InvalidInput,
+        type(None),
+    ]
     assert await desk.ledger.read(names) == ["a", "c"]
 
 
