@@ -1,9 +1,10 @@
 """How many claims one ledger can take, and so how many worker cores it can feed.
 
-Run on Linux: python -m tests.benchmarks.ceiling --data PATH
+Run on Linux: python -m tests.benchmarks.ceiling --data PATH [--keep FOLDER]
 
 One LoCoMo conversation goes through real processes twice: with the models, to see what a claim
-costs the workers, and with stand-ins that answer at once, to see what the core can take.
+costs the workers, and with stand-ins that answer at once, to see what the core can take. The
+earlier release takes turns with this one on the stand-ins, with its own copy of this file.
 """
 
 import argparse
@@ -23,23 +24,26 @@ from memwarden.language.extractor import LocalExtractor, extract_without_models
 from memwarden.model.claims import Traits
 from memwarden.runtime.settings import load_settings
 from memwarden_services.launcher.processes import serve
+from tests.benchmarks.release import Release
 from tests.benchmarks.speed import corpus
 from tests.support.nats import nats_server
 from tests.support.product import COMMAND, Product
 from tests.support.waiting import wait_until
 
 STAGES = ("core", "extractor", "classifier")
+ROUNDS = 3
+
+
+def random_vector(text):
+    vector = np.random.default_rng(zlib.crc32(text.encode())).standard_normal(384, np.float32)
+    return vector / np.linalg.norm(vector)
 
 
 def serve_without_models(stage):
-    def embed(_self, text):
-        vector = np.random.default_rng(zlib.crc32(text.encode())).standard_normal(384, np.float32)
-        return vector / np.linalg.norm(vector)
-
     LocalExtractor.extract = lambda _self, turn, _previous: extract_without_models(turn)
     LocalClassifier.assess = lambda *_: Traits(confidence=0.4)
     LocalClassifier.compare = lambda *_: []
-    OnnxEmbedder.embed = embed
+    OnnxEmbedder.embed = lambda _self, text: random_vector(text)
     serve(stage, load_settings())
 
 
@@ -79,19 +83,33 @@ def measure(turns, *, with_models):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path)
+    parser.add_argument("--keep", type=Path)
     parser.add_argument("--stand-in", choices=STAGES[1:], help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.stand_in:
         return serve_without_models(options.stand_in)
     turns = corpus.turns_of(corpus.conversations(options.data)[0])
+    with tempfile.TemporaryDirectory() as scratch:
+        release = Release((options.keep or Path(scratch)).resolve())
+        with release.running(Path(scratch)):
+            print("The earlier release has its models.")
+        before, now = [], []
+        for _ in range(ROUNDS):
+            before.append(release.call(__spec__.name, "measure", turns, with_models=False))
+            now.append(measure(turns, with_models=False))
+    results = {
+        "The models": measure(turns, with_models=True),
+        "Stand-ins": sorted(now)[ROUNDS // 2],
+        "Stand-ins, in the earlier release": sorted(before)[ROUNDS // 2],
+    }
     print("| Workers | Claims/s | Core, ms a claim | Workers, ms a claim |\n|---|---|---|---|")
-    results = {name: measure(turns, with_models=name == "models") for name in ("models", "none")}
     for name, (pace, cost) in results.items():
         workers = cost["extractor"] + cost["classifier"]
         print(f"| {name} | {pace:.0f} | {cost['core']:.1f} | {workers:.1f} |")
-    cost, ceiling = results["models"][1], results["none"][0]
+    (_, cost), (ceiling, _), (earlier, _) = results.values()
     fed = ceiling * (cost["extractor"] + cost["classifier"]) / 1000
-    print(f"\nAt {ceiling:.0f} claims a second, one ledger feeds {fed:.0f} worker cores.")
+    print(f"\nThat is {ceiling / earlier:.1f} times as many, and feeds {fed:.0f} worker cores.")
+    print("Each round:", *(f"{a[0]:.0f}/{b[0]:.0f}" for a, b in zip(now, before, strict=True)))
     return None
 
 

@@ -32,6 +32,8 @@ def environment(data_dir, **settings):
 
 
 class Product:
+    command = COMMAND
+
     def __init__(self, folder, **settings):
         self.data_dir = Path(folder) / "data"
         self.log_file = Path(folder) / "up.log"
@@ -43,7 +45,9 @@ class Product:
     def start(self, **settings):
         self.env |= {name: str(value) for name, value in settings.items()}
         with self.log_file.open("ab") as log:
-            self.process = subprocess.Popen([*COMMAND, "up"], env=self.env, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                [*self.command, "up"], env=self.env, stdout=log, stderr=log
+            )
         self.wait_until_ready()
 
     def stop(self):
@@ -51,9 +55,9 @@ class Product:
             self.process.terminate()
             self.process.wait(30)
 
-    def is_ready(self):
+    def is_ready(self, path="/readyz"):
         try:
-            return self.http.get("/readyz").is_success
+            return self.http.get(path).is_success
         except httpx.TransportError:
             return False
 

@@ -1,170 +1,92 @@
-"""memwarden beside mem0, in one run, with the same embedder and data.
+"""Writing: acknowledging, importing and deciding, each beside its yardstick in one run.
 
-    python -m tests.benchmarks.speed --data PATH [--keep FOLDER] [--sizes 10000 100000]
+    python -m tests.benchmarks.speed --data PATH [--keep FOLDER] [--only acknowledging]
 
-PATH holds `locomo/conversations.json`. With --keep, vectors, filled ledgers and mem0's
-environment are reused. `docs/measurements.md` describes each measure.
+PATH holds `locomo/conversations.json` and `real/chat.jsonl`. With --keep, vectors, filled ledgers
+and the environments of mem0 and of the earlier release are reused. `docs/measurements.md`
+describes each measure.
 """
 
 import argparse
 import itertools
-import json
-import os
-import shutil
-import subprocess
-import sys
 import tempfile
-import time
-from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
 
-from tests.benchmarks.speed import corpus, importing, peer, seeding
-from tests.benchmarks.speed.probes import Probe, memory_of, percentile
-from tests.support.product import Product
+from tests.benchmarks.release import Release
+from tests.benchmarks.speed import corpus, deciding, importing, peer, seeding
+from tests.benchmarks.speed.probes import Probe, percentile, product_on
+from tests.benchmarks.speed.searching import row
 
-ROOT = Path(__file__).parents[3]
-ROUNDS = 100
-IMPORTED_MESSAGES = 5_000
-
-
-def run_peer(folder, store, size):
-    python = folder / "peer" / "bin" / "python"
-    if not python.exists():
-        uv = ROOT / ".tools" / "bin" / "uv"
-        subprocess.run([uv, "venv", "-q", "-p", sys.executable, folder / "peer"], check=True)
-        install = [uv, "pip", "install", "-q", "--compile-bytecode", "-p", python]
-        subprocess.run([*install, *peer.REQUIREMENTS], check=True)
-    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "shared")])}
-    command = [python, "-m", peer.__name__, folder, store, str(size)]
-    began = time.perf_counter()
-    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout.readline() == "ready\n"
-        started = time.perf_counter() - began
-        return {"start": started, **json.loads(process.stdout.readline())}
+SIZE, ROUNDS = 10_000, 200
+IMPORTED_MESSAGES, PROMPTS = 5_000, 500
 
 
-@contextmanager
-def product_on(ledger, folder):
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        product = Product(scratch, MEMWARDEN_UPKEEP_HOURS=0)
-        product.data_dir.mkdir()
-        shutil.copy(ledger, product.data_dir / "ledger.db")
-        try:
-            product.start()
-            yield product
-        finally:
-            product.stop()
-
-
-def timed(action):
-    began = time.perf_counter()
-    action()
-    return time.perf_counter() - began
-
-
-def at_rest(product, listing):
-    probe, queries, fresh = Probe(product), listing["queries"], listing["fresh"]
-    for query in queries[-10:]:
-        probe.search(query)
-    rounds = [probe.round(*pair) for pair in zip(fresh[:ROUNDS], queries, strict=False)]
-    searches = [probe.search(query) for query in queries[: peer.SAMPLES]]
-    probe.submit({"claims": [{"text": text, "confidence": 0.9} for text in fresh[-120:]]})
-    return {
-        "rounds": rounds,
-        "search": median(searches),
-        "page": median(probe.call("GET", "/api/mrq/pending")[0] for _ in range(20)),
-        "memory": memory_of(product),
-    }
-
-
-def under_import(product, listing, samples):
+def acknowledging(data, folder):
     """The import goes into the very workspace that the person is using."""
-    api, probe = product.api("default"), Probe(product)
-    turns = itertools.cycle(turn for sample in samples for turn in corpus.turns_of(sample))
+    listing, _ = corpus.load(folder)
+    pairs = zip(listing["fresh"], itertools.cycle(listing["queries"]))
+    turns = itertools.cycle(t for each in corpus.conversations(data) for t in corpus.turns_of(each))
     # A second pass over the conversations has other speakers, or it would be skipped as known.
     numbered = [
         turn | {"speaker": turn["speaker"] + "a" * (number // 2_500)}
         for number, turn in zip(range(IMPORTED_MESSAGES), turns, strict=False)
     ]
-    import_id = importing.begin(api, numbered)
-    pairs = zip(listing["fresh"][ROUNDS : 2 * ROUNDS], listing["queries"], strict=False)
-    rounds = [probe.round(*pair) for pair in pairs]
-    assert importing.is_running(api, import_id), "the import ended before the measuring did"
-    return rounds
+    add = peer.run(folder, "qdrant", SIZE)["add"]
+    with product_on(seeding.seeded(folder, [SIZE])[SIZE], folder) as product:
+        api, probe = product.api("default"), Probe(product)
+        idle = [probe.round(*pair) for pair in itertools.islice(pairs, ROUNDS + 10)][10:]
+        import_id = importing.begin(api, importing.as_table(numbered))
+        busy = [probe.round(*pair) for pair in itertools.islice(pairs, ROUNDS)]
+        assert importing.is_running(api, import_id), "the import ended before the measuring did"
+    row("Acknowledgement, p50; mem0's add", percentile(idle, "acknowledge", 50), add)
+    labels = ("Acknowledgement", "Decision", "Search", "Reaching the queue")
+    for name, label in zip(("acknowledge", "decide", "search", "queue"), labels, strict=True):
+        row(
+            f"{label} during an import, p95; idle", *(percentile(r, name, 95) for r in (busy, idle))
+        )
 
 
-def starts(product):
-    command = median(
-        timed(lambda: product.run("pending", "--token", product.token).check_returncode())
-        for _ in range(9)
-    )
-    restarts = []
-    for _ in range(3):
-        product.stop()
-        restarts.append(timed(product.start))
-    return median(restarts), command
+def importing_chats(data, folder):
+    chats = importing.chatbot_history(data, PROMPTS)
+    _compare("chatbot history", chats, importing.as_export(chats), folder)
 
 
-def row(measure, ours, other, limit, unit="ms", *, at_least=False):
-    scale, ratio = 1000 if unit == "ms" else 1, ours / other
-    met = ratio >= limit if at_least else ratio <= limit
-    print(
-        f"| {measure} | {ours * scale:,.1f} {unit} | {other * scale:,.1f} {unit} | {ratio:.2f} "
-        f"| {'≥' if at_least else '≤'} {limit} | {'met' if met else 'missed'} |",
-        flush=True,
-    )
+def importing_locomo(data, folder):
+    turns = corpus.turns_of(corpus.conversations(data)[0])
+    _compare("LoCoMo", [turns], importing.as_table(turns), folder)
 
 
-def measure(data, folder, small, large):
-    corpus.build(data, folder, large)
-    ledgers, (listing, _) = seeding.seeded(folder, [small, large]), corpus.load(folder)
-    samples = corpus.conversations(data)
-    qdrant, faiss = run_peer(folder, "qdrant", small), run_peer(folder, "faiss", large)
-    peer_start = median(run_peer(folder, "qdrant", 0)["start"] for _ in range(3))
-    conversation = corpus.turns_of(samples[0])
-    with product_on(ledgers[large], folder) as product:
-        big = at_rest(product, listing)
-    with product_on(ledgers[small], folder) as product:
-        base = at_rest(product, listing)
-        start, command = starts(product)
-        pace = importing.turns_a_second(product.api(), conversation)
-        busy = under_import(product, listing, samples)
-    idle = base["rounds"]
+def _compare(name, conversations, file, folder):
+    count = sum(turn["role"] == "user" for turns in conversations for turn in turns)
+    with product_on(None, folder) as product:
+        pace = count / importing.seconds(product.api(), file)
+    bare = count / importing.bare_seconds(conversations)
+    row(f"Importing {name}; the bare models", pace, bare, "turns/s")
+    with Release(folder).running(folder) as product:
+        earlier = count / importing.seconds(product.api(), file)
+    row(f"Importing {name}; the earlier release", pace, earlier, "turns/s")
 
-    print("| Measure | memwarden | Compared with | Ratio | Target | |\n|---|---|---|---|---|---|")
-    row("Acknowledgement, p50; mem0's add", percentile(idle, "acknowledge", 50), qdrant["add"], 0.5)
-    row(f"Search at {small:,}, p50; mem0 on Qdrant", base["search"], qdrant["search"], 0.1)
-    row(f"Search at {large:,}, p50; mem0 on faiss", big["search"], faiss["search"], 1)
-    row(f"Search at {large:,}, p50; ours at {small:,}", big["search"], base["search"], 3)
-    for name, label, limit in (
-        ("acknowledge", "Acknowledgement", 3),
-        ("decide", "Decision", 3),
-        ("search", "Search", 3),
-        ("queue", "Reaching the queue", 5),
-    ):
-        during, before = percentile(busy, name, 95), percentile(idle, name, 95)
-        row(f"{label} during an import, p95; idle", during, before, limit)
-    bare = importing.bare_turns_a_second(conversation)
-    row("Import; the bare loop", pace, bare, 0.7, "turns/s", at_least=True)
-    classify = [percentile(each["rounds"], "queue", 50) for each in (big, base)]
-    row(f"Classifying a claim at {large:,}, p50; at {small:,}", *classify, 2)
-    row(f"First page of the queue at {large:,}; at {small:,}", big["page"], base["page"], 2)
-    row(f"Memory at {large:,}; the limit", big["memory"] / 1e6, 1500, 1, "MB")
-    row("Warm start to ready; mem0's start", start, peer_start, 2, "s")
-    row("A client command; mem0's start", command, peer_start, 0.2)
+
+def batches(_data, folder):
+    (few, many), (small, large) = deciding.SIZES, deciding.seconds(folder)
+    for verb, *times in zip(("Deciding", "Undoing"), large, small, strict=True):
+        row(f"{verb} {many:,} at once; {few}", *times)
 
 
 def main():
+    parts = {f.__name__: f for f in (acknowledging, importing_chats, importing_locomo, batches)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--keep", type=Path)
-    parser.add_argument("--sizes", type=int, nargs=2, default=[10_000, 100_000])
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = (arguments.keep or Path(scratch)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
-        measure(arguments.data, folder, *arguments.sizes)
+        corpus.build(arguments.data, folder, SIZE)
+        print("| Measure | memwarden | Compared with | Ratio |\n|---|---|---|---|")
+        for name in arguments.only:
+            parts[name](arguments.data, folder)
 
 
 if __name__ == "__main__":

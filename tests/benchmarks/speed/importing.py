@@ -3,12 +3,16 @@
 import csv
 import io
 import itertools
+import json
 import multiprocessing
+import random
 import time
+from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
+from memwarden.bus.messages import EARLIER_TURNS
 from memwarden.language.classifier import LocalClassifier
 from memwarden.language.extractor import LocalExtractor
 from memwarden.model.claims import Statement, Turn
@@ -16,14 +20,45 @@ from memwarden.runtime.lazy_model import CORES
 from memwarden.runtime.settings import Settings
 from tests.benchmarks.speed.corpus import load_embedder
 
+_SENDERS = {"user": "human", "assistant": "assistant"}
 
-def begin(api, turns):
+
+def as_table(turns):
     table = io.StringIO()
     rows = ([turn["speaker"], turn["said_at"], turn["content"]] for turn in turns)
     csv.writer(table).writerows([["speaker", "date", "text"], *rows])
-    sent = api.request(
-        "POST", "/api/harvest/preview", files={"file": ("chat.csv", table.getvalue())}
-    )
+    return "chat.csv", table.getvalue()
+
+
+def chatbot_history(data, prompts):
+    """Whole conversations with chatbots, drawn at random until they hold so many prompts."""
+    conversations = defaultdict(list)
+    for row in map(json.loads, (data / "real" / "chat.jsonl").read_bytes().splitlines()):
+        said = [("assistant", row["before"]), ("user", row["text"])]
+        conversations[row["conversation"]] += [{"role": r, "content": c} for r, c in said if c]
+    drawn = random.Random(0).sample(list(conversations.values()), len(conversations))
+    totals = itertools.accumulate(sum(t["role"] == "user" for t in each) for each in drawn)
+    return drawn[: next(n for n, total in enumerate(totals, 1) if total >= prompts)]
+
+
+def as_export(conversations):
+    """As Claude exports them."""
+    records = [
+        {
+            "uuid": f"chat-{number}",
+            "created_at": "2025-03-01T10:00:00Z",
+            "chat_messages": [
+                {"uuid": f"{number}-{place}", "sender": _SENDERS[t["role"]], "text": t["content"]}
+                for place, t in enumerate(turns)
+            ],
+        }
+        for number, turns in enumerate(conversations)
+    ]
+    return "conversations.json", json.dumps(records)
+
+
+def begin(api, file):
+    sent = api.request("POST", "/api/harvest/preview", files={"file": file})
     return sent.raise_for_status().json()["import"]["id"]
 
 
@@ -32,31 +67,33 @@ def is_running(api, import_id, wait=0):
     return found["status"] == "processing"
 
 
-def turns_a_second(api, turns):
+def seconds(api, file):
     began = time.perf_counter()
-    import_id = begin(api, turns)
+    import_id = begin(api, file)
     while is_running(api, import_id, wait=60):
         pass
-    return len(turns) / (time.perf_counter() - began)
+    return time.perf_counter() - began
 
 
-def bare_turns_a_second(turns):
-    """Every core reads the whole conversation at the same time, each in a process of its own."""
+def bare_seconds(conversations):
+    """Every core reads all of them at the same time, each in a process of its own."""
     with ProcessPoolExecutor(CORES, multiprocessing.get_context("spawn")) as pool:
-        return sum(pool.map(_bare_loop, [turns] * CORES))
+        return 1 / sum(1 / took for took in pool.map(_bare_loop, [conversations] * CORES))
 
 
-def _bare_loop(turns):
+def _bare_loop(conversations):
     cache = Settings().cache_dir
     reader, judge, embedder = (
         LocalExtractor.load(cache),
         LocalClassifier.load(cache),
         load_embedder(),
     )
+    chats = [[Turn(**turn) for turn in each] for each in conversations]
+    turns = [(t, chat[:n][-EARLIER_TURNS:]) for chat in chats for n, t in enumerate(chat)]
     known, vectors = [], np.zeros((20 * len(turns), 384), np.float32)
     began = time.perf_counter()
-    for previous, turn in itertools.pairwise([None, *(Turn(**turn) for turn in turns)]):
-        for claim in reader.extract(turn, [previous] if previous else []).claims:
+    for turn, earlier in turns:
+        for claim in reader.extract(turn, earlier).claims:
             vectors[len(known)] = vector = embedder.embed(claim.text)
             scores = vectors[: len(known)] @ vector
             nearest = [
@@ -71,7 +108,7 @@ def _bare_loop(turns):
                 said_at=turn.said_at,
                 temporal_context=claim.temporal_context,
             )
-            judge.assess(claim.text)
-            judge.compare(statement, nearest)
+            if not judge.assess(claim.text).unchecked:
+                judge.compare(statement, nearest)
             known.append(statement)
-    return len(turns) / (time.perf_counter() - began)
+    return time.perf_counter() - began
