@@ -10,6 +10,7 @@ x-nats: &nats
   restart: unless-stopped
   configs:
     - {source: nats, target: /etc/memwarden/nats.conf}
+    - {source: backends, target: /etc/memwarden/nats-backends.conf}
   secrets: [ca, node-cert, node-key]
 
 x-nats-environment: &nats-environment
@@ -24,6 +25,8 @@ x-nats-environment: &nats-environment
   NATS_CORE_PASSWORD: ${NATS_CORE_PASSWORD:?run deploy/make-secrets.sh}
   NATS_WORKER_PASSWORD: ${NATS_WORKER_PASSWORD:?run deploy/make-secrets.sh}
   NATS_PRODUCER_PASSWORD: ${NATS_PRODUCER_PASSWORD:?run deploy/make-secrets.sh}
+  NATS_FEED_PASSWORD: ${NATS_FEED_PASSWORD:-}
+  NATS_CHECKER_PASSWORD: ${NATS_CHECKER_PASSWORD:-}
 
 x-memwarden: &memwarden
   image: memwarden
@@ -86,6 +89,7 @@ services:
 
 configs:
   nats: {file: nats.conf}
+  backends: {file: nats-backends.conf}
 
 secrets:
   ca: {file: tls/ca.pem}

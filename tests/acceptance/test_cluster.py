@@ -11,6 +11,7 @@ from memwarden.bus import subjects
 from memwarden.bus.connection import Bus
 from memwarden.bus.messages import Decide, DecisionRequest
 from memwarden.errors import StartupError
+from memwarden.hosting.grants import Grant
 from memwarden.ledger.tokens import OWNER
 from memwarden.runtime.settings import Settings
 from memwarden_services.backups import integrity
@@ -92,6 +93,34 @@ async def test_no_node_has_a_producers_text_in_its_raft_log(running):
     files = [f for node in cluster.nodes for f in (cluster.folder / node).rglob("*") if f.is_file()]
     assert any("_js_" in file.parts and file.suffix == ".blk" for file in files)
     assert [file for file in files if b"Crate 77" in file.read_bytes()] == []
+
+
+async def test_a_backend_pulls_the_feed_and_a_checker_answers(running):
+    cluster, product = running
+    async with (
+        await cluster.connect("core") as core,
+        await cluster.connect("feed-all") as backend,
+        await cluster.connect("checker") as checker,
+    ):
+        stream, consumer = subjects.EVENT_STREAM, Grant("feed", None).consumer("memwarden")
+        await core.jetstream().add_consumer(stream, consumer)
+        product.api().set_policy("flow")
+        feed = await backend.jetstream(prefix="FEED").pull_subscribe_bind("feed-all", stream)
+        for number in (1, 2):
+            (event,) = await feed.fetch(timeout=30)
+            await event.ack_sync(timeout=30)
+            assert json.loads(event.data)["id"] == number
+
+        asked, replies = (
+            await checker.subscribe("memwarden.check.*"),
+            await core.subscribe("*.checked.>"),
+        )
+        while not asked.pending_msgs:  # until every node knows of both subscriptions
+            await core.publish("memwarden.check.home", b"{}", reply="memwarden.checked.home.1")
+            await asyncio.sleep(0.1)
+        await (await asked.next_msg()).respond(b"yes")
+        while (await replies.next_msg(timeout=30)).data != b"yes":
+            pass
 
 
 async def test_nothing_is_lost_when_the_leading_node_dies_under_load(running):

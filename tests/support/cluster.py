@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import ssl
 import subprocess
 from contextlib import ExitStack, contextmanager
@@ -43,7 +44,8 @@ class Cluster:
         self.nodes = {}
 
     def start(self, stack):
-        configuration = (DEPLOY / "nats.conf").read_text()
+        configuration = (DEPLOY / "nats.conf").read_text().replace("# include", "include")
+        shutil.copy(DEPLOY / "nats-backends.conf", self.folder)
         if nats_binary().version < (2, 10):
             configuration = re.sub(r"sync_interval: \w+", "", configuration)
         path = self.folder / "nats.conf"
@@ -65,7 +67,7 @@ class Cluster:
         }
 
     def password(self, user):
-        return self.passwords[f"NATS_{user.upper()}_PASSWORD"]
+        return self.passwords[f"NATS_{user.partition('-')[0].upper()}_PASSWORD"]
 
     async def connect(self, user, **options):
         tls = ssl.create_default_context(cafile=self.ca)

@@ -36,16 +36,13 @@ from memwarden.model.proposal import SYSTEM_PERSPECTIVE
 from memwarden.model.submission import Lane
 from memwarden.rules import policy
 from memwarden.runtime.background import Loop
-from memwarden.runtime.lazy_model import CORES, LazyModel, ModelThreads
+from memwarden.runtime.lazy_model import AT_ONCE, LazyModel, ModelThreads
 from memwarden.runtime.settings import Settings
 from memwarden_services.classifier.themes import Themes
 
 Vector = NDArray[np.float32]
 Advised = tuple[Consumer, ProposalMessage]
 """A proposal with its verdict, and where it goes next."""
-
-_AT_ONCE = min(CORES + 2, 12)
-"""More than there are cores, so that they stay busy while some batches wait for the ledger."""
 
 log = structlog.get_logger()
 
@@ -74,8 +71,8 @@ publishers = {
 }
 
 
-@durable(router, CLASSIFIER[Lane.LIVE], concurrency=_AT_ONCE)
-@durable(router, CLASSIFIER[Lane.BULK], concurrency=_AT_ONCE)
+@durable(router, CLASSIFIER[Lane.LIVE], concurrency=AT_ONCE)
+@durable(router, CLASSIFIER[Lane.BULK], concurrency=AT_ONCE)
 async def classify(
     batch: Proposals,
     message: NatsMessage,

@@ -26,7 +26,7 @@ from memwarden.language.sentences import last_question
 from memwarden.model.claims import Extraction, Turn
 from memwarden.model.submission import Lane
 from memwarden.runtime.background import Loop
-from memwarden.runtime.lazy_model import LazyModel, ModelThreads
+from memwarden.runtime.lazy_model import AT_ONCE, LazyModel, ModelThreads
 from memwarden.runtime.settings import Settings
 
 log = structlog.get_logger()
@@ -73,8 +73,8 @@ to_classifier = {
 }
 
 
-@durable(router, EXTRACTOR[Lane.LIVE], concurrency=2)
-@durable(router, EXTRACTOR[Lane.BULK], concurrency=2)
+@durable(router, EXTRACTOR[Lane.LIVE], concurrency=AT_ONCE)
+@durable(router, EXTRACTOR[Lane.BULK], concurrency=AT_ONCE)
 async def extract(job: ExtractionJob, extractor: Annotated[Extractor, Context()]) -> None:
     said, results = job.earlier, []
     for turn in job.turns:

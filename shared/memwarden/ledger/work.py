@@ -17,9 +17,9 @@ from memwarden.model.submission import IngestStatus, Lane
 WINDOW = 48
 """For each lane and stage. It keeps workers busy while a backlog stays in the ledger."""
 _FOR_EACH_WORKER = {
-    (Lane.LIVE, "extract"): 2,
+    (Lane.LIVE, "extract"): 4,
     (Lane.LIVE, "classify"): BATCH,
-    (Lane.BULK, "extract"): 2,
+    (Lane.BULK, "extract"): 4,
     (Lane.BULK, "classify"): 5 * BATCH,
 }
 """How much wider it is for each worker that is alive."""

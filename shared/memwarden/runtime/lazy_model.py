@@ -16,6 +16,8 @@ M = TypeVar("M")
 T = TypeVar("T")
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+AT_ONCE = min(CORES + 2, 12)
+"""Messages that a worker takes in each lane: enough to keep its cores busy while some wait."""
 
 _RETRY_SECONDS = 3.0
 BULK_NICENESS = 10
