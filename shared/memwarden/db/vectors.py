@@ -5,11 +5,13 @@ large workspace a search first compares one bit a dimension, and measures only t
 """
 
 import sqlite3
+import struct
 import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from itertools import product
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,11 +42,21 @@ _WATCHED = {
 Stored = tuple[str, str, int, int, str, bytes]
 
 
+class _Columns(NamedTuple):
+    """Of some claims of one workspace, with vectors from one model."""
+
+    numbers: Numbers
+    sequences: Sequence[int] | Numbers
+    states: Sequence[str]
+    vectors: Sequence[bytes]
+
+
 def packed(floats: bytes) -> bytes:
     """A vector of 32-bit floats, as the ledger stores it."""
     vector = np.nan_to_num(np.frombuffer(floats, np.float32))
     scale = np.abs(vector).max(initial=0) / np.float32(127)
-    return scale.astype("<f4").tobytes() + np.rint(vector / (scale or 1)).astype(np.int8).tobytes()
+    code = np.rint(vector / (scale or 1)).astype(np.int8)
+    return struct.pack("<f", scale) + bytes(code)
 
 
 def unpacked(stored: bytes) -> Vector:
@@ -85,8 +97,8 @@ class _Table:
         self.size += count
         return np.arange(self.size - count, self.size)
 
-    def put(self, places: Numbers, rows: Sequence[Stored]) -> None:
-        _, _, numbers, sequences, states, vectors = zip(*rows, strict=True)
+    def put(self, places: Numbers, columns: _Columns) -> None:
+        numbers, sequences, states, vectors = columns
         self.numbers[places], self.sequences[places] = numbers, sequences
         self.states[places] = list(map(_BITS.__getitem__, states))
         whole = f"V{self.records.itemsize}"  # Copied as plain bytes, which is several times faster.
@@ -159,12 +171,13 @@ class Scan:
         numbers = numbers[numbers < len(self._places)]
         inside = (places := self._places[numbers].astype(np.int64)) < len(self._numbers)
         places = places[inside]
-        return places[(self._numbers[places] == numbers[inside]) & (self._states[places] != 0)]
+        is_there = (self._numbers[places] == numbers[inside]) & (self._states[places] != 0)
+        return np.compress(is_there, places)
 
     def _closest(self, wanted: NDArray[np.bool], count: int) -> Numbers:
         far = np.iinfo(np.int16).max
         distances = self._distances | (~wanted * np.int16(far))
-        places = (distances <= np.partition(distances, count)[count]).nonzero()[0]
+        places: Numbers = np.flatnonzero(distances <= np.partition(distances, count)[count])
         if len(places) > 2 * count:  # So many are equally far only if they are much the same.
             return np.sort(places[np.argsort(distances[places], kind="stable")[:count]])
         return places
@@ -174,7 +187,7 @@ class Scan:
         # Not a matrix product, which would wake a pool of threads for so little work.
         products = np.einsum("ij,j->i", records["code"], self._vector, dtype=np.float32)
         most = np.linalg.norm(self._vector)  # Rounding must not make a cosine of 1.0003.
-        return np.minimum(products * records["scale"], most, dtype=np.float32)
+        return np.asarray(np.minimum(products * records["scale"], most), np.float32)
 
     @cached_property
     def _distances(self) -> NDArray[np.int16]:
@@ -192,7 +205,6 @@ class VectorIndex:
         # By claim number. Dictionaries would take a third as much memory as the vectors do.
         self._homes = np.empty(0, object)
         self._places = np.zeros(0, np.int32)
-        self._expected: dict[str, int] = {}
         self._lock = threading.Lock()
 
     def scan(self, workspace: str, model: str, vector: Vector) -> Scan:
@@ -220,15 +232,14 @@ class VectorIndex:
                     f"CREATE TEMP TRIGGER {watched}_{change[:6]} AFTER {change} ON main.{watched} "
                     f"BEGIN INSERT INTO touched VALUES ({row}.number); END"
                 )
-        self._expected = dict(
-            writer.execute("SELECT workspace, count(*) FROM proposals GROUP BY 1")
-        )
-        stored, loaded = writer.execute(f"{_SELECT} ORDER BY c.workspace, c.number"), set()
-        while rows := stored.fetchmany(_AT_ONCE):
-            loaded.update(self._put(rows))
-        for table in loaded:
-            table.sign_what_is_new()
-        self._expected = {}
+        models = writer.execute("SELECT DISTINCT model FROM vectors").fetchall()
+        sizes = writer.execute("SELECT workspace, count(*) FROM proposals GROUP BY 1").fetchall()
+        for (workspace, size), (model,) in product(sizes, models):
+            table = None
+            for columns in _stored(writer, workspace, model):
+                table = self._put(workspace, model, columns, capacity=size * 5 // 4)
+            if table:
+                table.sign_what_is_new()
 
     @staticmethod
     def changes(writer: sqlite3.Connection) -> tuple[list[int], list[Stored]]:
@@ -242,34 +253,29 @@ class VectorIndex:
         with self._lock:
             for number in gone:
                 self._drop(number)
-            for table in self._put(stored):
-                table.sign_what_is_new()
+            groups = defaultdict(list)
+            for row in stored:
+                groups[row[:2]].append(row[2:])
+            for (workspace, model), rows in groups.items():
+                numbers, *others = zip(*rows, strict=True)
+                self._put(workspace, model, _Columns(np.array(numbers), *others)).sign_what_is_new()
 
-    def _put(self, stored: Sequence[Stored]) -> list[_Table]:
-        groups, changed = defaultdict(list), []
-        for row in stored:
-            groups[row[:2]].append(row)
-        for (workspace, model), rows in groups.items():
-            numbers = np.array([row[2] for row in rows])
-            if (needed := numbers.max() + 1) > len(self._places):
-                homes, self._homes = self._homes, np.empty(needed * 5 // 4, object)
-                self._homes[: len(homes)] = homes
-                self._places = _grown(self._places, len(self._homes))
-            table = self._table(workspace, model, dimensions_of(len(rows[0][5])))
-            new = numbers[self._homes[numbers] != table]
-            for number in new[self._homes[new].astype(bool)]:
-                self._drop(number)
-            self._homes[new], self._places[new] = table, table.make_room(len(new))
-            table.put(self._places[numbers].astype(np.int64), rows)
-            changed.append(table)
-        return changed
-
-    def _table(self, workspace: str, model: str, dimensions: int) -> _Table:
-        tables = self._tables.setdefault(workspace, {})
+    def _put(self, workspace: str, model: str, columns: _Columns, capacity: int = 0) -> _Table:
+        numbers, tables = columns.numbers, self._tables.setdefault(workspace, {})
         if model not in tables:
-            capacity = self._expected.get(workspace, 0) * 5 // 4
+            dimensions = dimensions_of(len(columns.vectors[0]))
             tables[model] = _Table(workspace, model, dimensions, capacity)
-        return tables[model]
+        table = tables[model]
+        if (needed := numbers.max() + 1) > len(self._places):
+            homes, self._homes = self._homes, np.empty(needed * 5 // 4, object)
+            self._homes[: len(homes)] = homes
+            self._places = _grown(self._places, len(self._homes))
+        new = numbers[self._homes[numbers] != table]
+        for number in new[self._homes[new].astype(bool)]:
+            self._drop(number)
+        self._homes[new], self._places[new] = table, table.make_room(len(new))
+        table.put(self._places[numbers].astype(np.int64), columns)
+        return table
 
     def _drop(self, number: int) -> None:
         if number >= len(self._homes) or (table := self._homes[number]) is None:
@@ -280,6 +286,25 @@ class VectorIndex:
             del self._tables[table.workspace][table.model]
             if not self._tables[table.workspace]:
                 del self._tables[table.workspace]
+
+
+def _stored(ledger: sqlite3.Connection, workspace: str, model: str) -> Iterator[_Columns]:
+    """SQLite joins each short column into one text, which is far quicker than making rows."""
+    query = f"""
+        SELECT group_concat(number), group_concat(sequence), group_concat(state) FROM (
+            {_SELECT} WHERE c.workspace = ? AND +v.model = ? AND c.number > ?
+            ORDER BY c.number LIMIT {_AT_ONCE}
+        )
+    """
+    last = 0
+    while (found := ledger.execute(query, (workspace, model, last)).fetchone())[0]:
+        numbers, sequences = (np.fromstring(each, np.int64, sep=",") for each in found[:2])
+        blobs = ledger.execute(
+            "SELECT vector FROM json_each(?) CROSS JOIN vectors ON number = value",
+            [f"[{found[0]}]"],
+        )
+        yield _Columns(numbers, sequences, found[2].split(","), [blob for (blob,) in blobs])
+        last = int(numbers.max())
 
 
 def _record(dimensions: int) -> np.dtype[np.void]:
