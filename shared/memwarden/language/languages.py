@@ -70,6 +70,7 @@ _NOT_PROSE = re.compile(
 _WORD = re.compile(r"[^\W\d_]+")
 _LATIN = re.compile(r"[a-zà-ɏḀ-ỿ]")
 _FEW_WORDS = re.compile(r"[!-ɏ]++(?: [!-ɏ]++){0,2}")
+_WORDS_OF_A_SENTENCE = 3
 _ENOUGH_CHARS = 600
 _KANA, _HANGUL, _HAN = (
     re.compile(f"[{letters}]") for letters in ("ぁ-ヿ", "가-힣ㄱ-ㅣ", "\u3400-\u9fff")
@@ -112,6 +113,10 @@ def language_of(sentence: str) -> Language:
         return Language.JAPANESE if kana else Language.KOREAN if hangul else Language.CHINESE
     if not words:
         return Language.ENGLISH
+    # A developer's sentence in another alphabet may be mostly the English names of things.
+    own = [word for word in words if not _LATIN.search(word)]
+    if len(own) >= _WORDS_OF_A_SENTENCE and _ONLY_ENGLISH.isdisjoint(words):
+        return _identified(" ".join(own), own, in_latin=False)
     return _identified(prose, words, in_latin=2 * latin >= len(letters))
 
 
