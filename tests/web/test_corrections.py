@@ -117,6 +117,6 @@ async def test_a_hold_rule_is_tried_and_added_and_undo_does_not_slip_past_it(api
     await browser.button("Add the rule").click()
     await browser.shows("sandwiches, soup")
     await browser.press("u")
-    await browser.tells("Nothing to undo there. Before it:Approved Ann skis")
+    await browser.tells("Your latest decision: Approved Ann skis")
     assert "Ann skis" in api.texts()
     assert api.propose("I had soup today", confidence=0.3)["risk_level"] == "HIGH"

@@ -21,6 +21,8 @@ const FAULTS: [RegExp, string][] = [
   [/^String should match pattern '\^\[\^\/\]\*\$'/, "must not hold a slash"],
   [/^String should match pattern.*/, "holds a character that it may not"],
   [/^List should have at (least|most) (\d+) items?.*/, "must number at $1 $2"],
+  [/^Extra inputs are not permitted/, "is not a known field"],
+  [/^Field required/, "is missing"],
   [/^Input should be /, "must be "],
 ];
 

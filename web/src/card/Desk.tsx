@@ -2,6 +2,7 @@ import { ChevronLeft, ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { List } from "../hooks/useList";
+import { useOnChange } from "../hooks/useOnChange";
 import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
 import { number } from "../ui/format";
@@ -31,6 +32,13 @@ interface Props<T> {
 export function Desk<T>({ deck, list, total, line, empty, alone, children }: Props<T>) {
   const spoken = deck.current && line(deck.current);
   const held = deck.busy || deck.editing;
+  const top = useRef<HTMLDivElement>(null);
+  // The buttons stay in sight as the page scrolls, so the next card's claim must come into it too.
+  useOnChange(() => {
+    const { top: above = 0, bottom = 0 } = top.current?.getBoundingClientRect() ?? {};
+    // An embedded card that has been scrolled past must not pull its page back.
+    if (above < 0 && (bottom > 0 || !alone)) top.current?.scrollIntoView();
+  }, deck.id);
 
   if (!list.data) return <Loading of={list} />;
   if (!deck.id && !deck.items.length) return empty;
@@ -55,7 +63,7 @@ export function Desk<T>({ deck, list, total, line, empty, alone, children }: Pro
   );
   return (
     <div class={alone ? undefined : "desk"}>
-      <div>
+      <div ref={top}>
         {deck.current
           ? children(deck.current, { tools, news, busy: deck.busy })
           : news || <Loading of={list} />}

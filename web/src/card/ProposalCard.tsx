@@ -56,6 +56,12 @@ export function ProposalCard({ proposal, onDecide, onEditing, decidesNow, ...sur
       ? act("supersede", { ...edit, claim_ids: rivals.ids })
       : act(Object.keys(edit).length ? "edit" : "approve", edit);
 
+  // Enter takes the first, so replacing comes first only where it is what the card suggests.
+  const replace = rivals.ids.length > 0 && {
+    replace: `Save and replace: ${replacing(rivals.picked)}`,
+  };
+  const keep = { approve: conflicts.length ? "Save, keep both" : "Save and approve" };
+
   const actions = isRefused(proposal) ? (
     <div class="actions">
       <Button tone="primary" onClick={() => act("restore")}>
@@ -94,10 +100,9 @@ export function ProposalCard({ proposal, onDecide, onEditing, decidesNow, ...sur
           end={proposal.valid_until}
           suggested={suggestion?.text}
           showDetails={form === "details"}
-          submit={{
-            ...(rivals.ids.length && { replace: `Save and replace: ${replacing(rivals.picked)}` }),
-            approve: conflicts.length ? "Save, keep both" : "Save and approve",
-          }}
+          submit={
+            suggestion?.action === "supersede" ? { ...replace, ...keep } : { ...keep, ...replace }
+          }
           onSave={save}
           onCancel={() => open()}
         />

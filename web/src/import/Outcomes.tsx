@@ -13,7 +13,7 @@ import { PageHeader } from "../ui/Page";
 import { DropZone, lastSent, upload } from "./DropZone";
 import { Earlier, Users } from "./Earlier";
 import { HowRead } from "./HowRead";
-import { wasStopped } from "./wording";
+import { plainCause, wasStopped } from "./wording";
 
 export async function discard(of: Import): Promise<void> {
   const words = { verb: "discard it", done: "Discarded", subject: of.name };
@@ -112,7 +112,7 @@ export function Failures({ of }: { of: Import }) {
                 , <q dir="auto">{conversation}</q>
               </>
             )}
-            : <Named text={cause.replaceAll("`", "")} />
+            : <Named text={plainCause(cause)} />
           </li>
         ))}
       </ul>

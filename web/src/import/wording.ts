@@ -52,3 +52,6 @@ const FORMATS: Record<string, string> = {
 };
 
 export const formatName = (name: string) => FORMATS[name.replace("-", "_")] ?? label(name);
+
+export const plainCause = (cause: string) =>
+  cause.replace(/its `\w+` is not an? \w+/, "it is damaged").replaceAll("`", "");

@@ -3,6 +3,7 @@ import { call, type Page } from "../api/http";
 import type { Entity, Import, Selected, Selection, Workspace } from "../api/types";
 import { useGet } from "../hooks/useGet";
 import { useLoad } from "../hooks/useLoad";
+import { useOnChange } from "../hooks/useOnChange";
 import { useSettled } from "../hooks/useSettled";
 import { decide } from "../state/actions";
 import { bound, draft, filled } from "../state/drafts";
@@ -28,6 +29,8 @@ export function Forget({ entityId }: { entityId?: string }) {
     entityId ? { person: entityId } : undefined,
   );
   const [round, setRound] = useState(0);
+  // A preview is of the fields as they stand.
+  useOnChange(() => setWanted(undefined), asked.value);
   const show = (selection: Selection) => {
     setWanted(selection);
     setRound(round + 1);

@@ -128,23 +128,27 @@ function Turn(turn: Props & Partial<SaidTurn>) {
           <bdi>{turn.speaker ?? SPEAKERS[turn.role]}</bdi>
           {turn.said_at && <Time at={turn.said_at} />}
           {skipped && skips(skipped) && <span>Passed over: {skips(skipped)}</span>}
-          {skipped && <a href={link("memory", "said", id)}>All that came with it</a>}
+          {skipped && <a href={link("memory", "said", id)}>In context</a>}
+          {(selected || !(claims.length || tooLong)) && (
+            <Button
+              tone={selected ? "primary" : "link"}
+              disabled={tooLong}
+              // Or the press would end the selection.
+              onMouseDown={(event) => event.preventDefault()}
+              onClick={propose}
+            >
+              {tooLong
+                ? "Select fewer words"
+                : selected
+                  ? "Propose these words"
+                  : "Propose all of it"}
+            </Button>
+          )}
         </p>
         {claims.map((claim) => (
           <Outcome key={claim.id} {...claim} />
         ))}
       </div>
-      {(selected || !(claims.length || tooLong)) && (
-        <Button
-          tone={selected ? "primary" : "plain"}
-          disabled={tooLong}
-          // Or the press would end the selection.
-          onMouseDown={(event) => event.preventDefault()}
-          onClick={propose}
-        >
-          {tooLong ? "Select fewer words" : selected ? "Propose these words" : "Propose all of it"}
-        </Button>
-      )}
     </li>
   );
 }

@@ -10,6 +10,17 @@ cytoscape.use(fcose);
 /** Below this, the labels could not be read. What does not fit is reached by dragging. */
 const LEAST_FIRST_ZOOM = 0.85;
 
+const FONT = { size: 14, family: "Instrument Sans, sans-serif" };
+const CROWD = 8;
+const WIDEST_NAME = 160;
+
+/** A name stands inside its node, where it can hide no arrowhead. */
+function widthOf(name: string): number {
+  const ruler = new OffscreenCanvas(1, 1).getContext("2d");
+  if (ruler) ruler.font = `${FONT.size}px ${FONT.family}`;
+  return Math.min(ruler?.measureText(name).width ?? WIDEST_NAME, WIDEST_NAME) + 22;
+}
+
 export function draw(container: HTMLElement, { nodes, edges }: Subgraph, centre?: string): Core {
   // One arrow for each way between two entities, so that no label is printed over another.
   const arrows = new Map<string, { source: string; target: string; label: string }>();
@@ -20,7 +31,7 @@ export function draw(container: HTMLElement, { nodes, edges }: Subgraph, centre?
   const picture = cytoscape({
     container,
     elements: [
-      ...nodes.map(({ id, name, type }) => ({ data: { id, name, type } })),
+      ...nodes.map(({ id, name, type }) => ({ data: { id, name, type, width: widthOf(name) } })),
       ...Array.from(arrows.values(), (data) => ({ data })),
     ],
     style: styleIn(container),
@@ -28,14 +39,18 @@ export function draw(container: HTMLElement, { nodes, edges }: Subgraph, centre?
       name: "fcose",
       animate: false,
       quality: "proof",
-      nodeDimensionsIncludeLabels: true,
-      idealEdgeLength: 130,
-      nodeRepulsion: 12_000,
+      idealEdgeLength: Math.min(90 + 3 * arrows.size, 210),
+      nodeRepulsion: 40_000,
     } as LayoutOptions,
     minZoom: 0.2,
     maxZoom: 3,
     autounselectify: true,
   });
+  // Lines crowd at a hub, so there a label stands by the other end.
+  for (const edge of picture.edges()) {
+    const [from, to] = [edge.source().degree(), edge.target().degree()];
+    if (Math.max(from, to) > CROWD) edge.addClass(from > to ? "outward" : "inward");
+  }
   const middle = centre
     ? picture.getElementById(centre)
     : picture.nodes().max((n) => n.degree()).ele;
@@ -51,40 +66,40 @@ export function styleIn(container: HTMLElement): StylesheetJson {
     container.style.color = `var(--${name})`;
     return getComputedStyle(container).color;
   };
-  const onPaper = {
-    "font-family": "Instrument Sans, sans-serif",
-    "text-background-color": colour("raised"),
-    "text-background-opacity": 1,
-    "text-background-padding": "2px",
-  };
   return [
     {
       selector: "node",
       style: {
-        ...onPaper,
         label: "data(name)",
         color: colour("ink"),
-        width: 16,
-        height: 16,
+        shape: "round-rectangle",
+        width: "data(width)",
+        height: 28,
         "background-color": colour("raised"),
         "border-color": colour("accent"),
-        "border-width": 2,
-        "font-size": 15,
-        "text-valign": "bottom",
-        "text-margin-y": 5,
+        "border-width": 1.5,
+        "font-family": FONT.family,
+        "font-size": FONT.size,
+        "text-valign": "center",
         "text-wrap": "ellipsis",
-        "text-max-width": "160px",
+        "text-max-width": `${WIDEST_NAME}px`,
       },
     },
-    { selector: 'node[type = "Person"]', style: { "background-color": colour("accent") } },
+    {
+      selector: 'node[type = "Person"]',
+      style: { color: colour("on-accent"), "background-color": colour("accent") },
+    },
     {
       selector: "edge",
       style: {
-        ...onPaper,
         label: "data(label)",
         color: colour("muted"),
         width: 1.25,
+        "font-family": FONT.family,
         "font-size": 13,
+        "text-background-color": colour("raised"),
+        "text-background-opacity": 1,
+        "text-background-padding": "2px",
         "text-wrap": "wrap",
         "text-rotation": "autorotate",
         "curve-style": "bezier",
@@ -93,7 +108,13 @@ export function styleIn(container: HTMLElement): StylesheetJson {
         "target-arrow-color": colour("field-edge"),
         "target-arrow-shape": "triangle",
         "arrow-scale": 1.3,
+        "source-text-offset": 50,
+        "target-text-offset": 55,
+        "source-text-rotation": "autorotate",
+        "target-text-rotation": "autorotate",
       },
     },
+    { selector: ".outward", style: { label: "", "target-label": "data(label)" } },
+    { selector: ".inward", style: { label: "", "source-label": "data(label)" } },
   ];
 }

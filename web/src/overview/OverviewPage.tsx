@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
-import type { ServiceStatus } from "../api/types";
+import type { Page } from "../api/http";
+import type { Group, ServiceStatus } from "../api/types";
 import { useGet } from "../hooks/useGet";
 import { useWaiting, useWorkspace } from "../hooks/useWorkspace";
 import { connected } from "../state/live";
@@ -47,10 +48,15 @@ export function OverviewPage() {
 
 function Figures() {
   const now = useWaiting();
+  const due = useGet<Page<Group>>("mrq/outline", { view: "pending" }).data?.items;
   return (
     <div class="tiles">
       {(["HIGH", "MEDIUM"] as const).map((risk) => (
-        <Figure key={risk} to="review" value={number(now?.counts[risk] ?? 0)}>
+        <Figure
+          key={risk}
+          to="review"
+          value={number(due?.find((group) => group.risk_level === risk)?.size ?? 0)}
+        >
           <RiskBadge risk={risk} /> waiting
         </Figure>
       ))}

@@ -61,7 +61,9 @@ export function Bulk({ view, wanted, list, empty }: Shared) {
       if (await decideAll(action, chosen)) setTicked({});
       await loaded();
     });
-  const inConflict = list.data.some((row) => row.conflicts.length && isTicked(seenOf(row)));
+  // Of the rows that are not shown, nothing is known.
+  const clear = list.data.filter((row) => !row.conflicts.length && isTicked(seenOf(row)));
+  const mayConflict = view !== "dismissed" && chosen.length > clear.length;
 
   return (
     <fieldset class="sheet" disabled={busy || outline.outdated}>
@@ -102,7 +104,7 @@ export function Bulk({ view, wanted, list, empty }: Shared) {
           {busy
             ? `Deciding ${number(sent)}: ${number(chosen.length)} to go…`
             : `${number(chosen.length)} selected`}
-          {!busy && inConflict && ". Approving keeps both sides of a conflict."}
+          {!busy && mayConflict && ". Approving keeps both sides of any conflict."}
         </span>
         <span class="spring" />
         {ACTIONS[view].map((action, place) => (

@@ -57,7 +57,11 @@ export function HoldRules() {
           </ul>
         )}
       </Listing>
-      {mayDecide && <NewRule />}
+      {mayDecide && (
+        <Part title="New rule">
+          <NewRule />
+        </Part>
+      )}
     </Panel>
   );
 }

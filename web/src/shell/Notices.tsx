@@ -35,8 +35,10 @@ export function Notices() {
 
 const Told = ({ text, subject, entry, offersUndo }: Notice) => (
   <div class="notice">
-    {text && <strong>{text}</strong>}
-    <span>{entry ? <Summary of={entry} /> : subject && <bdi>{subject}</bdi>}</span>
+    <span>
+      {text && <strong>{text} </strong>}
+      {entry ? <Summary of={entry} /> : subject && <bdi>{subject}</bdi>}
+    </span>
     {entry && offersUndo && (
       <Button tone="quiet" onClick={() => undo(entry)}>
         Undo

@@ -1,5 +1,5 @@
 import { Keyboard, Undo2 } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { useMayDecide, useWaiting } from "../hooks/useWorkspace";
 import { underWay, undoLatest, useLatest } from "../state/actions";
 import { link } from "../state/route";
@@ -57,6 +57,7 @@ export function Sidebar({ pages, page, onSkip }: Props) {
 
 function Undo() {
   const latest = useLatest();
+  const named = useRef<HTMLParagraphElement>(null);
   return (
     <>
       <Button
@@ -66,11 +67,13 @@ function Undo() {
         aria-label="Undo the latest action"
         aria-describedby="latest"
         disabled={!latest && !underWay.value}
-        onClick={() => undoLatest(latest)}
+        onClick={() => undoLatest(latest, Boolean(named.current?.offsetParent))}
       >
         Undo
       </Button>
-      <p id="latest">{latest && <Summary of={latest} />}</p>
+      <p id="latest" ref={named}>
+        {latest && <Summary of={latest} />}
+      </p>
     </>
   );
 }

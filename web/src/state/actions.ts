@@ -94,13 +94,16 @@ export function useLatest(): HistoryEntry | undefined {
   return error ? undefined : data;
 }
 
-/** Undoes the entry that is shown. While a decision is on its way, that one is what is meant. */
-export async function undoLatest(shown?: HistoryEntry): Promise<void> {
-  const entry = await (underWay.peek() ?? shown);
+/**
+ * Undoes the latest decision, or the one that is on its way. If the person may mean another, or
+ * cannot see which it is, it is named first.
+ */
+export async function undoLatest(latest: HistoryEntry | undefined, isShown: boolean) {
+  const entry = await (underWay.peek() ?? latest);
   if (!entry) return;
-  if (!unrecorded) return undo(entry);
-  unrecorded = false;
-  tell({ text: "Nothing to undo there. Before it:", entry, offersUndo: true });
+  const { entry: told, offersUndo } = notice.peek() ?? {};
+  if ((isShown && !unrecorded) || (offersUndo && told?.id === entry.id)) return undo(entry);
+  tell({ text: "Your latest decision:", entry, offersUndo: true });
 }
 
 export async function undo(entry: HistoryEntry): Promise<void> {
@@ -112,6 +115,7 @@ export async function undo(entry: HistoryEntry): Promise<void> {
   };
   const text = await report({ verb: "undo" }, reverse());
   if (!text) return;
+  unrecorded = false;
   if (proposalId) summon(proposalId);
   await loaded(LATEST);
   tell({ text, entry });
