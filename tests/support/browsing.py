@@ -7,6 +7,11 @@ from urllib.parse import quote
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
 
+SCAN = """async () => {
+    const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
+    return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
+}"""
+
 
 class Browser:
     def __init__(self, page, api, errors=None):
@@ -76,8 +81,9 @@ class Browser:
     async def faults(self):
         """What axe finds on the page, and whether the page is wider than the window."""
         await expect(self.page.locator(".loading")).to_have_count(0)
-        found = (await Axe().run(self.page)).response["violations"]
-        faults = [f"{fault['id']}: {fault['nodes'][0]['html'][:200]}" for fault in found]
+        if not await self.page.evaluate("'axe' in window"):
+            await self.page.evaluate(Axe().axe_script)
+        faults = await self.page.evaluate(SCAN)
         if await self.page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             faults.append("it scrolls sideways")
         return faults

@@ -65,6 +65,7 @@ async def test_a_long_list_is_paged_and_selected_as_a_whole(browser):
     await browser.press("k")
     await expect(browser.page.locator("tbody")).to_have_count(10)
     await expect(browser.page.locator("tbody :checked")).to_have_count(0)
+    await expect(browser.page.locator("tbody").first).to_be_in_viewport()
 
 
 async def test_a_dump_of_several_users_asks_whose_to_take(browser):

@@ -111,3 +111,14 @@ async def test_an_import_commits_only_the_ticks_and_words_that_are_on_screen(api
     await browser.press("u")
     await expect(page.get_by_label(f"Select: {BOILER}")).to_be_enabled()
     assert api.texts() == ["Ann skis"]
+
+
+async def test_on_a_phone_undo_first_names_what_it_would_take_back(api, browser):
+    api.believe(BOILER, confidence=0.9)
+    await browser.page.set_viewport_size({"width": 390, "height": 800})
+    await browser.open("memory")
+    await browser.button("Undo the latest action").click()
+    await browser.tells(f"Your latest decision: Approved {BOILER}")
+    assert api.texts() == [BOILER]
+    await browser.button("Undo").click()
+    await browser.shows("Nothing is remembered yet")

@@ -58,3 +58,22 @@ async def test_a_pause_stops_agents_until_it_is_ended(api, browser):
     await browser.button("Resume").click()
     await browser.tells("Resumed")
     assert agent.request("POST", "/api/ingest", json=said).status_code == 202
+
+
+async def test_a_viewer_reads_and_is_offered_nothing_to_decide(api, browser):
+    memory_id = api.believe("My sister Ana keeps bees")
+    api.propose(BOILER, confidence=0.9)
+    browser.api, refused = api.as_role("viewer"), []
+    browser.page.on("response", lambda got: got.status >= 400 and refused.append(got.url))
+    await browser.open("review")
+    await expect(browser.card).to_contain_text(BOILER)
+    await expect(browser.card.locator("footer")).to_be_empty()
+    await browser.open("review/rules")
+    await browser.shows("None has been offered")
+    await browser.open(f"memory/item/{memory_id}")
+    await browser.page.get_by_role("link", name="Ana", exact=True).click()
+    await browser.shows("sibling of")
+    await expect(browser.page.locator("main").get_by_role("button", name="Correct")).to_have_count(
+        0
+    )
+    assert refused == []

@@ -1,20 +1,23 @@
 import { useState } from "preact/hooks";
-import type { DecisionOptions, Memory } from "../api/types";
+import type { Page } from "../api/http";
+import type { DecisionOptions, Memory, Standpoint } from "../api/types";
 import { Claim } from "../card/Frame";
 import { useGet } from "../hooks/useGet";
 import { useMayDecide } from "../hooks/useWorkspace";
 import { Named } from "../shell/Notices";
 import { go, link } from "../state/route";
+import { Badge } from "../ui/Badge";
 import { Basis } from "../ui/Basis";
 import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
+import { Cited } from "../ui/Citations";
 import { ClaimEditor } from "../ui/ClaimEditor";
 import { Confidence } from "../ui/Confidence";
 import { Empty } from "../ui/Empty";
 import { Select } from "../ui/fields";
-import { actor, day, lastDay, percent, period, perspective } from "../ui/format";
+import { actor, day, label, lastDay, percent, period, perspective } from "../ui/format";
 import { Loading } from "../ui/Loading";
-import { Facts } from "../ui/Page";
+import { Facts, Part } from "../ui/Page";
 import { change, STORES } from "./changes";
 import { EraseDialog } from "./EraseDialog";
 import { Standing } from "./MemoryRows";
@@ -90,6 +93,7 @@ function Shown({ memory, onErase }: { memory: Memory; onErase: () => void }) {
           ) : (
             <Claim text={memory.text} />
           )}
+          <Standpoints id={memory.id} />
           <Provenance memory={memory} />
         </div>
         <footer>
@@ -103,6 +107,23 @@ function Shown({ memory, onErase }: { memory: Memory; onErase: () => void }) {
         {mayDecide && memory.state === "live" && <Placer memory={memory} />}
       </section>
     </div>
+  );
+}
+
+/** Who else holds it, and who disputes it. */
+function Standpoints({ id }: { id: string }) {
+  const all = useGet<Page<Standpoint>>(`memories/${id}/perspectives`).data?.items ?? [];
+  if (all.length < 2) return null;
+  return (
+    <Part title="Perspectives">
+      {all.map(({ perspective_id: whose, stance, claim_id: claimId, text }) => (
+        <p key={whose + claimId} class="meta">
+          <Badge tone={stance === "holds" ? "good" : "high"}>{label(stance)}</Badge>
+          <bdi>{perspective(whose)}</bdi>
+          {stance === "disputes" && <Cited id={claimId} text={text} />}
+        </p>
+      ))}
+    </Part>
   );
 }
 

@@ -47,7 +47,8 @@ export const MemoryRows = ({ memories, actions, ticked, onTick }: Props) => (
   </ul>
 );
 
-export function Standing({ memory: { state, review_status: status, store } }: { memory: Memory }) {
+export function Standing({ memory }: { memory: Memory }) {
+  const { state, review_status: status, store, disputed } = memory;
   const tone = status === "approved" ? "good" : status === "stale" ? "medium" : "neutral";
   return (
     <>
@@ -56,6 +57,7 @@ export function Standing({ memory: { state, review_status: status, store } }: { 
       ) : (
         <Badge tone="high">{label(state)}</Badge>
       )}
+      {disputed && <Badge tone="medium">A correction waits</Badge>}
       {store === "vault" && (
         <Badge>
           <Pin aria-hidden /> Pinned
