@@ -1,9 +1,9 @@
 """Replay real histories through the hook, in order: what is added, what waits, and how fast.
 
-Run: python -m tests.benchmarks.hook --data PATH --out FILE REPOSITORY ...
+Run: python -m tests.benchmarks.hook --data PATH --out FILE [REPOSITORY ...]
 
 All that waits is approved when a conversation ends. FILE gets a line for each prompt, with what
-was added to it, from which relevance is judged.
+was added to it, from which relevance is judged. Without names, it replays every repository that nothing was trained or tuned on.
 """
 
 import argparse
@@ -19,13 +19,14 @@ from statistics import median
 
 from tests.support.hooks import Project, context_in
 from tests.support.product import running_product
-from training.real import Split, read_corpus
+from training.real import TUNED_REPOSITORIES
+
+WHILE_DOWN = 40
 
 
 def histories(data):
-    usable = {row.id for row in read_corpus(data, "coding") if row.split is not Split.TEST}
-    rows = map(json.loads, (data / "coding.jsonl").read_text().split("\n")[:-1])
-    return [row for row in rows if row["id"] in usable]
+    with (data / "coding.jsonl").open(encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
 
 
 def lines_in(output):
@@ -37,6 +38,13 @@ def timed(work):
     return work(), time.perf_counter() - began
 
 
+def against_python(project, prompt):
+    """The hook's answer, and its time as a multiple of a bare interpreter's."""
+    _, bare = timed(lambda: subprocess.run([sys.executable, "-c", ""], check=True))
+    output, took = timed(lambda: project.send("UserPromptSubmit", prompt=prompt))
+    return output, took / bare
+
+
 def replay(project, rows):
     api, seen = project.api, set()
     for project.session, conversation in groupby(rows, lambda row: row["conversation"]):
@@ -44,8 +52,7 @@ def replay(project, rows):
         for row in conversation:
             if row["before"]:
                 project.record("assistant", row["before"])
-            _, bare = timed(lambda: subprocess.run([sys.executable, "-c", ""], check=True))
-            output, took = timed(lambda r=row: project.send("UserPromptSubmit", prompt=r["text"]))
+            output, ratio = against_python(project, row["text"])
             project.record("user", row["text"])
             latest = api.get("/api/ingests", limit=1)["items"]
             new = api.finished(latest[0]["id"])["proposals"] if latest else []
@@ -56,7 +63,7 @@ def replay(project, rows):
                 "added": lines_in(output),
                 "shown": output.get("systemMessage", "").splitlines(),
                 "cards": [(each["claim_text"], each["metadata"]["everywhere"]) for each in cards],
-                "ratio": took / bare,
+                "ratio": ratio,
             }
             start = []
         while waiting := api.pending():
@@ -68,15 +75,21 @@ def main():
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--out", type=argparse.FileType("w"), required=True)
     parser.add_argument("--most", type=int, help="prompts of each repository")
-    parser.add_argument("repositories", nargs="+")
+    parser.add_argument("repositories", nargs="*")
     arguments = parser.parse_args()
     rows, results = histories(arguments.data), []
-    for name in arguments.repositories:
-        with tempfile.TemporaryDirectory() as folder, running_product(folder) as product:
-            project = Project(product, Path(folder, "project"))
+    untuned = sorted({row["source"] for row in rows} - {*TUNED_REPOSITORIES})
+    with tempfile.TemporaryDirectory() as folder, running_product(folder) as product:
+        for number, name in enumerate(arguments.repositories or untuned):
+            project = Project(product, Path(folder, f"project{number}"))
             for each in replay(project, [r for r in rows if r["source"] == name][: arguments.most]):
                 results.append(each)
                 print(json.dumps(each), file=arguments.out, flush=True)
+            # The next repository is another person's.
+            for memory in project.api.memories():
+                project.api.call("DELETE", f"/api/memories/{memory['id']}")
+        product.run("down")
+        down = [against_python(project, each["text"])[1] for each in results[:WHILE_DOWN]]
     totals = Counter()
     for each in results:
         totals.update({name: len(each[name]) for name in ("cards", "start", "added", "shown")})
@@ -84,6 +97,7 @@ def main():
     for name, total in totals.items():
         print(f"{name}: {total}, or {100 * total / len(results):.1f} for 100 prompts")
     print(f"The hook takes {median(each['ratio'] for each in results):.1f} times a bare Python.")
+    print(f"With the service down, it takes {median(down):.1f} times.")
 
 
 if __name__ == "__main__":

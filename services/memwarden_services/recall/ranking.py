@@ -14,12 +14,12 @@ Place = tuple[str, int]
 """A turn: its submission, and its position there."""
 
 _K1, _B, _USUAL_LENGTH = 1.2, 0.2, 6
-_WEIGHTS = {"words": 1.0, "meaning": 1.2, "entity": 0.9, "time": 1.0, "context": 1.6, "topic": 0.8}
+_WEIGHTS = {"words": 1.0, "meaning": 1.3, "entity": 0.9, "time": 1.0, "context": 1.6, "topic": 0.8}
 _LABEL_SHARE = 0.3
 _MENTION_SHARE = 0.5
 _TURN_SHARES = {1: 0.3, -1: 0.6, 0: 0.8}
 """What a word is worth in the turn after, the turn before, and the same turn; the least first."""
-_SAME_TURN = 0.4
+_SAME_TURN = 0.3
 _FADED = 0.7
 
 _RELATED = 0.2

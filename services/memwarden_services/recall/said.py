@@ -11,15 +11,16 @@ from memwarden.ledger import claims, workspaces
 from memwarden.model.base import Span
 from memwarden.model.said import SaidResults, SaidTurn, TurnClaim
 from memwarden_services.recall import passages, ranking, terms
-from memwarden_services.recall.embeddings import Meaning, meaning_of
+from memwarden_services.recall.answers import expected_by
+from memwarden_services.recall.embeddings import Meaning
 from memwarden_services.recall.query import MAX_TERMS, Query, parse, parts_of
 from memwarden_services.recall.when import THEN, Days
 
-_K1, _B = 1.2, 0.4
+_K1, _B = 1.2, 0.5
 _MEANING, _SPEAKER, _TIME = 1.5, 0.3, 0.35
-_BESIDE = {-1: 0.35, 1: 0.15}
+_BESIDE = {-1: 0.55, 1: 0.35}
 """The share that a turn gains of the one before it, which it may answer, and of the next."""
-_RELATED = 0.25
+_RELATED = 0.2
 _CLEARED_AT_ONCE = 500
 
 _UNCLAIMED = "NOT EXISTS (SELECT 1 FROM proposals WHERE turn_id = t.id)"
@@ -106,7 +107,7 @@ def search(
     spoken = {term for own in turns.names.values() for term in own}
     today = workspaces.local_time(db, workspace, db.now).date()
     queries = [parse(part, today, spoken.__contains__) for part in parts_of(text)]
-    meanings = [meaning_of(query.reworded, model) if model else None for query in queries]
+    meanings = [each.meaning if (each := expected_by(q, model)) else None for q in queries]
     by_part = np.stack([turns.scores(*each) for each in zip(queries, meanings, strict=True)])
     scores, end = by_part.max(axis=0), start + window.limit
     order = np.argsort(scores, kind="stable")[::-1][: np.count_nonzero(scores)]
