@@ -39,6 +39,7 @@ async def backup(folder, tmp_path):
 
 async def test_a_backup_taken_amid_writes_holds_one_sound_moment(folder, tmp_path):
     (folder.root / "graph-schema.yaml").write_text("# mine\n")
+    folder.projects.write_text('{"projects": {"shop-1": ["shop-0"]}, "taken": ["shop-0"]}')
 
     async def back_up_while_writing(desk):
         await desk.believe("I keep bees")
@@ -59,6 +60,7 @@ async def test_a_backup_taken_amid_writes_holds_one_sound_moment(folder, tmp_pat
     assert "I keep bees" in believed
     assert len(believed) == made.memories
     assert (elsewhere.root / "graph-schema.yaml").read_text() == "# mine\n"
+    assert elsewhere.projects.read_text() == folder.projects.read_text()
 
 
 def restore(folder, source):

@@ -16,8 +16,8 @@ from memwarden_services.backups import integrity, safeguards
 from memwarden_services.backups.safeguards import Safeguards
 from memwarden_services.erasure import purging
 
-_OWNERS_FILES = (GRAPH_SCHEMA,)
-"""What the owner wrote by hand. The rest of the folder is secret, or can be rebuilt."""
+_OWNERS_FILES = (GRAPH_SCHEMA, DataFolder(Path()).projects.name)
+"""The owner's schema, and which workspaces each project has. The rest of the folder is secret, or can be rebuilt."""
 
 
 @dataclass(frozen=True)
