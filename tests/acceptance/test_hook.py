@@ -196,6 +196,17 @@ def test_what_is_about_the_person_holds_in_every_project_once_approved(product, 
     assert "haiku" not in named + other.start()
 
 
+def test_what_holds_everywhere_is_found_and_checked_in_another_project(product, project, tmp_path):
+    other, rule = Project(product, tmp_path / "other"), "I prefer tabs for indentation."
+    decision = project.api.decide(project.api.propose(rule), "approve")
+    told = other.prompt("Do I prefer tabs for indentation?")
+    card = other.api.propose("I prefer spaces for indentation.")
+    project.api.undo(decision["id"])
+    assert rule in told
+    assert (card["risk_level"], rule in card["risk_reasons"][-1]) == ("HIGH", True)
+    assert rule not in str(other.api.proposal(card["id"]))
+
+
 async def test_a_card_shows_the_words_that_an_agent_quotes(project):
     api = project.api
     project.prompt("ugh, not yarn AGAIN. Is the build done?")

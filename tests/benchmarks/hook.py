@@ -3,7 +3,8 @@
 Run: python -m tests.benchmarks.hook --data PATH --out FILE [REPOSITORY ...]
 
 All that waits is approved when a conversation ends. FILE gets a line for each prompt, with what
-was added to it, from which relevance is judged. Without names, it replays every repository that nothing was trained or tuned on.
+was added to it, from which relevance is judged.
+Without names, it replays every repository that nothing was trained or tuned on.
 """
 
 import argparse

@@ -37,6 +37,7 @@ CLEARED_BY_NAME = "turns submissions effects perspectives repos work memory_word
 WITHOUT_USERS_TEXT = """
     keys counters workspaces tokens events queue_sizes lessons rules forgotten erasures entities
     neighbours conflicts memory_counts unindexed_memories unindexed_turns unembedded graph_schema
+    conflicts_elsewhere
     upkeep_runs mirrors erased_workspaces endings
 """
 

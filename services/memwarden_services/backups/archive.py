@@ -17,7 +17,7 @@ from memwarden_services.backups.safeguards import Safeguards
 from memwarden_services.erasure import purging
 
 _OWNERS_FILES = (GRAPH_SCHEMA, DataFolder(Path()).projects.name)
-"""The owner's schema, and which workspaces each project has. The rest of the folder is secret, or can be rebuilt."""
+"""The owner's schema, and each project's workspaces. The rest is secret, or can be rebuilt."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pydantic import Field
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Snapshot
 from memwarden.language.protocols import Embedder
-from memwarden.ledger import cards, claims, conflicts, workspaces
+from memwarden.ledger import cards, claims, conflicts, everywhere, workspaces
 from memwarden.model.access import Caller, WorkspaceName
 from memwarden.model.base import VERBATIM, Label, Record, Request
 from memwarden.model.ids import digest, proposal_id_of
@@ -106,6 +106,13 @@ def _bearing(
         for match in topic.matches(
             db, name, [ClaimState.LIVE] + [ClaimState.WAITING] * (name in own)
         )
+    ]
+    matches += [
+        match
+        for name in names
+        for origin, numbers in everywhere.lent_to(db, name).items()
+        for topic in topics
+        for match in topic.among(db, origin, numbers)
     ]
     ranked = sorted(matches, key=lambda match: -match.score)
     found = {match.claim["number"]: match.claim for match in ranked}.values()

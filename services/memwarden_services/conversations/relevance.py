@@ -43,13 +43,22 @@ class Topic:
         if meaning := self._meaning:
             scan = db.index.scan(workspace, meaning.model, meaning.vector)
             cosines = scan.nearest(states, _DEPTH) | scan.cosines(numbers)
+        found = self._enough(db, numbers.union(cosines), cosines)
+        return [each for each in found if each.claim["state"] in states]
+
+    def among(self, db: Snapshot, workspace: str, numbers: list[int]) -> list[Match]:
+        meaning = self._meaning if self._terms else None
+        scan = db.index.scan(workspace, meaning.model, meaning.vector) if meaning else None
+        return self._enough(db, set(numbers), scan.cosines(numbers) if scan else {})
+
+    def _enough(self, db: Snapshot, numbers: set[int], cosines: dict[int, float]) -> list[Match]:
         found = db.select(
             ClaimRow,
             "SELECT c.* FROM json_each(:numbers) AS n CROSS JOIN claims AS c ON c.number = n.value",
-            numbers=[*numbers.union(cosines)],
+            numbers=[*numbers],
         )
         scored = (Match(self._score(c["text"], cosines.get(c["number"])), c) for c in found)
-        return [each for each in scored if each.score >= 1 and each.claim["state"] in states]
+        return [each for each in scored if each.score >= 1]
 
     @cached_property
     def _meaning(self) -> Meaning | None:

@@ -333,6 +333,17 @@ CREATE TABLE conflicts (
     PRIMARY KEY (proposal_id, text_hash, other_id, other_text_hash)
 ) WITHOUT ROWID;
 
+-- A claim against a memory that holds in every project. No decision reaches across workspaces, so
+-- this is kept apart from the conflicts that superseding resolves.
+CREATE TABLE conflicts_elsewhere (
+    claim INTEGER NOT NULL REFERENCES proposals ON DELETE CASCADE,
+    text_hash TEXT NOT NULL,
+    other INTEGER NOT NULL REFERENCES proposals ON DELETE CASCADE,
+    other_text_hash TEXT NOT NULL,
+    PRIMARY KEY (claim, other)
+) WITHOUT ROWID;
+CREATE INDEX conflicts_elsewhere_by_other ON conflicts_elsewhere (other);
+
 CREATE TABLE contradictions (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,

@@ -3,7 +3,7 @@
 from memwarden.db.rows import ClaimRow, SubmissionRow
 from memwarden.db.transaction import Snapshot
 from memwarden.errors import Forbidden
-from memwarden.ledger import citations, claims, conflicts, quotes, risk
+from memwarden.ledger import citations, claims, conflicts, everywhere, quotes, risk
 from memwarden.ledger.graph import entities
 from memwarden.model.access import Caller
 from memwarden.model.lifecycle import ClaimState
@@ -55,6 +55,7 @@ def card(db: Snapshot, claim: ClaimRow, viewer: Caller) -> MemoryProposal:
         "labels": labels_of(supporters),
         "source_excerpt": sources[0].excerpt,
         "conflicts": opposed,
+        "risk_reasons": [*claim["risk_reasons"], *everywhere.warnings(db, claim, viewer)],
         "affected_claim_ids": affected,
         "cites": cites,
         "similar": _similar(closest),

@@ -5,8 +5,11 @@ Each stays where it was said, and `default`, which every project reads, borrows 
 
 from collections import defaultdict
 
-from memwarden.db.transaction import Snapshot
-from memwarden.model.access import DEFAULT_WORKSPACE
+from memwarden.db.rows import ClaimRow
+from memwarden.db.transaction import Snapshot, Transaction
+from memwarden.ledger import claims
+from memwarden.model.access import DEFAULT_WORKSPACE, Caller
+from memwarden.model.claims import Finding
 
 _MOST = 500
 
@@ -33,3 +36,49 @@ def lent_to(db: Snapshot, workspace: str) -> dict[str, list[int]]:
         for number, origin in db.execute(_EVERYWHERE, default=DEFAULT_WORKSPACE):
             found[origin].append(number)
     return dict(found)
+
+
+def mark_conflicts(tx: Transaction, claim: ClaimRow, findings: list[Finding]) -> bool:
+    """Note those of the findings that are conflicts with such a memory of another workspace."""
+    found = False
+    for finding in (each for each in findings if each.relation.is_conflict):
+        other_id, _, text_hash = finding.id.partition("@")
+        other = claims.find(tx, other_id)
+        if other is None or other["workspace"] == claim["workspace"]:
+            continue
+        if other["number"] in lent_to(tx, DEFAULT_WORKSPACE).get(other["workspace"], ()):
+            found = True
+            tx.execute(
+                "REPLACE INTO conflicts_elsewhere VALUES (:claim, :own_hash, :other, :text_hash)",
+                claim=claim["number"],
+                own_hash=claim["text_hash"],
+                other=other["number"],
+                text_hash=text_hash,
+            )
+    return found
+
+
+def opposing(db: Snapshot, claim: ClaimRow) -> list[ClaimRow]:
+    """Those that conflict with the claim, as both are now worded."""
+    return db.select(
+        ClaimRow,
+        """
+        SELECT other.* FROM conflicts_elsewhere AS x
+        CROSS JOIN memories AS m ON m.number = x.other
+        CROSS JOIN claims AS other ON other.number = x.other AND other.text_hash = x.other_text_hash
+        WHERE x.claim = :number AND x.text_hash = :text_hash
+            AND other.state = 'live' AND json_extract(m.metadata, '$.everywhere')
+        """,
+        number=claim["number"],
+        text_hash=claim["text_hash"],
+    )
+
+
+def warnings(db: Snapshot, claim: ClaimRow, viewer: Caller) -> list[str]:
+    """For the claim's card. They are never stored, so that an erase leaves none behind."""
+    found = []
+    for other in opposing(db, claim) if viewer.may_enter(DEFAULT_WORKSPACE) else ():
+        command = f"memwarden forget {other['memory_id']} -w {other['workspace']}"
+        remedy = f" To end that: `{command}`." * viewer.reviews_everything
+        found.append(f"In every project, this holds: “{other['text']}”.{remedy}")
+    return found

@@ -14,6 +14,7 @@ from memwarden.ledger import (
     commits,
     conflicts,
     corrections,
+    everywhere,
     registry,
     risk,
     work,
@@ -102,6 +103,7 @@ def _first_check(tx: Transaction, claim: ClaimRow, findings: list[Finding]) -> N
             corrections.spell_out(tx, claim, related[0][0])
             claim = claims.get(tx, proposal_id)
         _mark_conflicts(tx, claim, related)
+        everywhere.mark_conflicts(tx, claim, findings)
         original = _original(tx, claim, related)
         if original and not original["processed"]:
             tx.update("work", proposal_id, state="parked", awaits=original["id"], findings=findings)
@@ -140,6 +142,7 @@ def _recheck(tx: Transaction, claim: ClaimRow, findings: list[Finding]) -> None:
     if claim["state"] not in (*CURRENT, ClaimState.PREVIEW):
         return
     found = _mark_conflicts(tx, claim, _related(tx, claim, findings))
+    found |= everywhere.mark_conflicts(tx, claim, findings)
     if claim["state"] == ClaimState.LIVE:
         for other in conflicts.current(tx, claim):
             if other["state"] == ClaimState.LIVE:

@@ -10,8 +10,11 @@ from memwarden.db import vectors
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import InvalidInput
-from memwarden.ledger import claims
+from memwarden.ledger import claims, everywhere
+from memwarden.ledger.graph import entities
+from memwarden.ledger.graph.facts import OWNER_NAME
 from memwarden.model import cosines
+from memwarden.model.access import DEFAULT_WORKSPACE
 from memwarden.model.lifecycle import CURRENT, ClaimState
 from memwarden.rules import corrections
 
@@ -82,7 +85,8 @@ def neighbourhood(db: Snapshot, registration: Registration, sequence: int | None
     claim = db.row(
         """
         SELECT p.number, p.workspace, p.preview, iif(p.preview, p.import_id, NULL) AS import_id,
-            coalesce(e.merged_into, e.id) AS entity_id, w.policy
+            coalesce(e.merged_into, e.id) AS entity_id, w.policy,
+            json_extract(p.metadata, '$.everywhere') NOT NULL AS in_project
         FROM proposals AS p JOIN entities AS e ON e.id = p.entity_id
         JOIN workspaces AS w ON w.name = p.workspace WHERE p.id = :id
         """,
@@ -101,17 +105,36 @@ def neighbourhood(db: Snapshot, registration: Registration, sequence: int | None
     if corrections.is_bare(text) or corrections.retracted(text) is not None:
         # Its own words hardly tell what it means, and most often that was said a moment ago.
         earlier = dict.fromkeys(_just_before(db, claim), 0.0) | earlier
+    borrows = claim["in_project"] or workspace == DEFAULT_WORKSPACE
+    lent = _lent(db, claim, registration) if borrows else {}
+    statements = _statements(db, earlier | {n: score for n, (score, _) in lent.items()}, claim)
+    for origin in {origin for _, origin in lent.values()}:
+        # The owner is one person, though each workspace has an entity for them.
+        theirs, ours = (entities.id_for(db, name, OWNER_NAME) for name in (origin, workspace))
+        statements = statements.replace(theirs, ours)
     return Neighbourhood(
         sequence=sequence,
         policy=claim["policy"],
         entity_id=claim["entity_id"],
         number=claim["number"],
-        statements=_statements(db, earlier, claim),
+        statements=statements,
         nearest=_by_id(
             db, {n: score for n, score in nearest.items() if score >= cosines.KEPT}, claim
         ),
         complete=not db.index.has_other_models(workspace, registration.model),
     )
+
+
+def _lent(db: Snapshot, claim: Row, registration: Registration) -> dict[int, tuple[float, str]]:
+    """The closest memories that hold in every project, each with its cosine and its workspace."""
+    model, vector = registration.model, np.frombuffer(registration.vector, "f4")
+    found = [
+        (number, (cosine, origin))
+        for origin, numbers in everywhere.lent_to(db, DEFAULT_WORKSPACE).items()
+        if origin != claim["workspace"]
+        for number, cosine in db.index.scan(origin, model, vector).cosines(numbers).items()
+    ]
+    return dict(sorted(found, key=lambda each: -each[1][0])[:_KEPT_CURRENT])
 
 
 def compared(db: Snapshot, handle: str, workspace: str) -> ClaimRow | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from memwarden.db.rows import ClaimRow
 from memwarden.db.transaction import Snapshot, Transaction
-from memwarden.ledger import citations, claims, conflicts, holds, workspaces
+from memwarden.ledger import citations, claims, conflicts, everywhere, holds, workspaces
 from memwarden.ledger.graph import objections
 from memwarden.model.access import Role
 from memwarden.model.claims import Sensitivity, Unchecked
@@ -38,7 +38,7 @@ def case_for(db: Snapshot, claim: ClaimRow) -> Case:
     facts = policy.Facts(
         confidence=max(row["confidence"] for row in supporters),
         sensitivity=policy.most_sensitive(*(Sensitivity(r["sensitivity"]) for r in supporters)),
-        conflicts=bool(conflicts.current(db, claim)),
+        conflicts=bool(conflicts.current(db, claim) or everywhere.opposing(db, claim)),
         instruction_shaped=any(row["instruction_shaped"] for row in supporters),
         unchecked=Unchecked(claim["unchecked"]) if claim["unchecked"] else None,
         system_perspective=foreign and any(_is_system(row) for row in supporters),

@@ -256,3 +256,12 @@ CREATE TABLE erased_workspaces (
 -- Vectors of other languages now lie in the space of English. These get new ones in the background.
 UPDATE vectors SET model = 'English only'
 WHERE number IN (SELECT number FROM proposals WHERE unchecked = 'language');
+
+CREATE TABLE conflicts_elsewhere (
+    claim INTEGER NOT NULL REFERENCES proposals ON DELETE CASCADE,
+    text_hash TEXT NOT NULL,
+    other INTEGER NOT NULL REFERENCES proposals ON DELETE CASCADE,
+    other_text_hash TEXT NOT NULL,
+    PRIMARY KEY (claim, other)
+) WITHOUT ROWID;
+CREATE INDEX conflicts_elsewhere_by_other ON conflicts_elsewhere (other);
