@@ -107,7 +107,8 @@ def _copy(entry: Entry, claim: ClaimRow) -> str:
     copy = _propose(entry, own, status=ProposalStatus.PENDING, metadata=memory["metadata"])
     for other in citations.origins(tx, claim["id"], claim["number"]):
         if other["id"] != own["id"]:
-            repeat = _propose(entry, other, status=ProposalStatus.MERGED, duplicate_of=copy["id"])
+            said = claims.supporters(tx, other["id"])[0]
+            repeat = _propose(entry, said, status=ProposalStatus.MERGED, duplicate_of=copy["id"])
             entry.change("proposals", repeat["id"], preview=False)
     if written := [entity_keys.exported(tx, claim, fact) for fact in facts.written(tx, claim)]:
         facts.attach(tx, copy, [entity_keys.imported(tx, entry.workspace, f) for f in written])

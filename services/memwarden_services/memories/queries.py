@@ -195,12 +195,11 @@ def as_memory(db: Snapshot, row: Row, viewer: Caller) -> Memory:
     return Memory(**fields_of(db, row, viewer, entities.current(db, row["entity_id"])))
 
 
-def line_of(db: Snapshot, row: Row, turn_id: int) -> Line:
-    """A row of `SELECT` as an agent is given it. `turn_id` is where it was first said."""
-    said_at = db.value("SELECT said_at FROM turns WHERE id = :id", id=turn_id)
+def line_of(db: Snapshot, row: Row, first: claims.Saying) -> Line:
+    """A row of `SELECT` as an agent is given it. `first` is where it was first said."""
     said, edited = (
         date.fromisoformat(moment[:10]) if moment else None
-        for moment in (said_at, row["edited"] and row["reviewed_at"])
+        for moment in (first["local_time"], row["edited"] and row["reviewed_at"])
     )
     today = workspaces.local_time(db, row["workspace"], db.now).date()
     remarks = {
@@ -219,7 +218,7 @@ def line_of(db: Snapshot, row: Row, turn_id: int) -> Line:
 def fields_of(db: Snapshot, row: Row, viewer: Caller, entity: Row) -> Row:
     supporters = citations.origins(db, row["proposal_id"], row["number"])
     reworded = row["reworded"] or supporters[0]["id"] != row["proposal_id"]
-    line = line_of(db, row, supporters[0]["turn_id"])
+    line = line_of(db, row, supporters[0])
     return row | {
         "line": line.words,
         "entity_id": entity["id"],

@@ -6,8 +6,10 @@ sought by its keywords alone, and by the statements that answer like questions i
 All of this works on vectors, and so in any language that the model reads.
 """
 
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.resources import files
 
 import numpy as np
@@ -26,6 +28,8 @@ _NAME_BONUS = 0.15
 """A shared name makes any two texts alike, so it may lift a memory only this far over keywords."""
 _SMALL_TALK = 0.5
 _MOST_KEYWORDS = 8
+
+_beside = ThreadPoolExecutor(4, "embedding")
 
 
 class _Examples:
@@ -94,17 +98,26 @@ class Expectation:
         return float(fits.max())
 
 
-def expected_by(query: Query, model: Embedder | None) -> Expectation | None:
-    if model is None or (whole := meaning_of(query.reworded, model)) is None:
+def expected_by(query: Query, model: Embedder | None) -> Callable[[], Expectation | None]:
+    """Starts to embed the question on another core. Call the result once other work is done."""
+    if model is None:
+        return lambda: None
+    return partial(_expectation, query, model, _beside.submit(meaning_of, query.reworded, model))
+
+
+def _expectation(
+    query: Query, model: Embedder, begun: Future[Meaning | None]
+) -> Expectation | None:
+    keywords = model.embed(phrase) if (phrase := _keywords(query)) else None
+    if (whole := begun.result()) is None:
         return None
     facets = facets_of(model)
     (likeness,) = facets.questions.likeness(whole.vector[None])
     shares = np.exp((likeness - likeness.max()) / _TEMPERATURE)
     familiarity = np.clip((likeness.max() - _UNFAMILIAR) / (_FAMILIAR - _UNFAMILIAR), 0, 1)
-    keywords = _keywords(query)
     return Expectation(
         whole,
-        model.embed(keywords) if keywords else whole.vector,
+        whole.vector if keywords is None else keywords,
         facets,
         np.asarray(familiarity * shares / shares.sum(), np.float32),
     )

@@ -46,14 +46,15 @@ class Scope:
 class Finder:
     def __init__(self, db: Snapshot, scope: Scope, query: Query, model: Embedder | None) -> None:
         self._db, self._scope, self._days = db, scope, query.days
-        self._expected = expected_by(query, model)
+        self._postings: dict[str, Numbers] = {}
+        expecting = expected_by(query, model)
+        self.sought = self._translate(query)
+        self._expected = expecting()
         self._meaning = meaning = self._expected.meaning if self._expected else None
         self._long = passages.of_long_memories(db, scope.workspace, model) if model else {}
         self._scan = (
             db.index.scan(scope.workspace, meaning.model, meaning.vector) if meaning else None
         )
-        self._postings: dict[str, Numbers] = {}
-        self.sought = self._translate(query)
 
     def gather(self, depth: int) -> tuple[list[Candidate], dict[Place, list[str]]]:
         """The best `depth` by each measure, the memories beside them, and their turns' asides."""
@@ -194,14 +195,15 @@ class Finder:
     def _load(
         self, numbers: set[int], places: dict[int, Place], origin: str | None = None
     ) -> list[Candidate]:
+        """The words come from the table behind the index, which takes half as long as asking it."""
         rows = self._db.execute(
             f"""
             SELECT m.number, p.turn_id, {claims.RELEVANCE},
-                iif(:borrowed, m.text, w.text), w.names, w.labels,
+                iif(:borrowed, m.text, w.c0), w.c1, w.c2,
                 (SELECT said_at FROM turns WHERE :dated AND id = p.turn_id),
                 iif(:dated, json_extract(p.temporal_context, '$.start'), NULL),
                 iif(:dated, json_extract(p.temporal_context, '$.end'), NULL)
-            {_AMONG} CROSS JOIN memory_words AS w ON w.rowid = m.number
+            {_AMONG} CROSS JOIN memory_words_content AS w ON w.id = m.number
             WHERE {self._scope.condition}
             """,
             numbers=sorted(numbers),

@@ -136,4 +136,4 @@ def _row(db: Snapshot, number: int) -> Row | None:
 
 def _line(db: Snapshot, row: Row) -> Line:
     first, *_ = citations.origins(db, row["proposal_id"], row["number"])
-    return queries.line_of(db, row, first["turn_id"])
+    return queries.line_of(db, row, first)

@@ -100,7 +100,8 @@ def rank(
         each.parts |= talk.around(each)
         each.factors["relevance"] = _FADED + (1 - _FADED) * each.candidate.relevance
     ranked = _best_first([e for e in matching if sought.only_who_or_when or not _is_padding(e)])
-    ranked = [each for each in ranked if each.score >= _TAIL * ranked[0].score]
+    least = _TAIL * ranked[0].score if ranked else 0
+    ranked = [each for each in ranked if each.score >= least]
     _make_room_for_other_turns(ranked)
     return _best_first(ranked)
 

@@ -91,7 +91,7 @@ def indexed(text: str) -> list[str]:
     return terms
 
 
-def sought(query: str, is_known: Callable[[str], bool] = lambda _: False) -> dict[str, str]:
+def sought(query: str, is_known: Callable[[str], bool] | None = None) -> dict[str, str]:
     """The terms of a query, each with the word that gave it. No character is an operator.
 
     A word or two do not show their language, so a word that is not known as it stands is tried
@@ -105,7 +105,7 @@ def sought(query: str, is_known: Callable[[str], bool] = lambda _: False) -> dic
                 terms |= {pair: pair for pair in [*_pairs(piece)] or [piece]}
             continue
         own = _of_word(word[0])
-        if languages or (own and len(words) <= _FEW_WORDS and not is_known(own[0])):
+        if is_known and (languages or (own and len(words) <= _FEW_WORDS and not is_known(own[0]))):
             stems = _foreign_stems(word[0], languages or tuple(_STEMMERS))
             own = next(((stem,) for stem in stems if is_known(stem)), own)
         terms |= {term: word[0] for term in own if term not in terms}

@@ -1,5 +1,7 @@
 """Show claims to a viewer: a proposal as a card, and the sources of any claim."""
 
+from collections.abc import Sequence
+
 from memwarden.db.rows import ClaimRow, SubmissionRow
 from memwarden.db.transaction import Snapshot
 from memwarden.errors import Forbidden
@@ -121,16 +123,16 @@ def _latest_decision(db: Snapshot, claim: ClaimRow) -> str | None:
     return decision_id
 
 
-def perspectives_of(supporters: list[claims.Supporter]) -> list[str]:
+def perspectives_of(supporters: Sequence[claims.Saying]) -> list[str]:
     return list(dict.fromkeys(row["perspective_id"] for row in supporters))
 
 
-def labels_of(supporters: list[claims.Supporter]) -> dict[str, str]:
+def labels_of(supporters: Sequence[claims.Saying]) -> dict[str, str]:
     return {key: value for row in reversed(supporters) for key, value in row["labels"].items()}
 
 
 def sources_of(
-    supporters: list[claims.Supporter], viewer: Caller, *, reworded: bool = False
+    supporters: Sequence[claims.Saying], viewer: Caller, *, reworded: bool = False
 ) -> list[Source]:
     """Others than reviewers see their own words, and of the rest only the claim's own span.
 
@@ -147,7 +149,7 @@ def sources_of(
     ]
 
 
-def _source(row: claims.Supporter, *, whole: bool, committed: bool) -> Source:
+def _source(row: claims.Saying, *, whole: bool, committed: bool) -> Source:
     content, start, end = row["content"], row["span_start"], row["span_end"]
     if whole and row["excerpt"]:
         # Its sender gave the passage. Nobody has approved that, so others see the claim alone.

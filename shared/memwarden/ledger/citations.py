@@ -85,9 +85,9 @@ def restated_by(db: Snapshot, number: int) -> list[Cited]:
     return superseded_by(db, number) if is_restatement else []
 
 
-def origins(db: Snapshot, proposal_id: str, number: int) -> list[claims.Supporter]:
+def origins(db: Snapshot, proposal_id: str, number: int) -> list[claims.Saying]:
     """Where a memory was said, and the claims whose words it took. A draft was said nowhere."""
-    own, *repeats = claims.supporters(db, proposal_id)
+    own, *repeats = claims.sayings(db, proposal_id)
     if not db.value("SELECT 1 FROM citations WHERE claim = :number LIMIT 1", number=number):
         return [own, *repeats]
     kind = _kind_of_draft(db, number)

@@ -1,7 +1,7 @@
 """Look up claims (proposals, each with the memory that it may have become), and count their use."""
 
 from collections.abc import Mapping
-from typing import TypedDict
+from typing import TypedDict, TypeVar
 
 from memwarden.db.rows import ClaimRow, ProposalRow
 from memwarden.db.transaction import Snapshot, Transaction
@@ -17,39 +17,60 @@ RELEVANCE = """coalesce((
     FROM accesses AS a WHERE a.number = m.number
 ), 1.0)"""
 """Of a memory `m`. Every connection knows `decay.relevance` by that name."""
+_SAYING = """
+    p.id, p.submission_id, p.turn_id, p.span_start, p.span_end, p.speaker, p.said_at,
+    p.perspective_id
+"""
+_SUPPORTER = "p.*, t.tags, t.quote, t.valid_from, t.store, s.role, tokens.revoked_at"
 _SUPPORTERS = """
     SELECT
-        p.*, t.content, t.offset, t.ref, t.tags, t.quote, t.excerpt, t.valid_from, t.store,
-        part.title, s.source_kind, s.agent_id, s.token_id, s.role, s.labels, tokens.revoked_at,
+        {}, t.content, t.offset, t.ref, t.excerpt, t.said_at AS local_time, part.title,
+        s.source_kind, s.agent_id, s.token_id, s.labels,
         EXISTS (SELECT 1 FROM proposals WHERE duplicate_of = p.id) AS is_repeated
     FROM proposals AS p
     CROSS JOIN turns AS t ON t.id = p.turn_id
     CROSS JOIN submissions AS s ON s.id = p.submission_id
     LEFT JOIN tokens ON tokens.id = s.token_id
     LEFT JOIN import_parts AS part ON part.submission_id = s.id
-    WHERE
 """
 
 
-class Supporter(ProposalRow):
-    """A proposal, with the turn that it came from and who submitted that."""
+class Saying(TypedDict):
+    """Where a claim was said, and who submitted that: all that it takes to show a source."""
 
+    id: str
+    submission_id: str
+    turn_id: int
+    span_start: int
+    span_end: int
+    speaker: str | None
+    said_at: str | None
+    perspective_id: str
     content: str
     offset: int
     ref: str | None
-    title: str | None
-    tags: list[str]
-    labels: dict[str, str]
-    quote: list[int] | None
     excerpt: str | None
-    valid_from: str | None
-    store: str | None
+    local_time: str | None
+    title: str | None
     source_kind: str
     agent_id: str | None
     token_id: str
+    labels: dict[str, str]
+    is_repeated: int
+
+
+class Supporter(ProposalRow, Saying):
+    """The same, with the whole proposal."""
+
+    tags: list[str]
+    quote: list[int] | None
+    valid_from: str | None
+    store: str | None
     role: str
     revoked_at: str | None
-    is_repeated: int
+
+
+S = TypeVar("S", bound=Saying)
 
 
 class Position(TypedDict):
@@ -162,16 +183,23 @@ def successor(db: Snapshot, memory_id: str) -> str | None:
 
 
 def supporters(db: Snapshot, proposal_id: str) -> list[Supporter]:
-    """A proposal, then those that were merged into it, then those merged into these.
+    """A proposal, then those that were merged into it, then those merged into these."""
+    return _with_repeats(db, Supporter, _SUPPORTERS.format(_SUPPORTER), proposal_id)
 
-    A level at a time: most have only the first, and a recursive query takes twice as long for it.
-    """
-    found = level = db.select(Supporter, f"{_SUPPORTERS} p.id = :id", id=proposal_id)
+
+def sayings(db: Snapshot, proposal_id: str) -> list[Saying]:
+    """As `supporters`, with a third of the columns to read."""
+    return _with_repeats(db, Saying, _SUPPORTERS.format(_SAYING), proposal_id)
+
+
+def _with_repeats(db: Snapshot, row_type: type[S], select: str, proposal_id: str) -> list[S]:
+    """A level at a time: most have only the first, and a recursive query is slower for that."""
+    found = level = db.select(row_type, f"{select} WHERE p.id = :id", id=proposal_id)
     while ids := [each["id"] for each in level if each["is_repeated"]]:
         level = db.select(
-            Supporter,
+            row_type,
             f"""
-            {_SUPPORTERS} p.duplicate_of IN (SELECT value FROM json_each(:ids))
+            {select} WHERE p.duplicate_of IN (SELECT value FROM json_each(:ids))
                 AND p.status = 'MERGED' ORDER BY p.number
             """,
             ids=ids,
