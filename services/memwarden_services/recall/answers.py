@@ -98,7 +98,11 @@ class Expectation:
         return float(fits.max())
 
 
-def expected_by(query: Query, model: Embedder | None) -> Callable[[], Expectation | None]:
+def expected_by(query: Query, model: Embedder | None) -> Expectation | None:
+    return begin_expecting(query, model)()
+
+
+def begin_expecting(query: Query, model: Embedder | None) -> Callable[[], Expectation | None]:
     """Starts to embed the question on another core. Call the result once other work is done."""
     if model is None:
         return lambda: None

@@ -14,7 +14,7 @@ from memwarden.language.protocols import Embedder
 from memwarden.ledger import claims
 from memwarden.model.lifecycle import ClaimState
 from memwarden_services.recall import passages, ranking, terms, word_index
-from memwarden_services.recall.answers import expected_by
+from memwarden_services.recall.answers import begin_expecting
 from memwarden_services.recall.query import MAX_TERMS, Query
 from memwarden_services.recall.ranking import Candidate, Place, Sought
 from memwarden_services.recall.when import Days
@@ -47,7 +47,7 @@ class Finder:
     def __init__(self, db: Snapshot, scope: Scope, query: Query, model: Embedder | None) -> None:
         self._db, self._scope, self._days = db, scope, query.days
         self._postings: dict[str, Numbers] = {}
-        expecting = expected_by(query, model)
+        expecting = begin_expecting(query, model)
         self.sought = self._translate(query)
         self._expected = expecting()
         self._meaning = meaning = self._expected.meaning if self._expected else None
