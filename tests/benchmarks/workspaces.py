@@ -10,9 +10,10 @@ import statistics
 import tempfile
 import time
 from collections import defaultdict
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from memwarden.bus.messages import Registration, Verdict
 from memwarden.db import schema
@@ -64,6 +65,8 @@ async def seed(path, size):
         await ledger.write(tokens.install_owner, "seeding")
         for number in range(size):
             await ledger.write(add, user(number))
+        # Or the turns would be embedded, for the search of what was said, while we measure.
+        await ledger.write(lambda tx: tx.execute("DELETE FROM passages"))
         await ledger.write(lambda tx: events.mark_seen(tx, "nats", events.latest_id(tx)))
 
 
@@ -102,7 +105,10 @@ def beside_others(product):
     with ExitStack() as pages:
         for number in range(STREAMS):
             page = product.api(user(number)).as_role("reviewer", expires_in=600)
-            pages.enter_context(page.stream())
+            stream = pages.enter_context(closing(HTTPConnection(urlsplit(product.url).netloc)))
+            address = f"/api/events?workspace={quote(page.workspace)}"
+            stream.request("GET", address, headers={"Authorization": f"Bearer {page.token}"})
+            assert pages.enter_context(stream.getresponse()).status == 200
         probe = Probe(product, "watched")
         report(f"Idle; with {STREAMS} other users' streams open", idle, messages("gym"))
     rows = "".join(f"I bought {n} tulips for shop {n * 7}\n" for n in range(5_000))
@@ -125,7 +131,8 @@ def main():
         for size in SIZES:
             seeded = kept / f"workspaces-{size}-{digest(schema.SCHEMA)[:8]}.db"
             if not seeded.exists():
-                asyncio.run(seed(seeded, size))
+                asyncio.run(seed(growing := Path(scratch, f"{size}.db"), size))
+                shutil.move(growing, seeded)
             (data := Path(scratch, str(size), "data")).mkdir(mode=0o700, parents=True)
             shutil.copy(seeded, data / "ledger.db")
             products[size] = stack.enter_context(running_product(data.parent))

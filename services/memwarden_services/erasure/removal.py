@@ -92,7 +92,8 @@ def _forget_versions(tx: Transaction, table: str, condition: str, parameters: Ro
     decisions = tx.column(
         f"""
         DELETE FROM effects
-        WHERE target_id IN (SELECT id FROM {table} WHERE {condition}) AND target_table = '{table}'
+        WHERE target_id IN (SELECT CAST(id AS TEXT) FROM {table} WHERE {condition})
+            AND target_table = '{table}'
         RETURNING decision
         """,
         **parameters,
@@ -120,8 +121,11 @@ def _close_decisions(tx: Transaction, ids: list[str]) -> None:
     tx.execute(
         f"""
         UPDATE decisions SET erased_at = :now WHERE number IN (
-            SELECT decision FROM effects WHERE json_extract(before, '$.duplicate_of') {AMONG}
+            SELECT d.number FROM decisions AS d CROSS JOIN effects AS e ON e.decision = d.number
+            WHERE d.workspace IN (SELECT workspace FROM proposals WHERE id {AMONG}) AND (
+                json_extract(before, '$.duplicate_of') {AMONG}
                 OR json_extract(before, '$.superseded_by') {AMONG}
+            )
         )
         """,
         ids=[*ids, *filter(None, memory_ids)],

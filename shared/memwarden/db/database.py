@@ -21,7 +21,7 @@ import structlog
 
 from memwarden.db import schema
 from memwarden.db.transaction import Snapshot, Transaction
-from memwarden.db.unused_space import Wipe
+from memwarden.db.unused_space import UnusedSpace
 from memwarden.db.vectors import VectorIndex
 from memwarden.errors import StartupError, Unavailable
 from memwarden.model.access import Policy
@@ -127,8 +127,7 @@ class Ledger:
         self._listeners: dict[type, list[Callable[[Any], None]]] = {}
         self._index = VectorIndex()
         self._writer = _Connection(path)
-        self._descriptor = -1
-        self._wiping = asyncio.Lock()
+        self._unused: UnusedSpace
         self._readers: asyncio.LifoQueue[_Connection] = asyncio.LifoQueue()
         self._urgent: deque[_Write] = deque()
         self._low_priority: deque[_Write] = deque()
@@ -151,8 +150,9 @@ class Ledger:
                 await asyncio.to_thread(_create_private, path)
                 version = await asyncio.to_thread(schema.version_of, path)
                 # It outlasts the connections: closing it drops this process's locks on the file.
-                ledger._descriptor = os.open(path, os.O_RDWR)
-                stack.callback(os.close, ledger._descriptor)
+                descriptor = os.open(path, os.O_RDWR)
+                stack.callback(os.close, descriptor)
+                ledger._unused = UnusedSpace(path, descriptor)
                 await stack.enter_async_context(ledger._writer)
                 await ledger._writer.run(partial(ledger._prepare, version=version))
             except (sqlite3.Error, OSError) as error:
@@ -215,12 +215,16 @@ class Ledger:
 
     async def maintain(self, task: Callable[[sqlite3.Connection], T]) -> T:
         """Use the writing connection between transactions, as a checkpoint or VACUUM must."""
-        return await self._writer.run(task)
+
+        def untracked(connection: sqlite3.Connection) -> T:
+            self._unused.lose_track()
+            return task(connection)
+
+        return await self._writer.run(untracked)
 
     async def wipe(self) -> None:
         """Leave no byte of any deleted row in the ledger's files. Other writes go on meanwhile."""
-        async with self._wiping:
-            await Wipe(self.path, self._descriptor).run(self.maintain)
+        await self._unused.wipe(self._writer.run)
 
     async def changes(
         self, *, at_least_every: float, pause: float = 0, workspace: str | None = None
@@ -303,9 +307,11 @@ class Ledger:
         except Exception as error:  # noqa: BLE001 - handed to every caller in the group
             with suppress(sqlite3.Error):
                 connection.rollback()
+            self._unused.lose_track()
             for each in group:
                 each.error = error
             return group, False, []
+        self._unused.note_commit()
         try:
             self._index.apply(*touched)
         except Exception as error:  # noqa: BLE001 - it is committed, and the writer must live on

@@ -25,10 +25,10 @@ from tests.benchmarks.speed.probes import Probe, memory_of, product_on, timed
 QUERIES, STARTS, COMMANDS = 200, 3, 15
 
 
-def search_times(products, queries):
+def search_times(products, queries, warming):
     """Each query goes to every product in turn, so that a busy moment slows all alike."""
     probes = [Probe(product) for product in products]
-    for query in queries[-20:]:
+    for query in warming:
         for probe in probes:
             probe.search(query)
     return list(
@@ -77,9 +77,10 @@ def measure(data, folder, sizes):
     print("| Measure | memwarden | Compared with | Ratio |\n|---|---|---|---|")
     with ExitStack() as stack:
         products = [stack.enter_context(product_on(ledgers[size], folder)) for size in sizes]
-        first, second, third = search_times(products, queries)
+        (alone,) = search_times(products[:1], queries[: peer.SAMPLES], queries[-20:])
         qdrant = peer.run(folder, "qdrant", small)["search"]
-        row(f"Search at {small:,}, p50; mem0 on Qdrant", median(first[: peer.SAMPLES]), qdrant)
+        row(f"Search at {small:,}, p50; mem0 on Qdrant", median(alone), qdrant)
+        first, second, third = search_times(products, queries[peer.SAMPLES :], queries[-20:])
         row(f"Search at {middle:,}, p50; at {small:,}", median(second), median(first))
         for share in (50, 95):
             times = (np.percentile(each, share) for each in (third, second))

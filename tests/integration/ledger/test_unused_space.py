@@ -21,16 +21,22 @@ def fail(tx):
     raise LookupError
 
 
+async def leave_copies(desk, chance):
+    await desk.ledger.write(shuffle, chance, 2_500)
+    for _ in range(30):
+        await desk.ledger.write(shuffle, chance, 20)
+    await desk.ledger.write(lambda tx: tx.execute("DELETE FROM notes WHERE text LIKE '%quill%'"))
+    with suppress(LookupError):
+        await desk.ledger.write(fail)
+    await desk.ledger._writer.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+    assert await holding(desk, "quillfern") == ["ledger.db"], "secure_delete alone is not enough"
+
+
 async def test_no_copy_of_a_deleted_row_stays_though_writes_go_on(desk, monkeypatch):
     monkeypatch.setattr(unused_space, "_PAGES_IN_A_STEP", 16)
     ledger, chance = desk.ledger, random.Random(3)
     await ledger.write(lambda tx: tx.execute(TABLE))
-    await ledger.write(shuffle, chance, 2_500)
-    await ledger.write(lambda tx: tx.execute("DELETE FROM notes WHERE text LIKE '%quillfern%'"))
-    with suppress(LookupError):
-        await ledger.write(fail)
-    await ledger.maintain(lambda writer: writer.execute("PRAGMA wal_checkpoint(TRUNCATE)"))
-    assert await holding(desk, "quillfern") == ["ledger.db"], "secure_delete alone is not enough"
+    await leave_copies(desk, chance)
 
     wiping, writes = asyncio.create_task(ledger.wipe()), 0
     while not wiping.done():
@@ -40,6 +46,9 @@ async def test_no_copy_of_a_deleted_row_stays_though_writes_go_on(desk, monkeypa
     assert writes > 10
     assert await holding(desk, "quillfern") == []
 
+    # A later wipe goes by the pages that changed, across restarts of the log.
+    monkeypatch.delattr(unused_space.UnusedSpace, "_step")
+    await leave_copies(desk, chance)
     rows = await ledger.read(lambda db: db.rows("SELECT * FROM notes"))
     await ledger.wipe()
     assert await ledger.read(lambda db: db.rows("SELECT * FROM notes")) == rows
