@@ -45,7 +45,9 @@ def zone():
 async def browser(chromium, api, zone):
     """A fresh profile, signed in to the test's workspace. An error in a page fails the test."""
     size = {"width": 1280, "height": 860}
-    context = await chromium.new_context(viewport=size, timezone_id=zone, locale="en-US")
+    context = await chromium.new_context(
+        viewport=size, timezone_id=zone, locale="en-US", reduced_motion="reduce"
+    )
     browser = Browser(await context.new_page(), api)
     yield browser
     await context.close()

@@ -60,11 +60,12 @@ async def test_a_palace_is_built_and_hygiene_is_run(api, browser):
 
 async def test_every_screen_passes_the_accessibility_scan(api, browser):
     """Light at a desk's width, and dark at a phone's."""
-    found = {}
+    found, looks = {}, [("light", 1280), ("dark", 390)]
     for route in SCREENS + furnish(api):
         await browser.open(route)
-        for scheme, width in (("light", 1280), ("dark", 390)):
-            await browser.page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+        looks.reverse()  # so that each screen starts as the last one ended
+        for scheme, width in looks:
+            await browser.page.emulate_media(color_scheme=scheme)
             await browser.page.set_viewport_size({"width": width, "height": 860})
             if faults := await browser.faults():
                 found[route, scheme] = faults

@@ -37,9 +37,11 @@ async def test_what_waits_elsewhere_is_listed_found_by_name_and_followed(api, br
     other = api.product.api(f"{api.workspace} two")
     browser.api = api.as_role("reviewer", workspaces=[api.workspace, other.workspace])
     api.believe("Bins go out on Tuesdays", confidence=0.9)
+    await browser.page.clock.install()
     await browser.open("review/everywhere")
     await browser.shows("All clear everywhere")
     other.propose(BOILER, confidence=0.9)
+    await browser.page.clock.fast_forward("16")
     await browser.text(BOILER).click()
     await expect(browser.card).to_contain_text(BOILER)
 

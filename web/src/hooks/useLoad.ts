@@ -18,6 +18,8 @@ export interface LoadOptions {
   everyMs?: number;
   /** Keeps the answer after its screen is left, so that Back finds the screen as it was. */
   keep?: boolean;
+  /** No change in the workspace changes it. */
+  constant?: boolean;
   enabled?: boolean;
 }
 
@@ -40,6 +42,7 @@ export function useLoad<T>(
       refetchInterval: how?.everyMs,
       gcTime: how?.keep ? KEPT_MS : 0,
       enabled: how?.enabled,
+      meta: { constant: how?.constant },
     },
     queries,
   );

@@ -3,7 +3,7 @@ import type { Caller, QueueCounts, Workspace } from "../api/types";
 import { workspace } from "../state/session";
 import { useGet } from "./useGet";
 
-export const useWhoami = () => useGet<Caller>("whoami", { workspace: null });
+export const useWhoami = () => useGet<Caller>("whoami", { workspace: null }, { constant: true });
 
 export const useCaller = () => useWhoami().data;
 

@@ -94,7 +94,7 @@ function Row({ rule, mayDecide }: { rule: HoldRule; mayDecide: boolean }) {
 }
 
 function NewRule() {
-  const themes = useGet<Page<string>>(`${PATH}/themes`).data?.items ?? [];
+  const themes = useGet<Page<string>>(`${PATH}/themes`, {}, { constant: true }).data?.items ?? [];
   const [tried, setTried] = useState<string>();
   const rule = drafted();
   const { risk, reason, ...conditions } = filled(typed);

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { QueryClient } from "@tanstack/preact-query";
+import { type Query, QueryClient } from "@tanstack/preact-query";
 
 const QUIET_MS = 200;
 const PATIENCE_MS = 5000;
@@ -17,10 +17,16 @@ export const queries = new QueryClient({
 export let revision = 0;
 
 /** Starts to load again all that is on screen, and drops the answers that are on their way. */
-export async function refresh(): Promise<void> {
-  revision++;
-  await queries.cancelQueries();
-  void queries.invalidateQueries();
+export const refresh = () => reload(++revision);
+
+/** Loads again what was asked for before that revision, or has failed. */
+async function reload(since: number): Promise<void> {
+  const predicate = ({ state, meta }: Query) => {
+    const askedAt = (state.data as { revision: number } | undefined)?.revision;
+    return state.error !== null || askedAt === undefined || (askedAt < since && !meta?.constant);
+  };
+  await queries.cancelQueries({ predicate });
+  void queries.invalidateQueries({ predicate });
 }
 
 /** Resolves once what is being loaded has come, or has failed. */
@@ -32,19 +38,21 @@ export async function loaded(queryKey?: unknown[]): Promise<void> {
   }
 }
 
-let behind = false;
+/** The revision of the latest event, until a round has begun for it. */
+let heard = 0;
 let catchingUp = false;
 
 /** After an event. One round at a time, so that a burst cannot keep every answer from arriving. */
 export async function catchUp(): Promise<void> {
-  behind = true;
+  heard = ++revision;
   if (catchingUp) return;
   catchingUp = true;
-  while (behind) {
+  while (heard) {
     await sleep(QUIET_MS);
     await Promise.race([loaded(), sleep(PATIENCE_MS)]);
-    behind = false;
-    await refresh();
+    const since = heard;
+    heard = 0;
+    await reload(since);
   }
   catchingUp = false;
 }
