@@ -132,14 +132,14 @@ async def recheck(core: Core) -> None:
 
 async def relay(core: Core) -> None:
     """Publish the ledger's events: the table is the outbox."""
-    async for _ in core.ledger.changes(at_least_every=5, pause=0.02):
-        last_id, outgoing = await core.ledger.read(_unpublished)
-        if outgoing:
+    async for _ in core.ledger.changes(at_least_every=5, pause=0.02, events=True):
+        while unseen := await core.ledger.read(_unpublished):
+            last_id, outgoing = unseen
             await core.bus.publish_in_order(EVENT_STREAM, outgoing)
             await core.ledger.write_low_priority(events.mark_seen, _READER, last_id)
 
 
-def _unpublished(db: Snapshot) -> tuple[int, list[Outgoing]]:
+def _unpublished(db: Snapshot) -> tuple[int, list[Outgoing]] | None:
     unseen, outgoing = events.unseen_by(db, _READER), []
     for event, previous_id in zip(unseen, events.previous_ids(db, unseen), strict=True):
         # The time keeps ids apart when a restored backup numbers its events anew.
@@ -149,7 +149,7 @@ def _unpublished(db: Snapshot) -> tuple[int, list[Outgoing]]:
         if trace := (event.model_extra or {}).get("traceparent"):
             headers["traceparent"] = trace
         outgoing.append(Outgoing(subject, event.model_dump_json().encode(), headers))
-    return unseen[-1].id if unseen else 0, outgoing
+    return (unseen[-1].id, outgoing) if unseen else None
 
 
 async def _wait_for_relay(ledger: Ledger, erasure: Erasure) -> None:

@@ -88,7 +88,7 @@ async def _stream(
     first = call.workspace if call.caller.may_enter(call.workspace) else min(reach or ())
     touched = {first}
     only = reach if isinstance(reach, str) else None
-    async for _ in call.ledger.changes(at_least_every=5, pause=0.02, workspace=only):
+    async for _ in call.ledger.changes(at_least_every=5, pause=0.02, workspace=only, events=True):
         more = True
         while more:
             if (news := await call.ledger.read(_news, call, reach, cursor)) is None:

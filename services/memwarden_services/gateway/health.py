@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import Counter
-from importlib.metadata import version
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -46,11 +45,11 @@ async def asyncapi() -> dict[str, Any]:
 
 
 @router.get("/api/status")
-async def status(call: AnyCaller) -> ServiceStatus:
+async def status(call: AnyCaller, request: Request) -> ServiceStatus:
     listed = await call.ledger.read(workspaces.visible_to, call.caller, Window(MOST_LISTED))
     return ServiceStatus(
         **_readiness(call.core).model_dump(),
-        version=version("memwarden"),
+        version=request.app.version,
         problems=_problems(call.core),
         workers=Counter(beat.stage for beat in call.core.workers.alive()),
         backlog=await call.ledger.read(work.backlog),

@@ -30,6 +30,7 @@ Step = Callable[[Transaction, str, int], int | None]
 _READERS = 2
 _READER_LIVES = 2
 _WATCH_PAUSE = 0.2
+_PASSAGES_IN_A_COMMIT = 20
 
 log = structlog.get_logger()
 
@@ -109,16 +110,23 @@ class Runner:
         await self._ledger.write_low_priority(parts.end, import_id)
 
     async def _relay(self, import_id: str, assignments: list[Assignment]) -> bool:
+        """Short conversations share a commit."""
+        held: list[Reading] = []
         async with aclosing(read_apart(assignments)) as readings:
             async for reading in readings:
-                if not await self._record(import_id, reading):
-                    return False
-        return True
+                held.append(reading)
+                if reading.last or sum(map(_size, held)) >= _PASSAGES_IN_A_COMMIT:
+                    if not await self._record(import_id, *held):
+                        return False
+                    held = []
+        return await self._record(import_id, *held)
 
-    async def _record(self, import_id: str, reading: Reading) -> bool:
-        going_on = await self._ledger.write_low_priority(parts.record, import_id, reading)
-        if reading.last and going_on:
-            await asyncio.to_thread(self._uploads.remove, reading.input_id)
+    async def _record(self, import_id: str, *readings: Reading) -> bool:
+        going_on = await self._ledger.write_low_priority(
+            lambda tx: all(parts.record(tx, import_id, each) for each in readings)
+        )
+        if going_on and readings and readings[-1].last:
+            await asyncio.to_thread(self._uploads.remove, readings[-1].input_id)
         return going_on
 
     def _assign(self, row: ImportRow, given: inputs.Input, zone: str | None) -> Assignment:
@@ -131,6 +139,12 @@ class Runner:
             zone=zone,
             may_restore=Caller(**row["sender"]).is_reviewer,
         )
+
+
+def _size(reading: Reading) -> int:
+    """In passages. Taking in a part costs about as much as three more."""
+    part = reading.part
+    return 3 + (len(part.passages) + 3 * len(part.claims) if part else 0)
 
 
 def _death_of(given: inputs.Input) -> Reading:

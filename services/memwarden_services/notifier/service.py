@@ -50,7 +50,7 @@ def needs_attention(event: Event) -> bool:
 async def _notify(core: Core, url: str, key: bytes) -> None:
     await core.ledger.write(events.start_reading, _READER)
     async with httpx.AsyncClient(timeout=10) as client:
-        async for _ in core.ledger.changes(at_least_every=5, pause=0.2):
+        async for _ in core.ledger.changes(at_least_every=5, pause=0.2, events=True):
             while unseen := await core.ledger.read(events.unseen_by, _READER):
                 for event in filter(needs_attention, unseen):
                     problem = await _deliver(client, url, key, event)

@@ -29,7 +29,7 @@ async def broadcast_counts(core: Core) -> None:
     """One update for each burst of changes. It holds totals, so a missed one does no harm."""
     seen = await core.ledger.read(events.latest_id)
     sent: dict[str, QueueUpdate] = {}
-    async for _ in core.ledger.changes(at_least_every=5, pause=0.05):
+    async for _ in core.ledger.changes(at_least_every=5, pause=0.05, events=True):
         if not core.bus.connected:
             continue
         seen, active = await core.ledger.read(events.workspaces_active_since, seen)

@@ -37,8 +37,8 @@ Clock = Callable[[], datetime]
 _READERS = 3
 _READER_PRAGMAS = "PRAGMA query_only = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -12000"
 _GROUP_SECONDS, _GROUP_SECONDS_ALONE = 0.002, 0.05
-"""How long a group of low-priority writes may grow: while people are about, and while not."""
-_ABOUT_SECONDS = 1
+"""Processor time for a group of low-priority writes: while people are about, and while not."""
+_ABOUT_SECONDS = 0.5
 _LARGEST_GROUP = 64
 _LAST_EVENT = "SELECT coalesce(max(id), 0) FROM events"
 _EVENTS_AFTER = "SELECT DISTINCT +workspace, type FROM events WHERE id > ?"
@@ -134,8 +134,8 @@ class Ledger:
         self._last_urgent = -math.inf
         self._submitted = asyncio.Event()
         self._committed = asyncio.Event()
-        self._news = WeakValueDictionary[str, asyncio.Event]()
-        """By workspace, while someone waits for an event there."""
+        self._news = WeakValueDictionary[str | None, asyncio.Event]()
+        """By workspace, or None for any, while someone waits for an event there."""
 
     @classmethod
     @asynccontextmanager
@@ -227,16 +227,21 @@ class Ledger:
         await self._unused.wipe(self._writer.run)
 
     async def changes(
-        self, *, at_least_every: float, pause: float = 0, workspace: str | None = None
+        self,
+        *,
+        at_least_every: float,
+        pause: float = 0,
+        workspace: str | None = None,
+        events: bool = False,
     ) -> AsyncIterator[None]:
         """Yield at once, then after each commit. One made during the loop's body is not missed.
 
-        With a `workspace`, only commits count that have an event there, or revoke a token. So a
-        thousand users' open pages cost a commit nothing.
+        With `events`, only commits count that have one. With a `workspace`, only those that have
+        one there, or revoke a token. So a thousand users' open pages cost a commit nothing.
         """
         while True:
             committed = self._committed
-            if workspace:
+            if workspace or events:
                 committed = self._news.setdefault(workspace, asyncio.Event())
             yield
             await asyncio.sleep(pause)
@@ -270,7 +275,8 @@ class Ledger:
 
     def _tell_of(self, events: list[tuple[str, str]]) -> None:
         is_for_all = any(kind == EventType.TOKEN_REVOKED for _, kind in events)
-        for name in list(self._news) if is_for_all else (name for name, _ in events):
+        names = [None, *(name for name, _ in events)] if events else []
+        for name in list(self._news) if is_for_all else names:
             if waiting := self._news.pop(name, None):
                 waiting.set()
 
@@ -289,9 +295,9 @@ class Ledger:
     ) -> tuple[list[_Write], bool, list[tuple[str, str]]]:
         """Share one sync to disk among many changes, each of which still fails alone."""
         group = [(self._urgent or self._low_priority).popleft()]
-        now, before = time.monotonic(), connection.total_changes
-        is_alone = now > self._last_urgent + _ABOUT_SECONDS
-        deadline = now + (_GROUP_SECONDS_ALONE if is_alone else _GROUP_SECONDS)
+        before = connection.total_changes
+        is_alone = time.monotonic() > self._last_urgent + _ABOUT_SECONDS
+        deadline = time.thread_time() + (_GROUP_SECONDS_ALONE if is_alone else _GROUP_SECONDS)
         try:
             connection.execute("BEGIN IMMEDIATE")
             last_event = connection.execute(_LAST_EVENT).fetchone()
@@ -323,7 +329,7 @@ class Ledger:
         if self._urgent:
             is_closed = self._urgent[0].leads or len(group) >= _LARGEST_GROUP
             return None if is_closed else self._urgent.popleft()
-        if self._low_priority and not group[-1].urgent and time.monotonic() < deadline:
+        if self._low_priority and not group[-1].urgent and time.thread_time() < deadline:
             return self._low_priority.popleft()
         return None
 
@@ -359,6 +365,7 @@ class Ledger:
             PRAGMA fullfsync = ON;  -- on macOS, a plain fsync stops at the drive's cache
             PRAGMA foreign_keys = ON;
             PRAGMA secure_delete = ON;
+            PRAGMA cache_size = -12000;
             PRAGMA temp_store = MEMORY;
             """
         )

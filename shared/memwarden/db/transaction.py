@@ -44,12 +44,12 @@ def storable(value: object) -> object:
     """Times become sortable text; models, lists and mappings become JSON."""
     if isinstance(value, str):
         return value
+    if isinstance(value, (list, dict)):
+        return _JSON.encode(value)
     if isinstance(value, datetime):
         return stamp(value)
     if isinstance(value, BaseModel):
         return value.model_dump_json()
-    if isinstance(value, list | dict):
-        return _JSON.encode(value)
     return value
 
 
@@ -61,7 +61,9 @@ def _plain(value: object) -> object:
     raise TypeError(f"cannot store a {type(value).__name__}")
 
 
-_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_plain)
+_JSON = json.JSONEncoder(
+    ensure_ascii=False, check_circular=False, separators=(",", ":"), default=_plain
+)
 
 
 def rows_of(cursor: sqlite3.Cursor) -> list[Row]:

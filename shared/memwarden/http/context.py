@@ -1,6 +1,7 @@
 """What a route is given: who calls, in which workspace, and which page they want."""
 
 import asyncio
+import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
@@ -103,11 +104,14 @@ class RequestContext:
 
     async def wait_until(self, finished: Callable[[], Awaitable[bool]], seconds: float) -> None:
         """Hold the answer until the ledger shows that something is finished, or time is up."""
+        began = time.monotonic()
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 async for _ in self.ledger.changes(at_least_every=1, pause=0.005):
                     if await finished():
                         return
+                    # What has taken long is not looked at after every commit.
+                    await asyncio.sleep(min((time.monotonic() - began) / 50, 0.1))
 
 
 def refuse_other_parameters(request: Request, known: Collection[str]) -> None:

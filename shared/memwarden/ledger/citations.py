@@ -37,6 +37,8 @@ def cite(tx: Transaction, claim: ClaimRow, cited: ClaimRow, *, replaces: bool = 
 
 
 def cited_by(db: Snapshot, number: int) -> list[Cited]:
+    if not db.value("SELECT 1 FROM citations WHERE claim = :number LIMIT 1", number=number):
+        return []
     return db.select(
         Cited,
         f"""

@@ -246,10 +246,9 @@ def record_accesses(tx: Transaction, counts: Mapping[str, int]) -> None:
 
 def from_source(db: Snapshot, turn_id: int, text: str) -> list[ClaimRow]:
     """Each time that this claim was read from this source, whichever file or request brought it."""
-    return db.select(
-        ClaimRow,
+    ids = db.column(
         """
-        SELECT c.* FROM turns AS own CROSS JOIN turns AS t ON t.fingerprint = own.fingerprint
+        SELECT c.id FROM turns AS own CROSS JOIN turns AS t ON t.fingerprint = own.fingerprint
         CROSS JOIN claims AS c ON c.turn_id = t.id WHERE own.id = :id AND (
             c.claim_text = :text
             OR substr(t.content, c.span_start + 1, c.span_end - c.span_start) = :text COLLATE NOCASE
@@ -258,14 +257,14 @@ def from_source(db: Snapshot, turn_id: int, text: str) -> list[ClaimRow]:
         id=turn_id,
         text=text,
     )
+    return [get(db, each) for each in ids]
 
 
 def same_words(db: Snapshot, claim: ClaimRow) -> list[ClaimRow]:
     """Claims that repeat this one to the letter, which takes no model to see."""
-    alike = db.select(
-        ClaimRow,
+    ids = db.column(
         """
-        SELECT * FROM claims
+        SELECT id FROM proposals
         WHERE workspace = :workspace AND text_hash = :text_hash AND id != :id AND processed
             AND status IN ('PENDING', 'DEFERRED', 'APPROVED', 'EDITED')
             AND speaker IS :speaker AND entity_id = :entity_id AND temporal_context = :when
@@ -277,4 +276,5 @@ def same_words(db: Snapshot, claim: ClaimRow) -> list[ClaimRow]:
         entity_id=claim["entity_id"],
         when=claim["temporal_context"],
     )
+    alike = (get(db, each) for each in ids)
     return [other for other in alike if not case_differs(claim["text"], other["text"])]

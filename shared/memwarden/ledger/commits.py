@@ -8,7 +8,7 @@ from memwarden.db.transaction import Row, Snapshot
 from memwarden.errors import Conflict
 from memwarden.ledger import citations, claims, links, rewording
 from memwarden.ledger.conflicts import contradiction_between
-from memwarden.ledger.graph import objections
+from memwarden.ledger.graph import facts, objections
 from memwarden.ledger.journal import Entry
 from memwarden.model.claims import ClaimKind, Sensitivity, TemporalContext
 from memwarden.model.decision import DecisionOptions
@@ -44,9 +44,12 @@ def commit(
     content = _content(entry, claim, proposed, edits)
     # Reworded, a graph write is a plain claim: its facts belong to the words that stated them.
     worded = claim | {"text_hash": hash_text(content["text"])}
-    if refusal := objections.refusal(tx, worded):
-        raise Conflict(refusal)
-    outdated = [*objections.outdated_by(tx, worded), *citations.replaced_by(tx, claim)]
+    outdated: list[ClaimRow] = []
+    if facts.written(tx, worded):
+        if refusal := objections.refusal(tx, worded):
+            raise Conflict(refusal)
+        outdated += objections.outdated_by(tx, worded)
+    outdated += citations.replaced_by(tx, claim)
     stated = tx.rows("SELECT store, valid_from FROM turns WHERE id = :id", id=claim["turn_id"])[0]
     content["store"] = (citations.draft_of(tx, claim) or stated)["store"] or store_for(
         ClaimKind(claim["kind"]), Sensitivity(claim["sensitivity"]), content["confidence"]

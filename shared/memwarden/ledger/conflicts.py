@@ -42,6 +42,9 @@ class Opponent(ClaimRow):
 
 def current(db: Snapshot, claim: ClaimRow) -> list[Opponent]:
     """The claims that conflict with this one now. While it waits, so does one put on record."""
+    # Most have none, and even no row of so many columns takes four times as long as this.
+    if not ever(db, claim["id"]):
+        return []
     return db.select(
         Opponent,
         f"""

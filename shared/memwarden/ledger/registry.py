@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 
 import numpy as np
+from pydantic_core import to_json
 
 from memwarden.bus.messages import Neighbourhood, Neighbourhoods, Registration
 from memwarden.db import vectors
@@ -225,5 +226,5 @@ def _statements(db: Snapshot, scores: dict[int, float], claim: Row) -> str:
     return statements
 
 
-def _bound(scores: dict[int, float]) -> dict[int, int]:
-    return {number: round(score * 1e4) for number, score in scores.items()}
+def _bound(scores: dict[int, float]) -> str:
+    return to_json({number: round(score * 1e4) for number, score in scores.items()}).decode()

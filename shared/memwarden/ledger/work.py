@@ -260,8 +260,10 @@ def _room(db: Snapshot, lane: Lane, stage: str, workers: int) -> int:
         stage=stage,
     ).fetchone()
     free: int = min(max(WINDOW + _FOR_EACH_WORKER[lane, stage] * workers - out, 0), WINDOW)
+    # Filling each place as it came free would cost a commit, and make a batch, for each.
+    free -= free % BATCH
     if stage == "classify":
-        return free // BATCH * BATCH if has_claims else 0
+        return free if has_claims else 0
     # Extraction pauses while its claims are backed up, so submissions finish in the order given.
     return free if has_jobs and not has_claims else 0
 

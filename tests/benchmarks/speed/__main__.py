@@ -18,7 +18,7 @@ from tests.benchmarks.speed.probes import Probe, percentile, product_on
 from tests.benchmarks.speed.searching import row
 
 SIZE, ROUNDS = 10_000, 200
-IMPORTED_MESSAGES, PROMPTS = 5_000, 500
+IMPORTED_MESSAGES, PROMPTS = 5_000, 600
 
 
 def acknowledging(data, folder):
@@ -59,11 +59,11 @@ def importing_locomo(data, folder):
 def _compare(name, conversations, file, folder):
     count = sum(turn["role"] == "user" for turns in conversations for turn in turns)
     with product_on(None, folder) as product:
-        pace = count / importing.seconds(product.api(), file)
+        pace = count / importing.seconds(product, file)
     bare = count / importing.bare_seconds(conversations)
     row(f"Importing {name}; the bare models", pace, bare, "turns/s")
     with Release(folder).running(folder) as product:
-        earlier = count / importing.seconds(product.api(), file)
+        earlier = count / importing.seconds(product, file)
     row(f"Importing {name}; the earlier release", pace, earlier, "turns/s")
 
 

@@ -13,14 +13,18 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 from memwarden.bus.messages import EARLIER_TURNS
-from memwarden.language.classifier import LocalClassifier
 from memwarden.language.extractor import LocalExtractor
 from memwarden.model.claims import Statement, Turn
 from memwarden.runtime.lazy_model import CORES
 from memwarden.runtime.settings import Settings
-from tests.benchmarks.speed.corpus import load_embedder
+from memwarden_services.classifier.consumer import Models
 
 _SENDERS = {"user": "human", "assistant": "assistant"}
+_WARMING = [
+    {"role": "user", "content": text}
+    for text in ("I live in Porto.", "I live in Leeds.", "Vivo en Cuenca.", "Vivo en Sevilla.")
+]
+"""Some models load when they are first needed, which years of history pay for once."""
 
 
 def as_table(turns):
@@ -67,7 +71,9 @@ def is_running(api, import_id, wait=0):
     return found["status"] == "processing"
 
 
-def seconds(api, file):
+def seconds(product, file):
+    product.api().ingest(messages=_WARMING)
+    api = product.api()
     began = time.perf_counter()
     import_id = begin(api, file)
     while is_running(api, import_id, wait=60):
@@ -82,12 +88,13 @@ def bare_seconds(conversations):
 
 
 def _bare_loop(conversations):
-    cache = Settings().cache_dir
-    reader, judge, embedder = (
-        LocalExtractor.load(cache),
-        LocalClassifier.load(cache),
-        load_embedder(),
-    )
+    settings = Settings()
+    reader, models = LocalExtractor.load(settings.cache_dir), Models.load(settings)
+    _read_all([_WARMING], reader, models.classifier, models.embedder)
+    return _read_all(conversations, reader, models.classifier, models.embedder)
+
+
+def _read_all(conversations, reader, judge, embedder):
     chats = [[Turn(**turn) for turn in each] for each in conversations]
     turns = [(t, chat[:n][-EARLIER_TURNS:]) for chat in chats for n, t in enumerate(chat)]
     known, vectors = [], np.zeros((20 * len(turns), 384), np.float32)
