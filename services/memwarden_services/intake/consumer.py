@@ -20,9 +20,10 @@ from memwarden.db.transaction import Snapshot
 from memwarden.errors import Conflict, InvalidInput, Unavailable
 from memwarden.hosting.core import Core
 from memwarden.ledger import submissions
+from memwarden.ledger.submissions import TURNS_PER_JOB
 from memwarden.model.access import DEFAULT_WORKSPACE, NATS_PRODUCER
 from memwarden.model.base import explain
-from memwarden.model.submission import Submission
+from memwarden.model.submission import Lane, Submission
 from memwarden.rules.passages import MAX_MESSAGE_ID_CHARS, prepare
 from memwarden.rules.privacy import scrub
 from memwarden.rules.refused import redacted
@@ -31,6 +32,7 @@ from memwarden_services.intake import dead_letters, progress
 _ALREADY_GONE = (10043, 10057, 10059)
 """JetStream's codes for a sequence, a message or a stream that is not there."""
 _FRESH_SECONDS = 0.5
+_JOBS_IN_A_BULK_ONE = TURNS_PER_JOB[Lane.BULK] // TURNS_PER_JOB[Lane.LIVE]
 
 log = structlog.get_logger()
 
@@ -55,12 +57,12 @@ def _reaches(db: Snapshot, limit: int) -> bool:
     """Imports do not count, so that a large one never turns live text away."""
     # The span of the rows' numbers is free to read, and nearly always spares us the count.
     span = db.value("SELECT (SELECT max(number) FROM work) - (SELECT min(number) FROM work) + 1")
-    if (span or 0) < limit:
+    if (span or 0) * _JOBS_IN_A_BULK_ONE < limit:
         return False
     submitted = "(SELECT import_id FROM submissions WHERE id = work.submission_id) IS NULL"
-    return bool(
-        db.value(f"SELECT count(*) FROM work WHERE state != 'failed' AND {submitted}") >= limit
-    )
+    weight = f"iif((stage, lane) = ('extract', 'bulk'), {_JOBS_IN_A_BULK_ONE}, 1)"
+    jobs = db.value(f"SELECT total({weight}) FROM work WHERE state != 'failed' AND {submitted}")
+    return bool(jobs >= limit)
 
 
 async def _decode(message: NatsMessage) -> Submission:

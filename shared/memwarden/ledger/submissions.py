@@ -18,7 +18,7 @@ from memwarden.rules import decay
 from memwarden.rules.passages import MAX_PASSAGE_CHARS, Intake
 from memwarden.rules.privacy import SKIP_REASON
 
-_TURNS_PER_JOB = {Lane.LIVE: 4, Lane.BULK: 12}
+TURNS_PER_JOB = {Lane.LIVE: 4, Lane.BULK: 12}
 """Live text is spread over the workers to be read soon. Bulk text saves on messages."""
 _LIVE_PASSAGES, _LIVE_CHARS = 40, MAX_PASSAGE_CHARS
 """A longer transcript or text is bulk work, however it was sent."""
@@ -150,7 +150,7 @@ def _add_turns(tx: Transaction, workspace: str, submission_id: str, intake: Inta
         tx.update("submissions", submission_id, skipped=skipped)
     size = sum(len(passage.content) for _, passage in kept)
     lane = Lane.BULK if imported or len(kept) > _LIVE_PASSAGES or size > _LIVE_CHARS else Lane.LIVE
-    for number, job in enumerate(_jobs(kept, _TURNS_PER_JOB[lane])):
+    for number, job in enumerate(_jobs(kept, TURNS_PER_JOB[lane])):
         job_id = f"{submission_id}.{number}"
         for position, passage in job:
             tx.insert(
