@@ -7,8 +7,9 @@ from urllib.parse import quote
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
 
-SCAN = """async () => {
-    const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
+SCAN = """async ([part, runOnly]) => {
+    const lean = { resultTypes: ["violations"], preload: false };
+    const { violations } = await axe.run(part, runOnly ? { ...lean, runOnly } : lean);
     return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
 }"""
 
@@ -78,12 +79,12 @@ class Browser:
             ]
         )
 
-    async def faults(self):
+    async def faults(self, part="html", rules=None):
         """What axe finds on the page, and whether the page is wider than the window."""
         await expect(self.page.locator(".loading")).to_have_count(0)
         if not await self.page.evaluate("'axe' in window"):
             await self.page.evaluate(Axe().axe_script)
-        faults = await self.page.evaluate(SCAN)
+        faults = await self.page.evaluate(SCAN, [part, rules])
         if await self.page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             faults.append("it scrolls sideways")
         return faults

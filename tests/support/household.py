@@ -15,6 +15,20 @@ I speak Dutch and some Portuguese. I am building a greenhouse controller in Rust
 """
 
 
+_THINGS = """
+    van kiln oboe ladder canoe printer beehive sofa tripod compass kettle tent anvil lantern drill
+    violin hammock scooter easel barrel router fridge piano trailer loom sledge abacus helmet
+    wheelbarrow telescope toaster mattress aquarium bicycle camera doorbell fountain guitar heater
+    igloo jukebox kayak lathe mirror notebook oven parasol quilt radio saddle teapot umbrella
+    vase wardrobe yacht
+""".split()  # noqa: SIM905
+
+
+def unlike_facts(count):
+    """Far apart in meaning, so that no model is asked to compare them."""
+    return [f"{thing.title()} {n}" for n, thing in enumerate(_THINGS[:count], 1)]
+
+
 def furnish(api):
     """Returns the routes of the screens that exist only now."""
 

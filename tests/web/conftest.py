@@ -11,7 +11,7 @@ from tests.support.browsing import Browser
 
 expect.set_options(timeout=30_000)
 
-# Or each test's profile starts further processes, for an address bar that nobody sees.
+# Or a full Chromium starts further processes in each test, for an address bar that nobody sees.
 UNSEEN = "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup"
 LEAN = ["--disable-gpu", f"--disable-features={UNSEEN},SpareRendererForSitePerProcess"]
 
@@ -25,7 +25,7 @@ def pytest_pycollect_makeitem(collector, obj):
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def chromium():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no Chromium on PATH.")

@@ -2,7 +2,7 @@
 # Installs Debian's Chromium if no browser is on PATH, where that takes no password.
 set -eu
 
-for name in chromium chromium-browser google-chrome; do
+for name in chromium-headless-shell chromium chromium-browser google-chrome; do
     command -v "$name" >/dev/null && exit 0
 done
 
@@ -16,4 +16,4 @@ fi
 echo "Installing Chromium for the browser tests."
 $as_root apt-get update -qq || true
 $as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends chromium >/dev/null
+    apt-get install -y -qq --no-install-recommends chromium-headless-shell >/dev/null

@@ -50,11 +50,8 @@ async def test_it_follows_the_queue_decides_and_undoes_across_a_new_token(api, b
     assert await page.evaluate("heard") == [1, "decided", 0, "undone", 1, 2]
     assert await page.evaluate("localStorage.length + sessionStorage.length") == 0
 
-
-async def test_it_says_when_the_app_gives_no_token(api, browser):
-    await embed(api, browser.page)
-    await browser.shows("All clear")
-    await browser.page.route("**/signed-out", lambda route: route.fulfill(status=403))
-    element = browser.page.locator("memwarden-review")
+    await page.route("**/signed-out", lambda route: route.fulfill(status=403))
+    element = page.locator("memwarden-review")
     await element.evaluate("it => it.setAttribute('token-url', '/signed-out')")
     await browser.shows("/signed-out gave no token. It answered 403.")
+    await expect(browser.card).to_be_hidden()

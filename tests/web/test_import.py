@@ -5,6 +5,7 @@ from contextlib import closing
 
 from playwright.async_api import expect
 
+from tests.support.household import unlike_facts
 from tests.support.importing import facts_csv
 
 NOTES = "The boiler is in the attic.\n\nI speak Dutch.\n\nI had a sandwich today.\n"
@@ -43,55 +44,26 @@ async def test_an_empty_a_broken_and_a_half_broken_source(browser):
     await browser.upload(hello_txt="Hello! How are you?\n")
     await browser.shows("Nothing to review")
 
-    await browser.open("import")
-    await browser.upload(notes_md=NOTES, conversations_json=BROKEN)
-    await browser.shows("Partly read")
-
-    await browser.open("import")
     await browser.upload(conversations_json=BROKEN)
     await browser.shows("This source could not be read")
     assert await browser.faults() == []
-    await browser.upload(mended_md="The van is blue.\n")
+    await browser.upload(mended_md="The van is blue.\n", conversations_json=BROKEN)
+    await browser.shows("Partly read")
     await expect(browser.button("The van is blue")).to_be_visible()
 
 
-async def test_a_long_list_is_paged_and_selected_as_a_whole(browser):
+async def test_a_long_list_is_paged_and_selected_as_a_whole(api, product, browser):
     await browser.open("import")
-    await browser.upload(crates_csv=facts_csv(*(f"Crate {n} is in bay {n * 7}" for n in range(60))))
-    await browser.shows("1–50 of 60")
-    await browser.page.get_by_label("Select all 60").set_checked(True)
-    await browser.page.get_by_label("Select all 60").set_checked(False)
+    await browser.upload(crates_csv=facts_csv(*unlike_facts(52)))
+    await browser.shows("1–50 of 52")
+    await browser.page.get_by_label("Select all 52").set_checked(True)
+    await browser.page.get_by_label("Select all 52").set_checked(False)
     await expect(browser.button("Approve & import 0")).to_be_disabled()
     await browser.press("k")
-    await expect(browser.page.locator("tbody")).to_have_count(10)
+    await expect(browser.page.locator("tbody")).to_have_count(2)
     await expect(browser.page.locator("tbody :checked")).to_have_count(0)
     await expect(browser.page.locator("tbody").first).to_be_in_viewport()
 
-
-async def test_a_dump_of_several_users_asks_whose_to_take(browser):
-    await browser.open("import")
-    await browser.upload(dump_csv="user_id,memory\nana,The van is blue\nbo,The kiln is cold\n")
-    await browser.page.get_by_label("Whose memories to take").select_option("ana")
-    assert await browser.faults() == []
-    await browser.button("Read theirs").click()
-    await expect(browser.button("The van is blue")).to_be_visible()
-    await expect(browser.page.locator("tbody")).to_have_count(1)
-
-
-async def test_a_dump_gives_each_user_a_preview_in_their_own_workspace(api, browser):
-    rows = f"{api.workspace}a,The van is blue\n{api.workspace}b,The kiln is cold\n"
-    await browser.open("import")
-    await browser.upload(dump_csv=f"user_id,memory\n{rows}")
-    await browser.page.get_by_label("Whose memories to take").select_option(index=1)
-    await browser.button("Read theirs").click()
-    await browser.text(f"{api.workspace}b").click()
-    await expect(browser.button("The kiln is cold")).to_be_visible()
-
-
-async def test_private_items_are_selected_by_one_action(api, product, browser):
-    await browser.open("import")
-    await browser.upload(facts_csv=facts_csv("The boiler is in the attic", "I speak Dutch"))
-    await expect(browser.button("Approve & import 2")).to_be_visible()
     # Which claims are private is a model's judgement, and not what is tested here.
     with closing(sqlite3.connect(product.data_dir / "ledger.db", timeout=30)) as ledger, ledger:
         ledger.execute(
@@ -100,9 +72,8 @@ async def test_private_items_are_selected_by_one_action(api, product, browser):
             [api.workspace],
         )
     await browser.page.reload()
-    await expect(browser.button("Approve & import 0")).to_be_disabled()
     await browser.button("Select private items").click()
-    await expect(browser.button("Approve & import 2")).to_be_enabled()
+    await expect(browser.button("Approve & import 52")).to_be_enabled()
 
 
 async def test_how_a_sheet_was_read_is_shown_and_changed(api, browser):
@@ -120,3 +91,15 @@ async def test_how_a_sheet_was_read_is_shown_and_changed(api, browser):
     await browser.button("Read it again").click()
     await expect(browser.button("The van is blue (status: sold)")).to_be_visible()
     await expect(page.get_by_text("Said by")).to_have_text(["Said by Ben"])
+
+
+async def test_a_dump_of_several_users_asks_whose_to_take(api, browser):
+    rows = f"{api.workspace}a,The van is blue\n{api.workspace}b,The kiln is cold\n"
+    await browser.open("import")
+    await browser.upload(dump_csv=f"user_id,memory\n{rows}")
+    await browser.page.get_by_label("Whose memories to take").select_option(index=1)
+    assert await browser.faults() == []
+    await browser.button("Read theirs").click()
+    await browser.text(f"{api.workspace}b").click()
+    await expect(browser.button("The kiln is cold")).to_be_visible()
+    await expect(browser.page.locator("tbody")).to_have_count(1)

@@ -56,8 +56,10 @@ async def test_undo_pressed_before_the_answer_takes_back_that_decision(api, brow
 
 async def test_an_edit_replaces_in_one_step_and_keeps_its_reason(api, browser):
     api.believe("I live in Porto")
-    api.propose("I live in Lisbn now")
+    api.ingest("Thanks! I live in Lisbn now.")
     await browser.open("review")
+    await expect(browser.card.locator("del")).to_have_text("Porto")
+    await expect(browser.card.locator("mark")).to_have_text("I live in Lisbn now")
     await browser.press("n")
     await browser.page.keyboard.type("checked my lease\n")
     await browser.press("e")

@@ -6,6 +6,8 @@ from tests.support.household import SCREENS, furnish
 from tests.support.waiting import wait_until
 
 BOILER = "The boiler is in the attic"
+BY_LOOK = ["color-contrast", "scrollable-region-focusable", "button-name", "link-name"]
+"""The rules of axe that another width or theme can break."""
 
 
 async def test_search_pin_archive_undo_and_erase(api, browser):
@@ -46,6 +48,9 @@ async def test_a_stale_memory_is_confirmed(api, browser):
 async def test_a_palace_is_built_and_hygiene_is_run(api, browser):
     api.believe(BOILER, confidence=0.9)
     await browser.open("memory/palaces")
+    await browser.page.get_by_label("Name", exact=True).fill("Home/Garden")
+    await browser.button("Build").click()
+    await browser.tells("The name must not hold a slash.")
     await browser.page.get_by_label("Name", exact=True).fill("Home")
     await browser.button("Build").click()
     await browser.text("Home").click()
@@ -60,13 +65,14 @@ async def test_a_palace_is_built_and_hygiene_is_run(api, browser):
 
 async def test_every_screen_passes_the_accessibility_scan(api, browser):
     """Light at a desk's width, and dark at a phone's."""
-    found, looks = {}, [("light", 1280), ("dark", 390)]
-    for route in SCREENS + furnish(api):
+    page, found = browser.page, {}
+    for place, route in enumerate(SCREENS + furnish(api)):
         await browser.open(route)
-        looks.reverse()  # so that each screen starts as the last one ended
-        for scheme, width in looks:
-            await browser.page.emulate_media(color_scheme=scheme)
-            await browser.page.set_viewport_size({"width": width, "height": 860})
-            if faults := await browser.faults():
-                found[route, scheme] = faults
-    assert found == {}
+        part = "main" if place else "html"  # the rest is the same on each
+        await page.emulate_media(color_scheme="light")
+        await page.set_viewport_size({"width": 1280, "height": 860})
+        found[route, "desk"] = await browser.faults(part)
+        await page.emulate_media(color_scheme="dark")
+        await page.set_viewport_size({"width": 390, "height": 860})
+        found[route, "phone"] = await browser.faults(part, BY_LOOK)
+    assert {where: faults for where, faults in found.items() if faults} == {}

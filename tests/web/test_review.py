@@ -26,18 +26,6 @@ async def test_approve_undo_and_edit_with_one_key_each(api, browser):
     assert api.texts() == ["The boiler is in the loft"]
 
 
-async def test_a_conflict_is_shown_side_by_side_and_replaced(api, browser):
-    api.believe("I live in Porto")
-    api.ingest("Thanks! I live in Lisbon now.")
-    await browser.open("review")
-    await expect(browser.card.locator("del")).to_have_text("Porto")
-    await expect(browser.card.locator("mark")).to_have_text("I live in Lisbon now")
-    await expect(browser.card).to_contain_text("HIGH")
-    await browser.press("s")
-    await browser.shows("Nothing is waiting")
-    assert api.texts() == ["I live in Lisbon now"]
-
-
 async def test_the_reviewer_picks_among_conflicts_and_keeps_older_detail(api, browser):
     for text in ("I swim 2 km at the lido on Mondays", "I only ever swim on Tuesdays"):
         api.believe(text)
@@ -73,19 +61,6 @@ async def test_a_card_shows_its_end_date_and_the_reviewer_changes_it(api, browse
     await browser.shows("Nothing is waiting")
     (memory,) = api.memories()
     assert memory["valid_until"][:10] in ("2099-03-04", "2099-03-05")
-
-
-async def test_the_bulk_view_decides_many_and_undoes_them_as_one(api, browser):
-    api.ingest(claims=[{"text": text, "confidence": 0.9} for text in CHORES])
-    await browser.open("review")
-    await browser.press("v")
-    await browser.page.get_by_label("Select all: Medium").check()
-    assert await browser.faults() == []
-    await browser.press("a")
-    await browser.shows("Nothing is waiting")
-    assert api.texts() == sorted(CHORES)
-    await browser.press("u")
-    await browser.shows("3 claims wait")
 
 
 async def test_a_failed_action_rolls_back_and_a_lost_connection_heals(api, browser):

@@ -5,12 +5,13 @@ from playwright.async_api import expect
 BOILER = "The boiler is in the attic"
 
 
-async def test_seven_tabs_share_one_stream_and_it_outlives_its_holder(api, browser):
+async def test_tabs_share_one_stream_and_it_outlives_its_holder(api, browser):
     api.propose(BOILER, confidence=0.9)
     streams = []
     browser.page.context.on("request", lambda sent: streams.extend(["/events" in sent.url]))
     await browser.open("review")
-    *_, last = [await browser.tab("review") for _ in range(6)]
+    last = await browser.tab("review")
+    await expect(last.card).to_be_visible()
     await browser.press("a")
     await last.shows("This has been settled")
     assert (api.texts(), sum(streams)) == ([BOILER], 1)

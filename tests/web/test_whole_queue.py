@@ -2,9 +2,11 @@
 
 from playwright.async_api import expect
 
+from tests.support.household import unlike_facts
+
 
 async def test_more_than_a_page_is_counted_selected_and_undone_as_one(api, browser):
-    api.ingest(claims=[{"text": f"Crate{n} weighs {n}kg", "confidence": 0.9} for n in range(55)])
+    api.ingest(claims=[{"text": text, "confidence": 0.9} for text in unlike_facts(55)])
     await browser.open("review")
     await expect(browser.card).to_contain_text("1 of 55")
     await browser.press("v")
@@ -37,6 +39,7 @@ async def test_a_search_and_a_filter_narrow_what_is_counted_and_decided(api, bro
     await expect(browser.card).to_contain_text("1 of 1")
     await browser.button("Bulk").click()
     await browser.page.get_by_label("Select all").check()
+    assert await browser.faults() == []
     await browser.press("a")
     await browser.shows("Nothing matches")
     assert api.texts() == ["Ann skis"]

@@ -19,13 +19,6 @@ async def test_a_refused_undo_names_what_stands_in_its_way_and_offers_to_undo_it
     assert api.texts() == ["I live in Porto"]
 
 
-async def test_a_validator_is_not_heard(browser):
-    await browser.open("memory/palaces")
-    await browser.page.get_by_label("Name", exact=True).fill("Home/Garden")
-    await browser.button("Build").click()
-    await browser.tells("The name must not hold a slash.")
-
-
 @pytest.mark.parametrize("zone", ["America/Los_Angeles", "Pacific/Auckland"])
 async def test_a_stated_date_is_the_same_in_every_zone(api, browser):
     page = browser.page
