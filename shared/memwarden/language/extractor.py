@@ -198,12 +198,15 @@ class LocalExtractor:
         wording = said_by(wording, speaker) if speaker else wording
         if len(wording.text) > MAX_CLAIM_CHARS:
             wording = replace(wording, text=text[slice(*piece.span)], note=None)
-        claim = self._weigh(turn, piece.span, wording, scores.best_tags(piece.span))
+        tags, screened = scores.best_tags(piece.span), scores.screened.within(piece.span)
+        claim = self._weigh(turn, piece.span, wording, tags, screened)
         return claim.model_copy(update={"speaker": speaker})
 
-    def _weigh(self, turn: Turn, span: Span, wording: Wording, tags: Tags) -> Claim:
+    def _weigh(
+        self, turn: Turn, span: Span, wording: Wording, tags: Tags, screened: Tags | None = None
+    ) -> Claim:
         text, kind = wording.text[:MAX_CLAIM_CHARS], tags.best(ClaimKind)
-        sensitivity = sensitivity_of(tags, self._topics.shares(text))
+        sensitivity = sensitivity_of(tags, self._topics.shares(text), screened)
         return Claim(
             text=text,
             names_person=self._names_person(text),

@@ -19,7 +19,7 @@ from memwarden.model.claims import ClaimKind, Sensitivity
 MIN_SENSITIVE_ODDS = 0.012
 # Lower still for what would commit by itself, since no person would see it first.
 MIN_SENSITIVE_ODDS_IN_PASSING = 0.006
-MIN_SCREENED_SHARE = 0.5
+MIN_SCREENED_SHARE = 0.3
 
 _KINDS = {
     ClaimKind.FACT: "a fact",
@@ -71,19 +71,23 @@ class Topics:
         return dict(zip(Sensitivity, map(float, softmax(logits)), strict=True))
 
 
-def sensitivity_of(tags: Tags, by_topic: dict[Sensitivity, float]) -> Sensitivity:
-    """The two models' odds that the claim is sensitive at all are multiplied."""
+def sensitivity_of(
+    tags: Tags, by_topic: dict[Sensitivity, float], screened: Tags | None = None
+) -> Sensitivity:
+    """The two models' odds that the claim is sensitive at all are multiplied.
+
+    What would commit by itself can also be held by the screen, which read it in its message.
+    """
     by_tags = tags.shares(Sensitivity)
     harmless = by_tags[Sensitivity.NONE], by_topic[Sensitivity.NONE]
     lasts = weight_of(tags) is Weight.LASTING
     least = MIN_SENSITIVE_ODDS if lasts else MIN_SENSITIVE_ODDS_IN_PASSING
     if prod(1 - share for share in harmless) < least * prod(harmless):
-        return Sensitivity.NONE
+        return screened_sensitivity(screened) if screened and not lasts else Sensitivity.NONE
     return max(_SENSITIVITIES, key=lambda kind: by_tags[kind] * by_topic[kind])
 
 
 def screened_sensitivity(screened: Tags) -> Sensitivity:
-    """In a language that the models were not taught, the screen's is the only opinion."""
     shares = screened.shares(Sensitivity)
     if 1 - shares.pop(Sensitivity.NONE) < MIN_SCREENED_SHARE:
         return Sensitivity.NONE
