@@ -9,6 +9,7 @@ Without names, it replays every repository that nothing was trained or tuned on.
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -20,9 +21,10 @@ from statistics import median
 
 from tests.support.hooks import Project, context_in
 from tests.support.product import running_product
+from tests.support.waiting import wait_until
 from training.real import TUNED_REPOSITORIES
 
-WHILE_DOWN = 40
+WHILE_DOWN = 20
 
 
 def histories(data):
@@ -71,6 +73,14 @@ def replay(project, rows):
             api.decide(waiting[-1], "approve")
 
 
+def while_down(product, project):
+    product.run("down").check_returncode()
+    for kept in range(1, WHILE_DOWN + 1):
+        yield against_python(project, f"Why does test {kept} fail?")[1]
+        # A process that the hook leaves behind keeps the prompt, and must not slow the next.
+        wait_until(lambda n=kept: len([*product.data_dir.glob("unsent/*.json")]) == n, "the file")
+
+
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--data", type=Path, required=True)
@@ -78,6 +88,8 @@ def main():
     parser.add_argument("--most", type=int, help="prompts of each repository")
     parser.add_argument("repositories", nargs="*")
     arguments = parser.parse_args()
+    # Or the hook would be compiled anew for each prompt, as no installed one is.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     rows, results = histories(arguments.data), []
     untuned = sorted({row["source"] for row in rows} - {*TUNED_REPOSITORIES})
     with tempfile.TemporaryDirectory() as folder, running_product(folder) as product:
@@ -89,8 +101,7 @@ def main():
             # The next repository is another person's.
             for memory in project.api.memories():
                 project.api.call("DELETE", f"/api/memories/{memory['id']}")
-        product.run("down")
-        down = [against_python(project, each["text"])[1] for each in results[:WHILE_DOWN]]
+        down = list(while_down(product, project))
     totals = Counter()
     for each in results:
         totals.update({name: len(each[name]) for name in ("cards", "start", "added", "shown")})

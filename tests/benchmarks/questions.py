@@ -24,10 +24,10 @@ def lives(split):
             yield file.stem, [line for line in lines if line[0] != "?"], asked
 
 
-def outcomes(api, asked, **options):
+def outcomes(api, asked):
     believed = api.texts()
     for question, *answers in asked:
-        found = [hit["text"] for hit in api.get("/api/search", q=question, **options)["items"]]
+        found = [hit["text"] for hit in api.get("/api/search", q=question, peek=True)["items"]]
         if not answers:
             yield "no answer, and nothing returned", not found, question, found
             continue
@@ -53,16 +53,13 @@ def main():
                 for message in [] if api.memories() else messages:
                     api.ingest(message)
                 approve_all(api)
-                for mode, chosen in MODES.items():
-                    for measure, is_right, *told in outcomes(api, asked, peek=True, **chosen):
-                        results[mode, measure].append(is_right)
-                        if options.misses and not is_right:
-                            print("missed:", mode, measure, *told)
-    for (mode, measure), each in results.items():
-        print(f"{mode}: {measure}: {sum(each)} of {len(each)}, {sum(each) / len(each):.0%}")
+                for measure, is_right, *told in outcomes(api, asked):
+                    results[measure].append(is_right)
+                    if options.misses and not is_right:
+                        print("missed:", measure, *told)
+    for measure, each in results.items():
+        print(f"{measure}: {sum(each)} of {len(each)}, {sum(each) / len(each):.0%}")
 
-
-MODES = {"default": {}}
 
 if __name__ == "__main__":
     main()

@@ -97,7 +97,8 @@ def measure(api, sample):
         for question, category, evidence in questions_of(sample):
             answer = api.get("/api/search", q=question, limit=TOP, peek=True)
             assert not answer["degraded"], "the embedding model is missing, or still indexing"
-            found = (refs_of(answer["items"])[:TOP], bm25(index, question), kept)
+            said = [turn["ref"] for turn in api.get("/api/said", q=question, limit=TOP)["items"]]
+            found = (said, refs_of(answer["items"])[:TOP], bm25(index, question), kept)
             yield category, [len(evidence & set(refs)) / len(evidence) for refs in found]
 
 
@@ -116,7 +117,7 @@ def main():
     samples = json.loads(file.read_text(encoding="utf-8"))
     samples = [each for each in samples if not options.only or each["sample_id"] in options.only]
     by_category = defaultdict(list)
-    print("conversation | questions | memwarden | BM25 on raw turns | evidence with a memory")
+    print("conversation | questions | said | memory | BM25 on raw turns | evidence with a memory")
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from memwarden.language.protocols import Embedder
 from memwarden.rules.metadata import MAX_THEMES
 
-THEMES = {
+_OF_LIFE = {
     "family": "my family: parents, children, sister, brother, grandparents",
     "relationships": "my partner, marriage, dating, a close friend",
     "health": "health: illness, allergy, medication, doctor, dentist, sleep",
@@ -25,6 +25,8 @@ THEMES = {
     "pets": "pets and animals: my dog, my cat, the vet",
     "beliefs": "beliefs and values: religion, politics, identity, community",
     "schedule": "an appointment, meeting time, deadline, weekly routine, birthday",
+}
+OF_WORK = {
     "communication": "how to answer and write: tone, language, format, email",
     "architecture": "software architecture: services, modules, APIs, design",
     "data": "databases, schemas, queries, migrations, storage, caching",
@@ -36,6 +38,7 @@ THEMES = {
     "tooling": "programming languages, editors, libraries, linters, code style",
     "teamwork": "who owns which project, code review, standups, team process",
 }
+THEMES = _OF_LIFE | OF_WORK
 _NEARLY_BEST = 0.85
 
 

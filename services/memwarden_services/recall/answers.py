@@ -27,7 +27,8 @@ _TEMPERATURE = 0.07
 _NAME_BONUS = 0.15
 """A shared name makes any two texts alike, so it may lift a memory only this far over keywords."""
 _SMALL_TALK = 0.5
-_MOST_KEYWORDS = 8
+_MOST_KEYWORDS = 3
+"""With more, the words that only frame a question no longer outweigh them."""
 
 _beside = ThreadPoolExecutor(4, "embedding")
 

@@ -1,6 +1,7 @@
 """Choose the memories that every prompt should have, and lay them out as a profile."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 
@@ -10,11 +11,12 @@ from memwarden.ledger import citations, claims, everywhere
 from memwarden.ledger.graph import entities, views
 from memwarden.ledger.graph.facts import OWNER_NAME
 from memwarden.ledger.graph.schema import PERSON
-from memwarden.model.claims import ClaimKind
+from memwarden.model.claims import ClaimKind, Sensitivity
 from memwarden.model.memory import ReviewStatus, Store
 from memwarden.model.recall import Context
 from memwarden.rules.prompts import Line, Prompt, estimate_tokens, render
 from memwarden.rules.words import stands_alone
+from memwarden_services.classifier.themes import OF_WORK
 from memwarden_services.memories import queries
 
 _ALWAYS = (Store.VAULT, Store.CORE)
@@ -22,6 +24,20 @@ _IF_THERE_IS_ROOM = (Store.PROCEDURAL, Store.SEMANTIC, Store.EPISODIC)
 _RECENT = timedelta(days=7)
 
 _PINNED, _RULES, _IN_EVERY_PROJECT = "Pinned", "Standing rules", "In every project"
+_OTHER = "Other facts"
+_TOPICS: dict[str, str] = {
+    Sensitivity.IDENTITY: "About the user",
+    Sensitivity.PRIVATE: "Health and private matters",
+    ClaimKind.PREFERENCE: "Preferences",
+    Sensitivity.INTENT: "Plans",
+    ClaimKind.PLAN: "Plans",
+    Sensitivity.RELATIONSHIP: "Relationships",
+}
+_PLACES = {
+    heading: place - 100
+    for place, heading in enumerate([_PINNED, _RULES, _IN_EVERY_PROJECT, *_TOPICS.values()])
+} | {_OTHER: 1}
+"""People, and a project's topics, come at 0."""
 _RULE_KINDS = (ClaimKind.INSTRUCTION, ClaimKind.CONVENTION)
 _OPENS_WITH_A_PRONOUN = re.compile(r"(?i:s?he|they|his|her|their)\b")
 _NOBODY = ("someone else", "something")
@@ -69,6 +85,7 @@ def fill(
 ) -> int:
     """With what a person approved or chose to trust. Returns how much of the core was left out."""
     scope: Row = {"workspace": workspace, "reviewed_only": reviewed_only}
+    wanted = _is_standing if standing_only else bool
     omitted = 0
     for origin, numbers in everywhere.lent_to(db, workspace).items():
         for number in numbers:
@@ -77,14 +94,17 @@ def fill(
                 omitted += not prompt.offer(replace(line, notes=notes, group=_IN_EVERY_PROJECT))
     for store in _ALWAYS:
         count = f"SELECT count(*) FROM memories AS m WHERE {_ELIGIBLE}"
-        omitted += db.value(count, **scope, store=store) - _fill(db, prompt, scope, store)
+        omitted += db.value(count, **scope, store=store) - _fill(db, prompt, scope, store, wanted)
     if not omitted:
         for store in (Store.PROCEDURAL,) if standing_only else _IF_THERE_IS_ROOM:
-            _fill(db, prompt, scope, store)
+            _fill(db, prompt, scope, store, wanted)
+    prompt.lines.sort(key=lambda line: _PLACES.get(line.group, 0))
     return omitted
 
 
-def _fill(db: Snapshot, prompt: Prompt, scope: Row, store: Store) -> int:
+def _fill(
+    db: Snapshot, prompt: Prompt, scope: Row, store: Store, wanted: Callable[[Row], bool]
+) -> int:
     """Returns how many went in, or were passed over for another reason than room."""
     numbers = db.column(
         f"""
@@ -100,8 +120,19 @@ def _fill(db: Snapshot, prompt: Prompt, scope: Row, store: Store) -> int:
         limit=prompt.room,
     )
     rows = (_row(db, number) for number in numbers if prompt.room)
-    lines = (_in_profile(db, row) for row in rows if row)
+    lines = (_in_profile(db, row) if wanted(row) else None for row in rows if row)
     return sum(line is None or prompt.offer(line) for line in lines)
+
+
+def _is_standing(row: Row) -> bool:
+    """Whether every session needs it. In a project, the rest comes with the prompts."""
+    described = row["metadata"]
+    if row["store"] == Store.VAULT or described.get("everywhere") is None:
+        return True
+    if row["kind"] in (*_RULE_KINDS, ClaimKind.PREFERENCE):
+        return stands_alone(row["text"]) or not is_english(row["text"])
+    is_chosen = row["store"] == Store.CORE and row["sensitivity"] == Sensitivity.NONE
+    return is_chosen or any(theme in OF_WORK for theme in described["themes"])
 
 
 def _in_profile(db: Snapshot, row: Row) -> Line | None:
@@ -114,14 +145,19 @@ def _in_profile(db: Snapshot, row: Row) -> Line | None:
             line = replace(line, notes=(f"about {' '.join(name.split())}", *line.notes))
         elif row["store"] != Store.VAULT and _OPENS_WITH_A_PRONOUN.match(line.text):
             return None
-    if row["store"] == Store.VAULT:
-        return replace(line, group=_PINNED)
-    if (is_known or name == row["speaker"]) and views.type_of(db, about["id"]) == PERSON:
+    is_person = (is_known or name == row["speaker"]) and views.type_of(db, about["id"]) == PERSON
+    if is_person and row["store"] != Store.VAULT:
         return replace(line, group=re.sub("^your ", "The user's ", name))
+    return replace(line, group=_topic_of(row))
+
+
+def _topic_of(row: Row) -> str:
+    if row["store"] == Store.VAULT:
+        return _PINNED
     if row["kind"] in _RULE_KINDS:
-        return replace(line, group=_RULES)
-    topic = next(iter(row["metadata"].get("themes", ())), "other")
-    return replace(line, group=f"The user: {topic}" if name == OWNER_NAME else topic.capitalize())
+        return _RULES
+    at_work = (theme.capitalize() for theme in row["metadata"]["themes"][:1] if theme in OF_WORK)
+    return _TOPICS.get(row["sensitivity"]) or _TOPICS.get(row["kind"]) or next(at_work, _OTHER)
 
 
 def line_of(db: Snapshot, number: int, *, reviewed_only: bool = False) -> Line | None:
@@ -131,7 +167,13 @@ def line_of(db: Snapshot, number: int, *, reviewed_only: bool = False) -> Line |
 
 
 def _row(db: Snapshot, number: int) -> Row | None:
-    return db.row(f"{queries.SELECT} WHERE m.number = :n AND {queries.CURRENT}", n=number)
+    return db.row(
+        f"""
+        SELECT shown.*, (SELECT sensitivity FROM proposals WHERE number = :number) AS sensitivity
+        FROM ({queries.SELECT} WHERE m.number = :number AND {queries.CURRENT}) AS shown
+        """,
+        number=number,
+    )
 
 
 def _line(db: Snapshot, row: Row) -> Line:

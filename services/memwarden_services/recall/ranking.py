@@ -22,8 +22,8 @@ _TURN_SHARES = {1: 0.3, -1: 0.6, 0: 0.8}
 _SAME_TURN = 0.3
 _FADED = 0.7
 
-_RELATED = 0.2
-"""From this closeness on, a memory matches by meaning alone."""
+_RELATED, _RIVAL = 0.2, 0.5
+"""From this closeness on, and this share of the best, a memory matches by meaning alone."""
 _LOOSELY_RELATED = 0.12
 _TELLING = 0.6
 """This share of the query's words needs no support from meaning."""
@@ -93,7 +93,8 @@ def rank(
     if not (is_answered or sought.only_who_or_when):
         return []
     talk = _Talk(sought, scored, asides)
-    matching = [each for each in scored if _matches(each)]
+    closest = max((each.candidate.closeness or 0 for each in scored), default=0)
+    matching = [each for each in scored if _matches(each, closest)]
     if sought.only_who_or_when and sought.dates:
         matching = [each for each in matching if each.candidate.time >= THEN]
     for each in matching:
@@ -131,9 +132,9 @@ def _coverage(sought: Sought, matched: dict[str, float]) -> float:
     return found / sum(sought.rarity.values())
 
 
-def _matches(scored: Scored) -> bool:
+def _matches(scored: Scored, closest: float) -> bool:
     named = scored.matched or scored.parts["entity"] or scored.parts["time"]
-    return bool(named) or (scored.candidate.closeness or 0) >= _RELATED
+    return bool(named) or (scored.candidate.closeness or 0) >= max(_RELATED, _RIVAL * closest)
 
 
 def _has_the_words(sought: Sought, scored: Scored) -> bool:

@@ -65,7 +65,19 @@ def on_topic(
     scope = _scope(workspace, viewer, MemoryFilter(state="live"), {})
     found = (each.candidate for each, _ in _ranked(db, scope, topic, model, MAX_LIMIT))
     close = (each.number for each in found if (each.closeness or 0) >= _ON_TOPIC)
-    return list(dict.fromkeys([*close, *with_every_word(db, workspace, topic)]))
+    # A broad topic such as "health" is close to none of its memories, but is their theme or tag.
+    filed = db.column(
+        """
+        SELECT number FROM memories WHERE workspace = :workspace AND state = 'live'
+            AND :topic COLLATE NOCASE IN (
+                SELECT value FROM json_each(metadata, '$.themes')
+                UNION ALL SELECT value FROM json_each(metadata, '$.tags')
+            )
+        """,
+        workspace=workspace,
+        topic=topic.strip(),
+    )
+    return list(dict.fromkeys([*close, *with_every_word(db, workspace, topic), *filed]))
 
 
 def with_every_word(db: Snapshot, workspace: str, text: str) -> list[int]:

@@ -24,7 +24,7 @@ _OTHER_ROLES = word_set("""
 """)
 _PERSON_ROLES = FEMALE_ROLES | MALE_ROLES | _OTHER_ROLES
 _PETS = word_set("dog puppy pup cat kitten horse pony rabbit parrot hamster")
-_OTHER_WORDS = {
+OTHER_WORDS = {
     "mum": "mother", "mom": "mother", "mama": "mother", "dad": "father", "papa": "father",
     "sis": "sister", "bro": "brother", "hubby": "husband", "auntie": "aunt",
     "grandma": "grandmother", "gran": "grandmother", "granny": "grandmother", "nan": "grandmother",
@@ -121,7 +121,7 @@ def _by_role(words: list[str]) -> Subject:
 
 
 def _plain_role(words: list[str]) -> str:
-    return " ".join(_OTHER_WORDS.get(word.lower(), word.lower()) for word in words)
+    return " ".join(OTHER_WORDS.get(word.lower(), word.lower()) for word in words)
 
 
 def _is_person_role(role: str) -> bool:

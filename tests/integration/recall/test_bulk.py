@@ -24,9 +24,12 @@ async def transfer(desk, ids, *, keep):
 async def test_memories_are_selected_by_topic_source_person_and_dates(desk, shelf):
     await shelf.keep("The boat leaks.", source={"ref": "diary/1"}, said_at="2029-03-04T10:00:00Z")
     await shelf.keep("I sold a boat to Ana.", source={"ref": "mail/7"})
-    await shelf.keep("I paint doors.", speaker="Ana", source={"ref": "diary/2"})
+    await shelf.keep(
+        "I paint doors.", speaker="Ana", source={"ref": "diary/2"}, claim={"tags": ["Chores"]}
+    )
     cases = [
         ({"topic": "boats"}, ["I sold a boat to Ana.", "The boat leaks."]),
+        ({"topic": "chores"}, ["I paint doors."]),
         ({"source": "diary/"}, ["I paint doors.", "The boat leaks."]),
         ({"person": "ana"}, ["I paint doors.", "I sold a boat to Ana."]),
         ({"since": "2029-03-04", "until": "2029-03-04"}, ["The boat leaks."]),

@@ -4,9 +4,9 @@ import pytest
 
 from memwarden.errors import Conflict, InvalidInput, NotFound
 from memwarden.recalled import blank_out
-from memwarden.rules.prompts import estimate_tokens
+from memwarden.rules.prompts import Prompt, estimate_tokens
 from memwarden_services.memories import queries
-from memwarden_services.recall import service
+from memwarden_services.recall import context, service
 from tests.support.desk import Desk
 from tests.support.graph_desk import GraphDesk
 from tests.support.shelf import Shelf
@@ -157,11 +157,13 @@ async def test_context_holds_what_was_reviewed_or_trusted_within_its_budget(desk
     assert whole.text.splitlines()[2:-1] == [
         "# Pinned",
         "- The stopcock is under the stairs. [said 2030-01-23]",
+        "# About the user",
+        "- I am a midwife. [said 2030-01-23]",
+        "# Preferences",
+        "- I prefer tabs. [said 2030-01-23, unreviewed]",
         "# Piet",
         "- Piet: I am a welder. [said 2030-01-23]",
-        "# The user: other",
-        "- I am a midwife. [said 2030-01-23]",
-        "- I prefer tabs. [said 2030-01-23, unreviewed]",
+        "# Other facts",
         "- The boiler is old. [said 2030-01-23, from an agent]",
         "- I saw an otter. [said 2030-01-22]",
     ]
@@ -185,10 +187,23 @@ async def test_context_reads_as_a_profile_whose_lines_stand_alone(desk, shelf):
     assert [line.partition(" [said")[0] for line in profile.text.splitlines()[2:-1]] == [
         "# Standing rules",
         "- Answer briefly",
-        "# The user: other",
+        "# About the user",
         "- I am a midwife",
         "# Ana",
         "- She is a nurse [about Ana, said 2030-01-15]",
         "- My sister Ana rows",
     ]
     assert profile.omitted == 0
+
+
+async def test_a_projects_session_starts_with_its_rules_and_not_its_small_talk(desk):
+    shop = Desk(desk.ledger, desk.clock, "shop-3f9a01c2")
+    said = {"Use pnpm": "convention", "never do it": "instruction", "We bake weekly": "pattern"}
+    for text, kind in said.items():
+        await shop.believe(text, confidence=None, traits={"kind": kind, "confidence": 0.9})
+    await shop.believe("My wife is away", traits={"sensitivity": "relationship"})
+    prompt = Prompt(1000)
+    await desk.ledger.read(
+        context.fill, prompt, shop.workspace, reviewed_only=False, standing_only=True
+    )
+    assert [line.text for line in prompt.lines] == ["Use pnpm"]

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from memwarden.language.subjects import names_pet, parse_subject
+from memwarden.language.subjects import OTHER_WORDS, names_pet, parse_subject
 from memwarden.language.words import word_set
 from memwarden.ledger.graph.schema import PERSON, GraphSchema, RelationType
 from memwarden.model.claims import Subject
@@ -48,6 +48,14 @@ _HAD = re.compile(
     rf"(?:an?|one|two|three|four|\d) (?:\d+-year-old )?{_ROLE}(?:[,:] |,? {_CALLED})"
     rf"(?P<names>{_NAMES})"
 )
+_MY = re.compile(r"(?:my|our) (?:[\w-]+,? ){0,3}")
+_ENDS_OF_WORDS = re.compile(r"[\w+#]+")
+_OPENING_CHARS = 60
+_DESCRIBED = rf"(?:an?|the) (?:[a-z-]+ ){{1,3}}{_CALLED}"
+_BEFORE_A_PERSON = re.compile(rf"{_DESCRIBED}|(?:my|our) (?:[a-z-]+ ){{1,2}}")
+_BEFORE_A_THING = re.compile(rf"{_DESCRIBED}|(?:an?|the) ")
+_PEOPLE = (re.compile(_NAMES), re.compile(NAME))
+_THINGS = (re.compile(rf"{_THING}(?:, {_THING}){{0,6}},? and {_THING}"), re.compile(_THING))
 _SPEAKER_FIRST = re.compile(
     rf"(?:(?:(?i:my) [a-z]+(?: {NAME})?|{NAME}) and )?(?i:I|We|(?:The )?user)\b"
 )
@@ -61,9 +69,10 @@ _FORMER = r"(?:ex|former|old|late|previous|future|retired|aspiring)\b"
 # As in "I work out at", or "I am a beginner at".
 _NOT_IN_A_GAP = (
     rf"{_FORMER}|(?:and|but|not|no|who|that|when|if|because|out|beginner|novice|newbie|expert|pro"
-    r"|natural|regular|guest|visitor|fan|candidate)\b"
+    r"|best|worst|natural|regular|guest|visitor|fan|candidate)\b"
 )
 _GAP = rf"(?:(?!{_NOT_IN_A_GAP})[\w'’-]+ ){{1,5}}?"
+_NEXT_WORD = re.compile(r"\w|['’]s\b| ([^\W\d][\w-]*)")
 _NEXT_PHRASE = re.compile(r",? (?:and|but)\b")
 _ENDS_THE_PLAIN_PART = re.compile(
     r"\b(?:not|never|no|might|may|could|would|will|if|when|that|who|which|used|to (?=[a-z]))\b"
@@ -72,6 +81,13 @@ _ENDS_THE_PLAIN_PART = re.compile(
 _AFTER_A_NAME = FUNCTION_WORDS | word_set("""
     since every each last next today nowadays too near during full-time part-time remotely daily
     one two three four five together myself instead rather via without under
+""")
+_NATIONS_AND_FAITHS = word_set("""
+    American Arab Argentinian Asian Australian Austrian Belgian Brazilian British Buddhist Canadian
+    Catholic Chinese Colombian Czech Danish Dutch Egyptian English Filipino Finnish French German
+    Greek Hindu Hungarian Indian Indonesian Iranian Irish Israeli Italian Jamaican Japanese Jewish
+    Kenyan Korean Mexican Mormon Muslim Nigerian Norwegian Pakistani Polish Portuguese Protestant
+    Romanian Russian Scottish Sikh Spanish Swedish Swiss Thai Turkish Ukrainian Vietnamese Welsh
 """)
 # A noun before one of these makes another role of it: a tennis partner, a product manager.
 _EASILY_CHANGED = word_set("partner manager assistant wife husband")
@@ -132,16 +148,19 @@ class Sentence:
         return [self._subject], self._after_subject()
 
     def _after_subject(self) -> int | None:
-        subject, noun = self._subject, rf"(?:{'|'.join(map(re.escape, self._nouns))})"
-        if subject == SPEAKER:
-            return None
-        role = r"(?:[\w-]+,? ){0,3}?" if subject.role else rf"(?:{noun} )?"
-        last = re.escape(subject.name or (subject.role or "").rpartition(" ")[2])
-        # The subject has one word for "mum" and "mother".
-        last += r"|mum|mom|dad|grandma|grandpa|coworker|neighbor" * (not subject.name)
-        owner = "(?:my|our) " if subject.role else "(?:the )?"
-        match = re.match(rf"{owner}{role}(?:{last})\b(?: {noun}\b)?", self._text, re.IGNORECASE)
-        return match.end() if match else None
+        """The subject may have words before it, and a noun after it: "the Heron project"."""
+        subject = self._subject
+        last = (subject.name or (subject.role or "").rpartition(" ")[2]).lower()
+        spellings = [last, *(said for said, plain in OTHER_WORDS.items() if plain == last)]
+        for end in _ENDS_OF_WORDS.finditer(self._text, 0, len(last) + _OPENING_CHARS):
+            opening = self._text[: end.end()].lower()
+            for word in (each for each in spellings if each and opening.endswith(each)):
+                before = opening.removesuffix(word)
+                noun = before.removeprefix("the ").strip()
+                if _MY.fullmatch(before) if subject.role else not noun or noun in self._nouns:
+                    after = _NEXT_WORD.match(self._text, end.end())
+                    return after.end() if after and after[1] in self._nouns else end.end()
+        return None
 
     def _introductions(self, start: int | None) -> Iterator[re.Match[str]]:
         text = self._text
@@ -149,7 +168,11 @@ class Sentence:
         if (tie := _INTRODUCED.match(text)) and self._ends_a_name(tie.end()):
             # "My mother is Catholic", and "my phone is Android".
             is_named = names_pet(tie["role"]) or tie["role"] in ("employer", "bank")
-            if not tie["bare"] or is_named or self._hints.take_for_person(tie["names"]):
+            is_person = (
+                self._hints.take_for_person(tie["names"])
+                and tie["names"] not in _NATIONS_AND_FAITHS
+            )
+            if not tie["bare"] or is_named or is_person:
                 yield tie
 
     def _of_roles(self, tie: re.Match[str]) -> Iterator[Statement]:
@@ -211,23 +234,23 @@ class Sentence:
     def _named_at(self, start: int, types: list[str]) -> list[Subject]:
         """The names there, each whole. In "the Heron roadmap", Heron only describes something."""
         is_person, text = types == [PERSON], self._text
-        lead = rf"(?:(?:an?|the) (?:[a-z-]+ ){{1,3}}{_CALLED}|(?:my|our) (?:[a-z-]+ ){{1,2}})?"
-        if not is_person:
-            lead = rf"(?:(?:an?|the) (?:[a-z-]+ ){{1,3}}{_CALLED}|(?:an?|the) )?"
-            lead += rf"(?:(?:{'|'.join(map(re.escape, self._nouns))}) (?={_CAPITAL}))?"
-        known = sorted(self._hints.known, key=len, reverse=True)
-        name = "|".join([NAME if is_person else _THING, *(rf"{re.escape(k)}\b" for k in known)])
-        listed = rf"(?:{name})(?:(?:, (?:{name})){{0,6}},? and (?:{name}))?"
-        matches = (re.compile(f"{lead}({each})").match(text, start) for each in (listed, name))
-        match = next((each for each in matches if each and self._ends_a_name(each.end())), None)
-        if match is None or (is_person and match[1].isupper()):
+        lead = (_BEFORE_A_PERSON if is_person else _BEFORE_A_THING).match(text, start)
+        start = lead.end() if lead else start
+        noun = text[start:].partition(" ")[0]
+        if not is_person and noun in self._nouns and text[start + len(noun) + 1 :][:1].isupper():
+            start += len(noun) + 1
+        matches = (each.match(text, start) for each in (_PEOPLE if is_person else _THINGS))
+        found = [match[0] for match in matches if match]
+        found += [name for name in self._hints.known if text.startswith(name, start)]
+        whole = max((n for n in found if self._ends_a_name(start + len(n))), key=len, default="")
+        if not whole or (is_person and whole.isupper()):
             return []
         # Few have two employers, and many employers have two names.
-        names = [match[1]] if types == ["Organization"] else _BETWEEN_NAMES.split(match[1])
+        names = [whole] if types == ["Organization"] else _BETWEEN_NAMES.split(whole)
         return [Subject(name=short_name(self._schema, n), is_person=is_person) for n in names]
 
     def _ends_a_name(self, end: int) -> bool:
-        after = re.compile(r"['’]s\b| ([^\W\d][\w-]*)").match(self._text, end)
+        after = _NEXT_WORD.match(self._text, end)
         if after is None:
             return True
         word = after[1] or ""
