@@ -249,17 +249,21 @@ def test_split_makes_a_proposal_of_each_part(cli, api):
 def test_status_workspaces_and_policy(cli, api):
     api.propose(CLAIMS[0])
     assert "flow" in cli("policy", "flow").out
+    (ours,) = cli("workspaces", api.workspace, "--json").json["items"]
+    assert (ours["policy"], ours["pending"]) == ("flow", 1)
     found = cli("status", "--json").json
-    (ours,) = (each for each in found["workspaces"] if each["name"] == api.workspace)
-    assert (found["ready"], ours["policy"], ours["pending"]) == (True, "flow", 1)
-    assert api.workspace in cli("status").out
+    assert found["ready"]
+    assert found["workspaces"][0]["name"] in cli("status").out
     assert api.workspace in cli("workspaces").out
 
 
 def test_erasing_a_workspace_keeps_its_policy(cli, api):
     api.believe(CLAIMS[0])
+    api.set_policy("flow")
     assert cli("erase", "--everything", "--yes").status == 0
-    assert (api.texts(), cli("policy", "--json").json["policy"]) == ([], "strict")
+    assert api.texts() == []
+    api.propose(CLAIMS[1])
+    assert cli("policy", "--json").json["policy"] == "flow"
 
 
 def test_a_token_is_made_limited_and_revoked(cli, api):

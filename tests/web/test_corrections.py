@@ -37,7 +37,7 @@ async def test_a_room_is_renamed_moved_and_put_on_a_path(api, browser):
     await browser.shows("1. Kitchen · 1 memory")
     (palace,) = api.items("/api/palaces")
     assert palace["paths"] == [{"name": "Tea", "rooms": ["Kitchen", "Hall"]}]
-    stale = api.request("PUT", f"/api/palaces/{palace_id}", json=plan, params={"version": 1})
+    stale = api.request("PUT", f"/api/palaces/{palace_id}", json=plan | {"version": 1})
     assert stale.status_code == 409
 
 

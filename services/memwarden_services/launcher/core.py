@@ -1,5 +1,6 @@
 """The core: the one process that owns the ledger, and every service that writes to it."""
 
+import asyncio
 import gc
 import sys
 from collections.abc import AsyncIterator
@@ -16,6 +17,7 @@ from memwarden.db.database import BeforeCommit, Clock, Ledger, system_clock
 from memwarden.db.transaction import Snapshot
 from memwarden.hosting.core import Core
 from memwarden.hosting.nats_server import read_access
+from memwarden.language import languages
 from memwarden.language.bridge import open_embedder
 from memwarden.language.protocols import Embedder
 from memwarden.ledger import submissions, tokens, versions, work
@@ -79,7 +81,7 @@ async def run_core(settings: Settings, bus: Bus) -> None:
             embedder = LazyModel[Embedder](
                 partial(open_embedder, settings.cache_dir, settings.embedding_model)
             )
-            await embedder.fill()
+            await asyncio.gather(embedder.fill(), asyncio.to_thread(languages.identifier))
             core = Core(settings, ledger, bus, Workers(bus), embedder, [embedder.keep_trying])
             bus.provide(core=core, ledger=ledger)
             bus.broker.include_routers(*(consumer.router for consumer in CONSUMERS))

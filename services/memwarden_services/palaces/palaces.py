@@ -14,7 +14,16 @@ from memwarden.model.decision import Action, MemoryDecision
 from memwarden.model.events import EventType
 from memwarden.model.ids import random_id
 from memwarden.model.memory import Memory
-from memwarden.model.palace import Palace, PalaceChanged, Placement, Plan, Room, Stop, Walk
+from memwarden.model.palace import (
+    Palace,
+    PalaceChanged,
+    Placement,
+    Plan,
+    Revision,
+    Room,
+    Stop,
+    Walk,
+)
 from memwarden_services.memories import queries
 from memwarden_services.recall import search
 
@@ -51,12 +60,12 @@ def build(tx: Transaction, workspace: str, author: Author, plan: Plan) -> Palace
 
 
 def rebuild(
-    tx: Transaction, workspace: str, author: Author, reference: str, plan: Plan, version: int | None
+    tx: Transaction, workspace: str, author: Author, reference: str, plan: Revision
 ) -> PalaceChanged:
     old = get(tx, workspace, reference)
-    if version not in (None, old.version):
-        raise Conflict(f"The palace has changed: it is at version {old.version}, not {version}.")
-    return _adopt(tx, workspace, author, old, plan)
+    if plan.version not in (None, old.version):
+        raise Conflict("The palace has changed since it was read. Look at it again.")
+    return _adopt(tx, workspace, author, old, Plan(**plan.model_dump(exclude={"version"})))
 
 
 def place(

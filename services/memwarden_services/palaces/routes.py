@@ -5,7 +5,7 @@ from fastapi import APIRouter
 from memwarden.http.context import Member, Peek, Reviewer, Short
 from memwarden.model.base import Page, Record
 from memwarden.model.decision import Decided
-from memwarden.model.palace import Palace, PalaceChanged, Placement, Plan, Walk
+from memwarden.model.palace import Palace, PalaceChanged, Placement, Plan, Revision, Walk
 from memwarden_services.palaces import palaces
 
 router = APIRouter(prefix="/api/palaces", tags=["upkeep"])
@@ -32,11 +32,9 @@ async def get_palace(call: Member, palace: str) -> PalaceAnswer:
 
 
 @router.put("/{palace}")
-async def rebuild_palace(
-    call: Reviewer, palace: str, plan: Plan, version: int | None = None
-) -> PalaceChanged:
+async def rebuild_palace(call: Reviewer, palace: str, plan: Revision) -> PalaceChanged:
     """Replace its name, rooms and paths. 409 if `version` is stale."""
-    return await call.write(palaces.rebuild, call.author, palace, plan, version)
+    return await call.write(palaces.rebuild, call.author, palace, plan)
 
 
 @router.delete("/{palace}")

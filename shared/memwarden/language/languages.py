@@ -147,13 +147,13 @@ def is_all_english(text: str) -> bool:
 
 
 def _is_plainly_english(words: list[str]) -> bool:
-    """Most English is known without the identifier, which takes 100 MB once it is loaded."""
+    """Most English is known without the identifier, which is slower."""
     own = sum(word in _ONLY_ENGLISH for word in words)
     return _FOREIGN.isdisjoint(words) and (len(words) < 2 or 6 * own >= len(words))
 
 
 def _identified(prose: str, words: list[str], *, in_latin: bool) -> Language:
-    scores = dict(_identifier().rank(_without_names(prose) if in_latin else prose))
+    scores = dict(identifier().rank(_without_names(prose) if in_latin else prose))
     best = max(scores.values())
     odds = {
         language: scores[language] + sum(_evidence(word, language) for word in words)
@@ -184,5 +184,6 @@ def _evidence(word: str, language: Language) -> float:
 
 
 @cache
-def _identifier() -> LanguageIdentifier:
+def identifier() -> LanguageIdentifier:
+    """It is unpacked through a temporary file, so load it before the disk can fill."""
     return LanguageIdentifier.from_model_file(MODEL_FILE)

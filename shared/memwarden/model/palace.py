@@ -39,6 +39,10 @@ class Plan(Request):
         return self
 
 
+class Revision(Plan):
+    version: int | None = Field(default=None, description="Of the palace that was read.")
+
+
 class Palace(Record):
     id: str
     name: str
