@@ -3,7 +3,7 @@
     python -m tests.benchmarks.conflicts --data PATH [--only PART ...] [--dev] [--errors]
 
 PATH holds `real/`, `decode/human-bot.jsonl` and `locomo/conversations.json`. `--dev` takes the rows
-that may be tuned on. `docs/understanding.md` defines each measure.
+that may be tuned on. `docs/measurements.md` defines each measure.
 """
 
 import zlib

@@ -3,7 +3,7 @@
     python -m tests.benchmarks.quality --data PATH [--only PART ...] [--dev] [--errors]
 
 PATH holds `real/`, `messages.jsonl`, `pairs.jsonl` and `locomo/conversations.json`.
-`docs/understanding.md` defines each measure.
+`docs/measurements.md` defines each measure.
 """
 
 import argparse
