@@ -17,7 +17,7 @@ from memwarden.model.names import file_name
 from memwarden.model.palace import Plan
 from memwarden.model.submission import Passage
 from memwarden_services.exports.formats import WRITERS, Writer
-from memwarden_services.graph import entity_keys
+from memwarden_services.graph import entity_keys, splitting
 
 router = APIRouter(prefix="/api", tags=["out"])
 
@@ -93,6 +93,7 @@ def _claim(db: Snapshot, claim: ClaimRow, *, complete: bool) -> ExportedClaim:
     }
     if complete:
         fields["entity_merges"] = entity_keys.merges_of(db, claim)
+        fields["namesakes"] = splitting.namesakes_in(db, claim)
         fields["history"] = _history(db, [*said, *([claim["memory_id"]] if is_memory else [])])
         fields["draft"] = citations.draft_of(db, claim)
         fields["use"] = db.row("SELECT * FROM accesses WHERE number = :n", n=claim["number"])

@@ -1,6 +1,7 @@
 """Part one entity into two: what some memories say of it is said of someone else."""
 
-from memwarden.db.transaction import Transaction
+from memwarden.db.rows import ClaimRow
+from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import InvalidInput
 from memwarden.ledger import claims
 from memwarden.ledger.graph import entities, views
@@ -9,9 +10,10 @@ from memwarden.ledger.journal import Author, Entry, deciding
 from memwarden.model.access import Caller
 from memwarden.model.decision import Action
 from memwarden.model.events import EventType
+from memwarden.model.export import EntityKey
 from memwarden.model.graph import EntitySplit, GraphWrite
 from memwarden.model.ids import random_id
-from memwarden_services.graph import sentences
+from memwarden_services.graph import entity_keys, sentences
 
 
 def split(tx: Transaction, workspace: str, caller: Caller, request: EntitySplit) -> GraphWrite:
@@ -32,7 +34,7 @@ def split(tx: Transaction, workspace: str, caller: Caller, request: EntitySplit)
         for entity_id in (entity.id, other_id):
             entry.change("entities", entity_id)
         for memory_id in sorted(chosen):
-            _reassign(entry, memory_id, members, other_id)
+            _reassign(entry, claims.named(tx, workspace, memory_id), members, other_id)
         entry.emit(EventType.ENTITY_SPLIT, entity_id=entity.id, split_into=other_id)
     return GraphWrite(
         status="committed",
@@ -43,9 +45,42 @@ def split(tx: Transaction, workspace: str, caller: Caller, request: EntitySplit)
     )
 
 
-def _reassign(entry: Entry, memory_id: str, members: list[str], other_id: str) -> None:
+def namesakes_in(db: Snapshot, claim: ClaimRow) -> dict[str, EntityKey]:
+    """Whom each of its names means, where a split has made that more than its words tell."""
+    named = db.execute(
+        """
+        SELECT key, entity_id FROM facts
+        WHERE claim = :number AND text_hash = :text_hash AND +kind = 'name' AND +entity_id IN (
+            SELECT entity_id FROM reassignments WHERE active
+            UNION SELECT other_id FROM reassignments WHERE active
+        )
+        """,
+        number=claim["number"],
+        text_hash=claim["text_hash"],
+    )
+    return {name: entity_keys.key_of(db, claim, each) for name, each in named.fetchall()}
+
+
+def keep_apart(entry: Entry, proposal_id: str, namesakes: dict[str, EntityKey]) -> None:
+    """For a memory that has just been copied or restored, and so was read afresh."""
     tx = entry.tx
-    claim = claims.named(tx, entry.workspace, memory_id)
+    for name, key in namesakes.items():
+        claim = claims.get(tx, proposal_id)
+        meant = entity_keys.entity_for(tx, entry.workspace, key)
+        if mistaken := tx.column(
+            """
+            SELECT entity_id FROM facts
+            WHERE claim = :number AND +kind = 'name' AND +key = :name AND +entity_id != :meant
+            """,
+            number=claim["number"],
+            name=name,
+            meant=meant,
+        ):
+            _reassign(entry, claim, mistaken, meant)
+
+
+def _reassign(entry: Entry, claim: ClaimRow, members: list[str], other_id: str) -> None:
+    tx = entry.tx
     entry.change("proposals", claim["id"])
     named = tx.column(
         "SELECT entity_id FROM facts WHERE claim = :number AND +kind = 'name'", **claim

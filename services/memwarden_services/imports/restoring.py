@@ -27,7 +27,7 @@ from memwarden.model.memory import MemoryState
 from memwarden.model.proposal import ProposalStatus, SourceKind
 from memwarden.model.submission import IngestStatus, Lane, Passage
 from memwarden.rules.words import hash_text
-from memwarden_services.graph import entity_keys
+from memwarden_services.graph import entity_keys, splitting
 from memwarden_services.imports.preparation import Part
 
 _OF_THE_PROPOSAL = {
@@ -228,6 +228,7 @@ def restore(
         if past.memory:
             entry.change("proposals", proposal_id, claim_text=(item["record"] or {})["extracted"])
             _believe(entry, proposal_id, claim["claim_text"], past.memory, item["history_of"])
+            splitting.keep_apart(entry, proposal_id, past.namesakes)
         entry.change("proposals", proposal_id, status=past.status, wake_at=past.wake_at)
         _merge_entities(entry, past)
         if claims.get(tx, proposal_id)["state"] == ClaimState.WAITING:

@@ -197,6 +197,9 @@ class Past(Record):
     entity_merges: list[tuple[EntityKey, EntityKey]] = Field(
         default=[], description="Entities of this claim that a reviewer merged into others."
     )
+    namesakes: dict[str, EntityKey] = Field(
+        default={}, description="Whom each name means, where a reviewer split an entity."
+    )
 
 
 class _Heading(Record):

@@ -11,15 +11,16 @@ from markdown_it import MarkdownIt
 from memwarden.ledger import claims, conflicts
 from memwarden.ledger.graph import views
 from memwarden.ledger.journal import Author
-from memwarden.model.graph import EntityMerge, Link, NewEntity
+from memwarden.model.graph import EntityMerge, EntitySplit, Link, NewEntity
 from memwarden.model.palace import Plan
 from memwarden_services.exports import routes
 from memwarden_services.exports.formats import WRITERS
-from memwarden_services.graph import writes
+from memwarden_services.graph import splitting, writes
 from memwarden_services.imports import clearing
 from memwarden_services.memories import history, queries
 from memwarden_services.palaces import palaces
 from tests.support.desk import ALL, OWNER
+from tests.support.graph_desk import GraphDesk
 from tests.support.upkeep import run
 
 BEES, CELLO, VAN, TEA = "I keep bees", "Tomas plays cello", "Our van is blue", "I had tea"
@@ -221,3 +222,12 @@ async def test_an_export_holds_one_instant(desk, monkeypatch):
         await desk.decide(waiting, "APPROVE")
         await desk.believe(CELLO)
         assert begun + "".join(pages) == before
+
+
+async def test_an_entity_that_was_split_comes_back_as_two(desk):
+    graph, copy = GraphDesk(desk), desk.beside("copy")
+    await graph.believe("Sam works at Acme", name="Sam")
+    other = await graph.believe("Ana reports to Sam", name="Ana")
+    await graph.write(splitting.split, EntitySplit(entity="Sam", memory_ids=[other.claim_id]))
+    await copy.commit(await copy.preview_file(await desk.export(), "export.jsonl"))
+    assert await GraphDesk(copy).names(name="Sam") == ["Sam", "Sam"]
