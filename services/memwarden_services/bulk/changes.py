@@ -5,18 +5,20 @@ from dataclasses import replace
 from memwarden.db.rows import ClaimRow, SubmissionRow, TurnRow
 from memwarden.db.transaction import Row, Snapshot, Transaction
 from memwarden.errors import Conflict, InvalidInput
-from memwarden.ledger import citations, claims, commits, journal, workspaces
+from memwarden.ledger import citations, claims, commits, conflicts, journal, undo, workspaces
 from memwarden.ledger.graph import facts
 from memwarden.ledger.journal import Author, Entry, deciding
-from memwarden.model.access import Caller
+from memwarden.model.access import DEFAULT_WORKSPACE, Caller
 from memwarden.model.bulk import BulkChange, BulkResult, Transfer
 from memwarden.model.decision import Action, DecisionOptions
-from memwarden.model.ids import derived_id, digest, random_id
+from memwarden.model.ids import derived_id, digest, proposal_id_of, random_id
 from memwarden.model.memory import MemoryState
 from memwarden.model.proposal import ProposalStatus
 from memwarden.model.submission import IngestStatus
 from memwarden.rules.words import hash_text
-from memwarden_services.graph import entity_keys
+from memwarden_services.erasure import removal
+from memwarden_services.erasure.removal import AMONG
+from memwarden_services.graph import entity_keys, splitting
 
 _OF_THE_SUBMISSION = (
     *("token_id", "role", "actor", "source_kind", "agent_id", "perspective_id", "labels"),
@@ -52,11 +54,20 @@ def transfer(
     author = Author.person(caller, batch_id=random_id("batch"))
     workspaces.ensure(tx, request.to)
     with deciding(tx, request.to, author, Action.APPROVE, reason=request.reason) as entry:
-        copies = {c["memory_id"]: _twin(tx, request.to, c) or _copy(entry, c) for c in found}
+        # A copy of what holds everywhere would be in every prompt twice.
+        may_lend = not keep and caller.may_enter(DEFAULT_WORKSPACE)
+        copies = {
+            claim["memory_id"]: _twin(tx, request.to, claim) or _copy(entry, claim, lend=may_lend)
+            for claim in found
+        }
+        # Or undoing an earlier copy would leave a moved memory in neither workspace.
+        for memory_id in () if keep else copies.values():
+            if proposal_id_of(memory_id) not in entry.changes.before:
+                entry.change("memories", memory_id)
         entry.details.clear()
     # Each copy is compared with what is known there, which must not hold up live text.
     tx.execute(
-        "UPDATE work SET lane = 'bulk' WHERE id IN (SELECT value FROM json_each(:ids))",
+        f"UPDATE work SET lane = 'bulk' WHERE id {AMONG}",
         ids=list(entry.changes.before),
     )
     here = replace(author, decision_id=random_id("dec"))
@@ -67,6 +78,35 @@ def transfer(
         _archive(tx, workspace, here, found, request.reason or f"Moved to {request.to}.")
     archived = [] if keep else list(copies)
     return BulkResult(decision_id=author.batch_id or "", archived_ids=archived, copies=copies)
+
+
+def drop_undone_copies(notice: undo.Reversed) -> None:
+    """Left dormant, their words could still be read in a workspace that was not to have them."""
+    tx, workspace = notice.tx, notice.decision["workspace"]
+    if notice.decision["proposal_id"] or notice.decision["decision"] != Action.APPROVE:
+        return
+    copies = tx.rows(
+        f"""
+        SELECT id, submission_id FROM proposals WHERE id {AMONG} AND preview AND +import_id IS NULL
+        """,
+        ids=notice.proposal_ids,
+    )
+    if not (ids := [copy["id"] for copy in copies]):
+        return
+    merged_in = tx.column(
+        f"""
+        SELECT id FROM proposals WHERE duplicate_of {AMONG} AND status = 'MERGED' AND NOT preview
+        """,
+        ids=ids,
+    )
+    opposed = [other for each in ids for other in conflicts.left_unopposed(tx, each)]
+    for each in dict.fromkeys([*merged_in, *opposed]):
+        reason = "The copy that stood for it was taken back."
+        with deciding(tx, workspace, Author(), Action.RESTORE, each, reason) as entry:
+            entry.queue(each)
+    removal.delete_claims(tx, ids)
+    removal.delete(tx, "submissions", f"id {AMONG}", ids=[c["submission_id"] for c in copies])
+    removal.prune(tx, workspace)
 
 
 def _live(db: Snapshot, workspace: str, ids: list[str]) -> list[ClaimRow]:
@@ -101,8 +141,10 @@ def _twin(db: Snapshot, workspace: str, claim: ClaimRow) -> str | None:
     return memory_id
 
 
-def _copy(entry: Entry, claim: ClaimRow) -> str:
+def _copy(entry: Entry, claim: ClaimRow, *, lend: bool) -> str:
     tx, memory = entry.tx, commits.memory_row(entry.tx, claim["memory_id"])
+    if memory["metadata"].get("everywhere") and not lend:
+        memory["metadata"]["everywhere"] = False
     own = claims.supporters(tx, claim["id"])[0]
     copy = _propose(entry, own, status=ProposalStatus.PENDING, metadata=memory["metadata"])
     for other in citations.origins(tx, claim["id"], claim["number"]):
@@ -118,6 +160,7 @@ def _copy(entry: Entry, claim: ClaimRow) -> str:
     reworded = claim["text"] if claim["text"] != claim["claim_text"] else None
     memory_id = commits.commit(entry, copy, DecisionOptions(new_text=reworded))
     entry.change("memories", memory_id, **_some(dict(memory), _OF_THE_MEMORY))
+    splitting.keep_apart(entry, copy["id"], splitting.namesakes_in(tx, claim))
     return memory_id
 
 

@@ -169,6 +169,8 @@ def _erase_workspace(
     import_ids = tx.column("SELECT id FROM imports WHERE workspace = :workspace", **here)
     pending = "submission_id IN (SELECT id FROM submissions WHERE workspace = :workspace)"
     tx.execute(f"DELETE FROM work WHERE {pending}", **here)
+    # Their reasons say where the memories went.
+    tx.execute(f"UPDATE decisions SET reason = NULL WHERE {removal.OTHER_SIDES}", name=workspace)
     removal.delete_claims(tx, [claim["id"] for claim in erased])
     for table in removal.tables(tx):
         if table != "erasures" and "workspace" in removal.columns_of(tx, table):

@@ -6,15 +6,17 @@ from memwarden.db.transaction import Snapshot
 from memwarden.ledger import claims
 from memwarden.ledger.conflicts import KEPT_BOTH
 from memwarden.ledger.graph.facts import Weight
+from memwarden.model.access import Caller
 from memwarden.model.erasure import AffectedClaim, Erasable, ErasePreview
 from memwarden.model.ids import digest, proposal_id_of
 from memwarden.model.lifecycle import ClaimState
 from memwarden.rules.words import hash_text
 from memwarden_services.erasure import masking, traces
 from memwarden_services.erasure.masking import Quotes
-from memwarden_services.erasure.removal import AMONG, Versions
+from memwarden_services.erasure.removal import AMONG, OTHER_SIDES, Versions
 
 _MOST_SHOWN = 200
+_MOST_COPIES_NAMED = 10
 _CITING = f"SELECT id FROM citations JOIN proposals ON number = claim WHERE cited {AMONG}"
 
 
@@ -92,6 +94,31 @@ def of_claims(db: Snapshot, workspace: str, ids: list[str]) -> Plan:
     others -= {claim["id"] for claim in (*plan.erased, *plan.spared)}
     plan.kept = [c for c in _load(db, list(others)) if any(map(quotes.found_in, c["wordings"]))]
     return plan
+
+
+def linked_workspaces(db: Snapshot, workspace: str) -> list[str]:
+    """Those to or from which memories were copied or moved."""
+    return db.column(
+        f"SELECT DISTINCT workspace FROM decisions WHERE {OTHER_SIDES} ORDER BY 1", name=workspace
+    )
+
+
+def copies_of(db: Snapshot, workspace: str, planned: Plan, viewer: Caller) -> list[str]:
+    """An erase stays in its workspace, and a move leaves the original archived in the other."""
+    hashes, places = [*map(hash_text, planned.wordings)], []
+    for name in linked_workspaces(db, workspace):
+        ids = db.column(
+            f"""
+            SELECT coalesce(memory_id, id) FROM claims WHERE workspace = :name AND text_hash {AMONG}
+            LIMIT {_MOST_COPIES_NAMED}
+            """,
+            name=name,
+            ids=hashes,
+        )
+        if ids:
+            named = f"the workspace {name}, as {', '.join(ids)}"
+            places.append(named if viewer.may_enter(name) else "another workspace")
+    return list(dict.fromkeys(places))
 
 
 def _of_submissions(db: Snapshot, workspace: str, ids: list[str]) -> Plan:

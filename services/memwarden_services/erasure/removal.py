@@ -9,6 +9,12 @@ from memwarden.ledger.graph import entities
 
 AMONG = "IN (SELECT value FROM json_each(:ids))"
 
+OTHER_SIDES = """
+    +workspace != :name AND batch_id IN (
+        SELECT batch_id FROM decisions WHERE workspace = :name AND proposal_id IS NULL
+    )
+"""
+"""The decisions in other workspaces by which memories were copied or moved to or from `:name`."""
 _SHADOWS = ("data", "idx", "content", "docsize", "config")
 
 

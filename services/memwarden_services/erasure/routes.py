@@ -58,7 +58,7 @@ def _add_routes(path: str, kind: Erasable, find: Callable[..., Awaitable[Target]
             await call.read(erase.earlier, kind, target_id)
             return Previewed(preview=Plan([], set()).preview(kind, target_id, [], []))
         ledgers, remains = await _replaced_ledgers(call)
-        remains += await remains_of(call.ledger, call.workspace, planned)
+        remains += await _remains(call, planned)
         return Previewed(preview=planned.preview(kind, target_id, ledgers, remains))
 
     @router.post(path, name=f"erase_{kind}", description=f"Destroy {TAKES[kind]}.")
@@ -82,9 +82,9 @@ async def _erase(
 ) -> Erasure:
     ledgers, remains = await _replaced_ledgers(call)
     # Afterwards, nothing knows the words to look for.
-    mirrored = await call.read(mirrors.places_of)
-    planned = await call.read(plan.of, kind, target_id) if mirrored else None
-    remains += await remains_of(call.ledger, call.workspace, planned) if planned else []
+    mirrored, linked = await call.read(mirrors.places_of), await call.read(plan.linked_workspaces)
+    planned = await call.read(plan.of, kind, target_id) if mirrored or linked else None
+    remains += await _remains(call, planned) if planned else []
     made = await call.write(
         erase.erase, kind, target_id, call.caller.actor, replaced_ledgers=ledgers, confirm=confirm
     )
@@ -103,6 +103,11 @@ async def _replaced_ledgers(call: RequestContext) -> tuple[list[str], list[str]]
     return (
         (paths, []) if call.caller.workspaces is None else ([], [PurePath(p).name for p in paths])
     )
+
+
+async def _remains(call: RequestContext, planned: Plan) -> list[str]:
+    copies = await call.read(plan.copies_of, planned, call.caller)
+    return copies + await remains_of(call.ledger, call.workspace, planned)
 
 
 async def remains_of(ledger: Ledger, workspace: str, planned: Plan) -> list[str]:

@@ -18,7 +18,7 @@ from memwarden.hosting.core import Core
 from memwarden.hosting.nats_server import read_access
 from memwarden.language.bridge import open_embedder
 from memwarden.language.protocols import Embedder
-from memwarden.ledger import submissions, tokens, versions, work
+from memwarden.ledger import submissions, tokens, undo, versions, work
 from memwarden.ledger.commits import ClaimBelieved
 from memwarden.ledger.graph import facts, schema
 from memwarden.model.access import Policy, Role
@@ -28,6 +28,7 @@ from memwarden.runtime.lazy_model import LazyModel
 from memwarden.runtime.settings import Settings
 from memwarden_services.approver import consumer as approver
 from memwarden_services.backups import safeguards
+from memwarden_services.bulk.changes import drop_undone_copies
 from memwarden_services.conversations import routes as conversations
 from memwarden_services.decider import consumer as decider
 from memwarden_services.dispatcher import service as dispatcher
@@ -133,6 +134,7 @@ async def open_ledger(
         ledger.listen(work.Finishing, versions.before_finishing)
         ledger.listen(work.Parked, versions.begin_next)
         ledger.listen(work.Finished, versions.begin_next)
+        ledger.listen(undo.Reversed, drop_undone_copies)
         ledger.listen(BeforeCommit, lambda notice: word_index.catch_up(notice.tx))
         yield ledger
 

@@ -1,5 +1,7 @@
 """Reverse a decision by putting back every value that it changed."""
 
+from dataclasses import dataclass
+
 from memwarden.db.rows import DecisionRow, EffectRow
 from memwarden.db.transaction import Snapshot, Transaction
 from memwarden.errors import Conflict, NotFound
@@ -8,6 +10,15 @@ from memwarden.ledger.journal import Changes, as_decision, dependant_of, recorde
 from memwarden.model.decision import MemoryDecision
 from memwarden.model.events import EventType
 from memwarden.model.lifecycle import ClaimState, may_undo
+
+
+@dataclass(frozen=True)
+class Reversed:
+    """A notice: a decision has been undone, and these proposals are as they were before it."""
+
+    tx: Transaction
+    decision: DecisionRow
+    proposal_ids: list[str]
 
 
 def undo(
@@ -78,6 +89,7 @@ def reverse(
     for before in changes.before.values():
         _emit_update(tx, before, actor)
     changes.finish()
+    tx.notify(Reversed(tx, decision, list(changes.before)))
     return recorded(tx, decision["id"])
 
 

@@ -4,10 +4,14 @@ import pytest
 
 from memwarden.errors import Conflict
 from memwarden.model.bulk import BulkChange, Selection, Transfer
+from memwarden.model.graph import EntitySplit
 from memwarden_services.bulk import changes, selecting
+from memwarden_services.erasure import plan
+from memwarden_services.graph import splitting
 from tests.support.desk import OWNER, Desk
+from tests.support.erasing import SECRET, erase, holding
 from tests.support.graph_desk import GraphDesk
-from tests.support.shelf import BAG
+from tests.support.shelf import BAG, Shelf
 
 
 async def select(desk, **wanted):
@@ -16,8 +20,8 @@ async def select(desk, **wanted):
     )
 
 
-async def transfer(desk, ids, *, keep):
-    request = Transfer(ids=ids, to="other")
+async def transfer(desk, ids, *, keep, to="other"):
+    request = Transfer(ids=ids, to=to)
     return await desk.ledger.write(changes.transfer, desk.workspace, OWNER, request, keep=keep)
 
 
@@ -84,3 +88,57 @@ async def test_copying_twice_makes_one_copy_with_its_relations(desk):
     first, second = [await transfer(desk, ids, keep=True) for _ in range(2)]
     assert first.copies == second.copies
     assert await other.edges() == await graph.edges() != set()
+
+
+async def test_an_undone_move_leaves_no_words_there_and_frees_what_had_joined_it(desk, shelf):
+    other = Desk(desk.ledger, desk.clock, "other")
+    memory_ids = [await shelf.keep(text) for text in (SECRET, "I keep bees")]
+    done = await transfer(desk, memory_ids, keep=False)
+    assert (await other.say("I keep bees")).status == "MERGED"
+    await desk.undo(done.decision_id)
+    await desk.drain()
+    assert [card.claim_text for card in await other.pending()] == ["I keep bees"]
+    await erase(desk, "memory", memory_ids[0])
+    assert await holding(desk, "quillfern") == []
+
+
+async def test_a_move_onto_an_earlier_copy_is_undone_before_that(desk, shelf):
+    ids = [await shelf.keep("I row.")]
+    copied, moved = [await transfer(desk, ids, keep=keep) for keep in (True, False)]
+    with pytest.raises(Conflict, match="depends on it"):
+        await desk.undo(copied.decision_id)
+    await desk.undo(moved.decision_id)
+    assert await Desk(desk.ledger, desk.clock, "other").believed() == ["I row."]
+
+
+async def test_an_erase_names_the_other_side_of_a_move_and_leaves_no_name_there(desk, shelf):
+    user = Desk(desk.ledger, desk.clock, "ysolde")
+    original = await shelf.keep(SECRET)
+    copy = (await transfer(desk, [original], keep=False, to="ysolde")).copies[original]
+    planned = await desk.ledger.read(plan.of, "ysolde", "memory", copy)
+    for reach, place in (
+        (None, f"the workspace default, as {original}"),
+        ([], "another workspace"),
+    ):
+        viewer = OWNER.model_copy(update={"workspaces": reach})
+        assert await desk.ledger.read(plan.copies_of, "ysolde", planned, viewer) == [place]
+    await erase(user, "workspace", "ysolde")
+    assert await holding(desk, "ysolde") == []
+
+
+async def test_a_copy_of_what_holds_everywhere_does_not_hold_there_twice(desk, shelf):
+    shop = Shelf(Desk(desk.ledger, desk.clock, "shop-3f9a01c2"))
+    memory_id = await shop.keep("I prefer short answers.", source={"ref": "codex:1"})
+    await transfer(shop.desk, [memory_id], keep=True)
+    assert (await shelf.context()).memory_ids == [memory_id]
+
+
+async def test_copies_of_an_entity_that_was_split_stay_apart(desk):
+    graph, other = GraphDesk(desk), GraphDesk(Desk(desk.ledger, desk.clock, "other"))
+    said = ("Sam works at Acme", "Sam lives in Cork", "Sam knows Bo")
+    ids = [(await graph.believe(text, name="Sam")).claim_id for text in said]
+    await graph.write(splitting.split, EntitySplit(entity="Sam", memory_ids=[ids[1]]))
+    copies = (await transfer(desk, ids, keep=True)).copies
+    first, second, third = [(await other.desk.memory(copies[each])).entity_id for each in ids]
+    assert first == third != second
+    assert await other.names(name="Sam") == ["Sam", "Sam"]
