@@ -1,4 +1,4 @@
-"""What a restore must not take back: revocations, erasures, stricter policies and event ids.
+"""What a restore must not take back: revocations, erasures, stricter gates and event ids.
 
 They are also kept in a small file, since a restore is most needed when the ledger is unreadable.
 """
@@ -26,6 +26,7 @@ from memwarden_services.erasure import erase, forgotten
 _QUERIES = {
     "tokens": "SELECT id, revoked_at FROM tokens WHERE revoked_at NOT NULL",
     "rules": "SELECT id FROM rules WHERE status = 'revoked'",
+    "hold_rules": "SELECT * FROM hold_rules ORDER BY number",
     "workspaces": "SELECT name, policy FROM workspaces",
     "erased_workspaces": "SELECT * FROM erased_workspaces",
     "erasures": "SELECT * FROM erasures ORDER BY number",
@@ -99,6 +100,7 @@ def _carry_over(tx: Transaction, kept: Safeguards) -> int:
         if _BY_STRICTNESS.index(policy) > _BY_STRICTNESS.index(workspaces.policy_of(tx, name)):
             workspaces.ensure(tx, name)
             tx.execute("UPDATE workspaces SET policy = :policy WHERE name = :name", **row)
+    _add_hold_rules(tx, kept.get("hold_rules", []))
     # A later erase must reach every folder that was mirrored into, and no other.
     tx.execute("DELETE FROM mirrors")
     for row in kept["mirrors"]:
@@ -106,6 +108,13 @@ def _carry_over(tx: Transaction, kept: Safeguards) -> int:
     for row in kept["forgotten"]:
         forgotten.add(tx, **row)
     return len(later)
+
+
+def _add_hold_rules(tx: Transaction, rules: list[Row]) -> None:
+    for rule in rules:
+        workspaces.ensure(tx, rule["workspace"])
+        if not tx.value("SELECT 1 FROM hold_rules WHERE id = :id", id=rule["id"]):
+            tx.insert("hold_rules", **rule | {"number": None})
 
 
 class _Keeper:

@@ -95,6 +95,7 @@ def add(tx: Transaction, workspace: str, rule: HoldRule) -> HoldRule:
     fields = rule.model_dump()
     conditions = {name: fields.pop(name) for name in Conditions.model_fields}
     tx.insert("hold_rules", workspace=workspace, conditions=conditions, **fields)
+    tx.count_up("policy_changes")
     tx.emit(workspace, EventType.HOLD_RULE_ADDED, rule.created_by, rule_id=rule.id)
     return rule
 
@@ -104,6 +105,7 @@ def remove(tx: Transaction, workspace: str, rule_id: str, caller: Caller) -> Hol
     if rule is None:
         raise NotFound(f"The workspace {workspace} has no hold rule with that id.")
     tx.execute("DELETE FROM hold_rules WHERE id = :id", id=rule_id)
+    tx.count_up("policy_changes")
     tx.emit(workspace, EventType.HOLD_RULE_REMOVED, caller.actor, rule_id=rule_id)
     return rule
 
