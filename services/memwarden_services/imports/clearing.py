@@ -103,7 +103,7 @@ def discard_text(tx: Transaction, import_id: str, after: int) -> int | None:
     if not found and (row := phases.during(tx, import_id, Phase.DISCARDING)):
         entities.forget(tx, row["workspace"])
         phases.rest(tx, row, EventType.IMPORT_DISCARDED)
-        if not tx.value("SELECT 1 FROM proposals WHERE import_id = :id LIMIT 1", id=import_id):
+        if not tx.value("SELECT 1 FROM submissions WHERE import_id = :id LIMIT 1", id=import_id):
             tx.execute("DELETE FROM imports WHERE id = :id", id=import_id)
     return found[-1]["number"] if found else None
 

@@ -7,11 +7,12 @@ from datetime import datetime
 from memwarden.bus.messages import Extracted, Proposals
 from memwarden.db.rows import SubmissionRow, TurnRow
 from memwarden.db.transaction import Snapshot, Transaction
-from memwarden.errors import InvalidInput
-from memwarden.ledger import claims, submissions, versions, work
+from memwarden.errors import Conflict, InvalidInput
+from memwarden.ledger import claims, submissions, tokens, versions, work
 from memwarden.ledger.graph import entities, facts
 from memwarden.ledger.graph.reading import refined
-from memwarden.model.claims import Claim, Subject, TemporalContext
+from memwarden.model.access import Role
+from memwarden.model.claims import Claim, Setting, Subject, TemporalContext
 from memwarden.model.ids import derived_id
 from memwarden.model.lifecycle import ClaimState
 from memwarden.model.proposal import USER_PERSPECTIVE
@@ -79,11 +80,14 @@ def record_quotation(tx: Transaction, submission: SubmissionRow, picked: Quotati
     for turn in turns:
         if found := pattern.search(turn["content"]):
             proposal_id = derived_id("prop", submission["id"], turn["position"], *found.span())
+            if submission["import_id"] and work.pending(tx, turn["job_id"]):
+                raise Conflict("Its import has yet to read that turn. Try again when it has.")
             if claims.find(tx, proposal_id) is None:
                 reasoning = "A reviewer picked it out of its source."
                 claim = Claim(text=picked.quote, span=found.span(), reasoning=reasoning)
                 _propose_extracted(tx, proposal_id, submission, turn, claim)
-                tx.update("proposals", proposal_id, held=True)
+                # Its import's items were settled long ago, so as a preview it would show nowhere.
+                tx.update("proposals", proposal_id, held=True, preview=False, import_id=None)
                 work.add(tx, proposal_id, "classify", Lane.LIVE, None)
             return proposal_id
     raise InvalidInput("quote: those words are not in that submission; copy them exactly")
@@ -152,6 +156,14 @@ def _propose_extracted(
     tx.insert("subjects", claim=number, names_person=claim.names_person, **dict(subject))
 
 
+def _may_hold_everywhere(submission: SubmissionRow, turn: TurnRow) -> bool:
+    """Not what an app relays, since its users may well have names like a project's."""
+    if submission["import_id"]:  # It is committed in bulk, where nobody would see that.
+        return False
+    is_stated = submission["token_id"] == tokens.OWNER.id and bool(turn["atomic"])
+    return is_stated or turn["setting"] == Setting.CODING or Role(submission["role"]).is_agent
+
+
 def _propose(
     tx: Transaction,
     proposal_id: str,
@@ -165,8 +177,7 @@ def _propose(
     repos = tx.column("SELECT name FROM repos WHERE workspace = :workspace", workspace=workspace)
     described = metadata.propose(claim.text, claim.kind, turn["tags"], repos)
     everywhere = scope.is_everywhere(workspace, claim.text, claim.kind, claim.sensitivity)
-    # An import is committed in bulk, where nobody would see it.
-    everywhere = everywhere and submission["import_id"] is None
+    everywhere = everywhere and _may_hold_everywhere(submission, turn)
     return tx.insert(
         "proposals",
         id=proposal_id,
