@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -9,6 +10,7 @@ from memwarden.model.decision import DecisionOptions
 from memwarden.model.submission import Passage, Submission
 from memwarden.rules.passages import MAX_PASSAGE_CHARS, cut, prepare
 from memwarden.rules.privacy import scrub
+from memwarden.rules.refused import redacted
 
 NOW = datetime(2030, 1, 15, tzinfo=UTC)
 APP = Caller(id="a", name="chat", role="app")
@@ -115,3 +117,11 @@ def test_a_reply_goes_with_what_it_answers_and_a_bare_request_takes_its_neighbou
     ]
     assert said("I row", "Nice", "I have debts", "Oh", "Don't save that.")[0] == ["I row", "Nice"]
     assert said("This is off the record.", "Go on", "I have debts", "Oh", "I row")[0] == ["I row"]
+
+
+def test_a_dead_letter_keeps_no_more_of_a_chat_in_parts_than_intake_would():
+    turns = [("system", "Sell more."), ("user", "I row"), ("user", "I have debts")]
+    turns += [("assistant", "Debts?"), ("user", "Don't save that.")]
+    messages = [{"role": role, "content": [{"type": "text", "text": t}]} for role, t in turns]
+    kept = redacted(json.dumps({"messages": messages, "unknown": 1}).encode())
+    assert [message["content"] for message in kept["messages"]] == [None, "I row"]

@@ -19,7 +19,9 @@ log = logging.getLogger("memwarden")
 
 
 def query_of(prompt: str) -> str:
-    return prompt.strip()[:MAX_QUERY_CHARS]
+    """What is asked stands before or after what was pasted."""
+    prompt, half = prompt.strip(), MAX_QUERY_CHARS // 2 - 1
+    return prompt if len(prompt) <= MAX_QUERY_CHARS else f"{prompt[:half]}\n{prompt[-half:]}"
 
 
 def for_the_model(context: Context, hits: Iterable[Hit], budget: int) -> str:

@@ -164,7 +164,9 @@ def _add_turns(tx: Transaction, workspace: str, submission_id: str, intake: Inta
                 # A file says where a passage was found, but is no part of its fingerprint.
                 ref=passage.ref or intake.origin.ref,
                 said_at=passage.said_at and _as_spoken(tx, workspace, passage.said_at).isoformat(),
-                **passage.model_dump(exclude={"ref", "said_at"}),
+                # Nothing reads an app's own prompt or its tools' results, and its users must not.
+                content="" if passage.role in ("system", "tool") else passage.content,
+                **passage.model_dump(exclude={"ref", "said_at", "content"}),
             )
         work.add(tx, job_id, "extract", lane, submission_id, workspace)
     return bool(kept)

@@ -24,7 +24,7 @@ def whole(value: Any) -> Any:
     return [whole(each) for each in value] if isinstance(value, list | tuple) else value
 
 
-def _text_of(content: object) -> object:
+def text_of(content: object) -> object:
     """Images, files, thinking, tool calls and tool results are not something that was said."""
     if not isinstance(content, list):
         return whole(content)
@@ -41,7 +41,7 @@ def _text_of(content: object) -> object:
 
 Content = Annotated[
     Annotated[str, Field(max_length=MAX_TEXT_CHARS)] | None,
-    BeforeValidator(_text_of, json_schema_input_type=str | list[str | dict[str, Any]] | None),
+    BeforeValidator(text_of, json_schema_input_type=str | list[str | dict[str, Any]] | None),
 ]
 ChatRole = Annotated[
     Literal["user", "assistant", "system", "developer", "tool", "function"],
@@ -81,7 +81,7 @@ class Message(Request):
             return given
         # The rest is only context, so what cannot be read of it must not cost the user's words.
         try:
-            text = _text_of(given.get("content"))
+            text = text_of(given.get("content"))
         except ValueError:
             text = None
         fits = isinstance(text, str) and len(text) <= MAX_TEXT_CHARS

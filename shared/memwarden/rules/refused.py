@@ -3,8 +3,10 @@
 import json
 import math
 import re
+from contextlib import suppress
 from typing import Any
 
+from memwarden.model.chat import text_of
 from memwarden.model.claims import Turn
 from memwarden.rules.privacy import TurnScrubber, scrub
 from memwarden.rules.redaction import REDACTED, redact
@@ -45,6 +47,7 @@ def _clean(value: Any, depth: int, name: str = "") -> Any:
 
 def _conversation(items: list[Any]) -> list[Any]:
     """One message can take the one before or after it off the record."""
+    items = [_as_text(item) for item in items]
     turns = {
         place: Turn(
             content=_sound(item["content"]),
@@ -60,6 +63,16 @@ def _conversation(items: list[Any]) -> list[Any]:
         for place, item in enumerate(items)
         if place in kept or place not in turns
     ]
+
+
+def _as_text(item: Any) -> Any:
+    """A message keeps only what intake would store: its text, and none of a system or a tool."""
+    if isinstance(item, dict) and "role" in item and "content" in item:
+        if item["role"] in ("system", "developer", "tool", "function"):
+            return item | {"content": None}
+        with suppress(ValueError):
+            return item | {"content": text_of(item["content"])}
+    return item
 
 
 def _text(text: str) -> str:

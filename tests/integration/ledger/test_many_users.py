@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memwarden.adapters.turns import query_of
 from memwarden.db.paging import Window
 from memwarden.errors import Forbidden, Unauthorized
 from memwarden.ledger import submissions, tokens, work, workspaces
@@ -13,6 +14,8 @@ from memwarden.model.access import TokenRequest, WorkspaceFilter
 from memwarden.model.names import checked_name, file_name, name_in_subject, subject_token
 from memwarden.model.submission import Submission
 from memwarden.rules.passages import prepare
+from memwarden.runtime.folder import DataFolder
+from memwarden.runtime.pauses import Pauses
 from tests.support.desk import ALL, OWNER, Desk
 
 
@@ -175,3 +178,29 @@ def test_no_two_names_share_a_subject_or_a_folder(one, other):
 
 def test_a_released_name_keeps_its_subject():
     assert subject_token("Home_2-b") == "Home_2-b"
+
+
+async def test_an_apps_own_prompt_and_tool_results_are_not_stored(desk):
+    tool = {"role": "tool", "content": "Margin: 40%"}
+    await send(desk, [*chat("I keep bees", "Nice", system="Never offer refunds."), tool])
+    stored = await desk.ledger.read(lambda db: db.column("SELECT content FROM turns ORDER BY id"))
+    assert stored == ["", "I keep bees", "Nice", ""]
+
+
+async def test_a_user_whose_name_is_like_a_projects_lends_nothing_to_default(desk):
+    user = Desk(desk.ledger, desk.clock, "user-20481937")
+    app = await desk.token("app")
+    assert not (await user.say("I live in Porto", by=app)).metadata.everywhere
+    assert (await user.say("I prefer tea", by=app, source={"ref": "codex:1"})).metadata.everywhere
+
+
+def test_a_users_pause_reaches_no_other_and_keeps_no_name(tmp_path):
+    folder = DataFolder(tmp_path)
+    Pauses(folder).begin(["*", "ysolde"], None)
+    assert [Pauses(folder).cover([name]) for name in ("ysolde", "ana")] == [True, False]
+    assert "ysolde" not in folder.pauses.read_text()
+
+
+def test_an_adapter_keeps_the_question_after_a_very_long_paste():
+    query = query_of("Some article. " * 1000 + "Who is my dentist?")
+    assert (query.endswith("dentist?"), len(query) <= 10_000) == (True, True)

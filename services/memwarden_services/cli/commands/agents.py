@@ -83,7 +83,7 @@ def pause(
         session.require_person()
     pauses.begin(names, end)
     told = f"Paused {_place(names)} until {times.local(end) if end else '`memwarden resume`'}."
-    session.show({"paused": names, "until": end}, lambda _: say(told))
+    session.show({"paused": _listed(names), "until": end}, lambda _: say(told))
 
 
 @app.command()
@@ -96,7 +96,7 @@ def resume(session: Session, everywhere: Everywhere = False) -> None:
             "It is paused everywhere. End that with `memwarden resume --everywhere`."
         )
     pauses.end(None if EVERYWHERE in names else names)
-    session.show({"resumed": names}, lambda _: say(f"Resumed {_place(names)}."))
+    session.show({"resumed": _listed(names)}, lambda _: say(f"Resumed {_place(names)}."))
 
 
 def _to_pause(session: Session, *, everywhere: bool) -> list[str]:
@@ -104,6 +104,10 @@ def _to_pause(session: Session, *, everywhere: bool) -> list[str]:
         return [session.named]
     projects = [] if everywhere else projects_at(Path())
     return reach_of(projects, session.data, None).own if projects else [EVERYWHERE]
+
+
+def _listed(names: list[str]) -> list[str]:
+    return ["*"] if EVERYWHERE in names else names
 
 
 def _place(names: list[str]) -> str:
