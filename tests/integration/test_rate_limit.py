@@ -1,3 +1,4 @@
+import asyncio
 from types import SimpleNamespace
 
 import httpx
@@ -5,9 +6,10 @@ import pytest
 from starlette.responses import PlainTextResponse
 
 from memwarden.http.context import Callers
+from memwarden.model.access import Caller
 from memwarden.runtime.settings import Settings
 from memwarden_services.gateway.guards import Guards
-from memwarden_services.gateway.limits import Limits, RateLimit
+from memwarden_services.gateway.limits import MAX_STREAMS, Limits, RateLimit
 
 
 def caller_of(desk, limit):
@@ -46,3 +48,19 @@ def test_the_delay_is_exact_and_refusals_do_not_prolong_it():
     moments = iter([0, 20, 30, 59.5, 60, 61])
     limit = RateLimit(2, clock=lambda: next(moments))
     assert [limit.delay_for("t") for _ in range(6)] == [0, 0, 30, 1, 0, 19]
+
+
+async def test_the_streams_of_an_apps_users_leave_room_for_its_backend(desk):
+    admitted = []
+
+    async def stream(scope, _receive, _send):
+        admitted.append(scope["state"]["caller"].role)
+        await asyncio.sleep(0)
+
+    limits = Limits(stream, SimpleNamespace(settings=Settings(), ledger=desk.ledger))
+    request = {"type": "http", "method": "GET", "path": "/api/events"}
+    request |= {"headers": [], "query_string": b""}
+    roles = ["reviewer"] * MAX_STREAMS + ["viewer"]
+    callers = (Caller(id=str(n), name="user", role=role) for n, role in enumerate(roles))
+    await asyncio.gather(*(limits(request | {"state": {"caller": c}}, None, None) for c in callers))
+    assert admitted == roles

@@ -23,7 +23,7 @@ from memwarden_services.intake.consumer import BacklogLimit
 
 MAX_NESTING = 64
 MAX_STREAMS = 128
-"""Of all tokens together. Reviewers are let in beyond it, so that a person can always get in."""
+"""Of all tokens together. Reviewers do not count, so that a person can always get in."""
 _MIB = 2**20
 _RATE_SECONDS = 60.0
 _IMPORT = "/api/harvest/preview"
@@ -144,7 +144,9 @@ class Limits:
         is_full = self._held[Held.STREAM, None] >= MAX_STREAMS
         if is_full and Held.STREAM in kinds and not caller.is_reviewer:
             raise Overloaded(f"The service has reached its limit of {MAX_STREAMS} open streams.")
-        taken = [(kind, holder) for kind in kinds for holder in (caller.id, None)]
+        # Each of an app's users reviews with a stream, and they must not use up everyone else's.
+        holders = (caller.id,) if caller.is_reviewer else (caller.id, None)
+        taken = [(kind, holder) for kind in kinds for holder in holders]
         self._held.update(taken)
         try:
             yield
