@@ -161,7 +161,7 @@ def clear(tx: Transaction, turn_ids: list[int]) -> None:
     """The row stays, so that a sync still knows the turn and does not bring it back."""
     tx.execute(
         f"""
-        UPDATE turns AS t SET content = '', about = NULL
+        UPDATE turns AS t SET content = '', about = NULL, excerpt = NULL, reasoning = NULL
         WHERE id IN (SELECT value FROM json_each(:ids)) AND {_UNCLAIMED}
         """,
         ids=turn_ids,

@@ -60,3 +60,11 @@ async def test_only_turns_without_claims_go_when_their_time_is_up(desk, shelf):
         await desk.ledger.write(said.clear, await desk.ledger.read(said.outdated, **setting))
         assert len(await texts(shelf, "ladder")) == left
     assert await texts(shelf, "ladder") == ["I lent the ladder to Olu."]
+
+
+async def test_what_a_producer_stated_goes_with_its_turn(desk):
+    entry = {"source": {"ref": "day-1"}, "replaces": True}
+    await desk.say("I row", **entry)
+    await desk.say("I row", claim={"excerpt": "I row, and drink"}, **entry)
+    await desk.ledger.write(said.clear, await desk.ledger.read(said.outdated, "default", 0))
+    assert await desk.ledger.read(lambda db: db.column("SELECT excerpt FROM turns")) == [None] * 2
