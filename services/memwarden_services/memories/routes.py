@@ -1,11 +1,19 @@
 """Read and change memories, and ask that one be forgotten."""
 
-from inspect import Signature
 from typing import Annotated
 
 from fastapi import APIRouter, Depends
 
-from memwarden.http.context import Labelled, Member, Paged, RequestContext, Reviewer, Short, Viewer
+from memwarden.http.context import (
+    Labelled,
+    Member,
+    Paged,
+    RequestContext,
+    Reviewer,
+    Short,
+    Viewer,
+    from_query,
+)
 from memwarden.ledger.journal import Author
 from memwarden.model.base import Page, Record
 from memwarden.model.decision import Decided, OnBehalf
@@ -27,18 +35,7 @@ router = APIRouter(prefix="/api", tags=["out"])
 forget_router = APIRouter(prefix="/api", tags=["review"])
 
 
-async def _filter(**fields: object) -> MemoryFilter:
-    return MemoryFilter.model_validate(fields)
-
-
-# FastAPI would call the class itself on a worker thread, which costs a search a millisecond.
-_filter.__signature__ = Signature(  # type: ignore[attr-defined]
-    [
-        each.replace(annotation=Labelled) if name == "label" else each
-        for name, each in MemoryFilter.__signature__.parameters.items()
-    ]
-)
-Wanted = Annotated[MemoryFilter, Depends(_filter)]
+Wanted = Annotated[MemoryFilter, Depends(from_query(MemoryFilter))]
 
 
 class MemoryAnswer(Record):

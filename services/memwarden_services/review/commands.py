@@ -109,8 +109,6 @@ async def _apply(core: Core, message: NatsMessage) -> MemoryDecision:
     if scheme.lower() != "bearer" or not secret.strip():
         raise Unauthorized("Send a token in the header `Authorization: Bearer TOKEN`.")
     caller = await core.ledger.read(tokens.authenticate, secret.strip())
-    if caller.has_expired(core.ledger.clock()):
-        raise Unauthorized("The token has expired.")
     workspace = subjects.workspace_in(message.raw_message.subject, subjects.DECISIONS)
     if workspace is None:
         raise InvalidInput("The subject must end in a workspace's name, percent-encoded.")

@@ -1,12 +1,11 @@
 """Search and filter any view of the queue."""
 
-from inspect import Signature
 from typing import Annotated
 
 from fastapi import Depends
 
 from memwarden.db.transaction import Row
-from memwarden.http.context import Labelled
+from memwarden.http.context import from_query
 from memwarden.model.proposal import QueueFilter
 from memwarden_services.memories.queries import ANY_SOURCE, TESTS
 
@@ -41,14 +40,4 @@ def condition(wanted: QueueFilter) -> tuple[str, Row]:
     return " AND ".join(_TESTS[name] for name in values) or "1", values
 
 
-async def _filter(**fields: object) -> QueueFilter:
-    return QueueFilter.model_validate(fields)
-
-
-_filter.__signature__ = Signature(  # type: ignore[attr-defined]
-    [
-        each.replace(annotation=Labelled) if name == "label" else each
-        for name, each in QueueFilter.__signature__.parameters.items()
-    ]
-)
-Filtered = Annotated[QueueFilter, Depends(_filter)]
+Filtered = Annotated[QueueFilter, Depends(from_query(QueueFilter))]

@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from inspect import Signature
 from typing import Annotated, Concatenate, ParamSpec, TypeVar
 
 from fastapi import Depends, Query, Request, params
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
+from pydantic import BaseModel
 
 from memwarden.db.database import Ledger
 from memwarden.db.paging import LAST, MAX_LIMIT, Window
@@ -29,6 +31,7 @@ from memwarden.runtime.pauses import Pauses
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Filter = TypeVar("Filter", bound=BaseModel)
 
 # The guards have checked the token already; this only puts the scheme into the OpenAPI document.
 _bearer = Depends(HTTPBearer(auto_error=False))
@@ -211,3 +214,18 @@ Wait = Annotated[float, Query(ge=0, le=60, description="Seconds to wait for it t
 Labelled = Annotated[
     LabelFilter | None, Query(description="`key:value`. If repeated, all must be there.")
 ]
+
+
+def from_query(model: type[Filter]) -> Callable[..., Awaitable[Filter]]:
+    """FastAPI would call the class itself on a worker thread, which costs a millisecond."""
+
+    async def read(**fields: object) -> Filter:
+        return model.model_validate(fields)
+
+    read.__signature__ = Signature(  # type: ignore[attr-defined]
+        [
+            each.replace(annotation=Labelled) if name == "label" else each
+            for name, each in model.__signature__.parameters.items()
+        ]
+    )
+    return read
