@@ -297,3 +297,19 @@ def test_an_end_date_and_a_time_zone_can_be_set(product, api):
     assert proposal["valid_until"].endswith("T15:00:00Z")
     run("edit", proposal["id"], "--valid-until", "never")
     assert [memory["valid_until"] for memory in api.memories()] == [None]
+
+
+def test_a_move_is_previewed_made_and_undone_only_by_who_may_enter_both(cli, api):
+    there, proposal = api.product.api(), api.propose(CLAIMS[0])
+    api.decide(proposal, "approve")
+    move = ("bulk", "move", there.workspace, "--topic", "boiler")
+    assert (CLAIMS[0] in cli(*move).out, there.memories()) == (True, [])
+    done = cli(*move, "--yes", "--json").json
+    ((original, copy),) = done["copies"].items()
+    assert original in there.get(f"/api/memories/{copy}/erase")["preview"]["remains_in"][0]
+    confined = api.as_role("reviewer", workspaces=[api.workspace])
+    undo = f"/api/mrq/decisions/{done['decision_id']}/undo"
+    assert confined.request("POST", undo).status_code == 403
+    api.undo(done["decision_id"])
+    assert ([each["id"] for each in api.memories()], there.items("/api/said")) == ([original], [])
+    assert CLAIMS[0] not in str(there.items("/api/mrq/history") + there.items("/api/ingests"))
