@@ -5,7 +5,8 @@ from contextlib import closing
 import pytest
 
 from memwarden.errors import Conflict, InvalidInput, StartupError
-from memwarden.ledger import tokens
+from memwarden.ledger import tokens, workspaces
+from memwarden.model.access import WorkspaceChange
 from memwarden.model.erasure import Erasable
 from memwarden.model.holds import HoldRequest
 from memwarden.runtime.folder import DataFolder
@@ -14,6 +15,7 @@ from memwarden_services.backups import archive, integrity
 from memwarden_services.cli import diagnosis
 from memwarden_services.erasure import plan, purging
 from memwarden_services.launcher.core import open_ledger
+from memwarden_services.recall import said
 from memwarden_services.review import hold_rules
 from tests.support.desk import OWNER, Clock, Desk
 from tests.support.erasing import SECRET, erase, holding
@@ -211,11 +213,13 @@ async def test_the_doctor_finds_damage_and_a_restore_mends_it(folder, backup):
     assert [level for level, _ in ledger_findings(folder)] == ["ok"]
 
 
-async def test_a_restore_keeps_a_later_hold_rule(folder, tmp_path):
+async def test_a_restore_keeps_a_later_hold_rule_and_a_shorter_retention(folder, tmp_path):
     async def hold(desk):
         request = HoldRequest(words=["invoice"])
         rule = await desk.ledger.read(hold_rules.drafted, desk.workspace, request, OWNER)
         await desk.ledger.write(hold_rules.add, desk.workspace, rule)
+        shorter = WorkspaceChange(keep_turns_days=30)
+        await desk.ledger.write(workspaces.configure, desk.workspace, shorter, OWNER)
 
     await at_the_desk(folder, lambda desk: desk.believe("I keep bees"))
     backup = archive.back_up(folder, tmp_path / "backup.db").path
@@ -223,3 +227,5 @@ async def test_a_restore_keeps_a_later_hold_rule(folder, tmp_path):
     await restore(folder, backup)
     card = await at_the_desk(folder, lambda desk: desk.say("The invoice came", 0.3))
     assert (card.status, card.risk_level) == ("PENDING", "HIGH")
+    (kept,) = await at_the_desk(folder, lambda desk: desk.ledger.read(said.retention))
+    assert kept["keep_turns_days"] == 30

@@ -28,6 +28,7 @@ _QUERIES = {
     "rules": "SELECT id FROM rules WHERE status = 'revoked'",
     "hold_rules": "SELECT * FROM hold_rules ORDER BY number",
     "workspaces": "SELECT name, policy FROM workspaces",
+    "retention": "SELECT name, keep_turns_days FROM workspaces WHERE keep_turns_days NOT NULL",
     "erased_workspaces": "SELECT * FROM erased_workspaces",
     "erasures": "SELECT * FROM erasures ORDER BY number",
     "forgotten": "SELECT digest, workspace FROM forgotten",
@@ -95,12 +96,7 @@ def _carry_over(tx: Transaction, kept: Safeguards) -> int:
         tx.execute("UPDATE tokens SET revoked_at = :revoked_at WHERE id = :id", **token)
     for rule in kept["rules"]:
         tx.update("rules", rule["id"], status="revoked")
-    for row in kept["workspaces"]:
-        name, policy = row["name"], row["policy"]
-        if _BY_STRICTNESS.index(policy) > _BY_STRICTNESS.index(workspaces.policy_of(tx, name)):
-            workspaces.ensure(tx, name)
-            tx.execute("UPDATE workspaces SET policy = :policy WHERE name = :name", **row)
-    _add_hold_rules(tx, kept.get("hold_rules", []))
+    _tighten(tx, kept)
     # A later erase must reach every folder that was mirrored into, and no other.
     tx.execute("DELETE FROM mirrors")
     for row in kept["mirrors"]:
@@ -110,8 +106,21 @@ def _carry_over(tx: Transaction, kept: Safeguards) -> int:
     return len(later)
 
 
-def _add_hold_rules(tx: Transaction, rules: list[Row]) -> None:
-    for rule in rules:
+def _tighten(tx: Transaction, kept: Safeguards) -> None:
+    for row in kept["workspaces"]:
+        name, policy = row["name"], row["policy"]
+        if _BY_STRICTNESS.index(policy) > _BY_STRICTNESS.index(workspaces.policy_of(tx, name)):
+            workspaces.ensure(tx, name)
+            tx.execute("UPDATE workspaces SET policy = :policy WHERE name = :name", **row)
+    for row in kept.get("retention", ()):
+        tx.execute(
+            """
+            UPDATE workspaces SET keep_turns_days = :keep_turns_days
+            WHERE name = :name AND (keep_turns_days IS NULL OR keep_turns_days > :keep_turns_days)
+            """,
+            **row,
+        )
+    for rule in kept.get("hold_rules", ()):
         workspaces.ensure(tx, rule["workspace"])
         if not tx.value("SELECT 1 FROM hold_rules WHERE id = :id", id=rule["id"]):
             tx.insert("hold_rules", **rule | {"number": None})
