@@ -6,13 +6,15 @@ NPM := $(shell command -v npm)
 NODE_MODULES := web/node_modules/.package-lock.json
 ASYNCAPI_PARSER := tests/asyncapi/node_modules/.package-lock.json
 
-.PHONY: run test setup lint format web browser
+.PHONY: run test setup lint format web browser models
 
 run: setup
 	$(BIN)/memwarden up
 
-test: lint browser $(if $(NPM),$(ASYNCAPI_PARSER))
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+# Downloads go on beside the checks, and a third process uses the time that tests spend waiting.
+test:
+	@$(MAKE) --no-print-directory --jobs 4 lint browser models $(if $(NPM),$(ASYNCAPI_PARSER))
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: setup $(if $(NPM),$(NODE_MODULES))
 	$(BIN)/ruff check .
@@ -33,6 +35,9 @@ web: $(NODE_MODULES)
 setup: $(UV)
 	$(UV) sync --frozen --quiet --python $(PYTHON)
 	@$(BIN)/python -m compileall -q shared/memwarden services
+
+models: setup
+	$(BIN)/python -m tests.support.models
 
 # Without a Chromium the browser tests skip; where CI is set, they fail.
 browser:

@@ -14,6 +14,7 @@ from memwarden.language import layout
 from memwarden.language.store import fetch_models
 from memwarden.runtime.settings import Settings
 from tests.benchmarks import faults
+from tests.support.importing import facts_csv
 from tests.support.product import running_product
 from tests.support.waiting import wait_until
 
@@ -151,6 +152,8 @@ def test_what_was_erased_stays_gone_through_a_restart_a_new_index_and_a_sync(
         MEMWARDEN_EMBEDDING_MODEL=layout.embedder_folder(cache, Settings().embedding_model)
     )
     wait_until(lambda: not api.get("/api/search", q="van")["degraded"], "the new index")
+    assert "Transit" in api.get("/api/search", q="which vehicle do we have")["items"][0]["text"]
+    assert api.propose("I am allergic to penicillin")["unchecked"] is None
     notes.write_text(f"{notes.read_text()}- The kiln is in the shed.\n")
     (source,) = api.items("/api/harvest/sources")
     _, asked = imported(api, api.post(f"/api/harvest/sources/{source['id']}/sync"))
@@ -206,6 +209,32 @@ def test_a_stop_answers_whoever_waits_and_leaves_the_ledger_closed(product, api)
     wait_until(lambda: "core exited with status 0" in product.log, "a clean exit")
     product.wait_until_ready()
     assert api.finished(ingest_id)["status"] == "done"
+
+
+def test_an_import_its_commit_and_working_state_survive_a_killed_core(product, api):
+    def kill_the_core():
+        dead = product.pids["core"]
+        product.kill("core")
+        wait_until(lambda: product.pids.get("core", dead) != dead, "a new core")
+        product.wait_until_ready()
+
+    def has_become(status):
+        path = f"/api/harvest/imports/{started['id']}"
+        wait_until(lambda: api.get(path, wait=60)["import"]["status"] == status, status)
+
+    facts = [f"Pallet {n} is kept in bay {n * 7}" for n in range(12)]
+    api.call("PUT", "/api/state", {"current_task": "Mending the kiln"})
+    upload = {"file": ("pallets.csv", facts_csv(*facts))}
+    started = api.request("POST", "/api/harvest/preview", files=upload).json()["import"]
+    kill_the_core()
+    has_become("preview")
+    api.post("/api/harvest/commit", {"import_id": started["id"], "filter": {}}, wait=0)
+    kill_the_core()
+    has_become("committed")
+
+    assert sum(len(memory["sources"]) for memory in api.memories()) == len(facts)
+    assert list((product.data_dir / "uploads").iterdir()) == []
+    assert api.get("/api/state")["current_task"] == "Mending the kiln"
 
 
 def test_nothing_is_lost_when_each_process_is_killed_and_the_broker_wiped(product):

@@ -9,8 +9,6 @@ from memwarden.hosting.nats_server import producer_url
 from memwarden.runtime.folder import DataFolder
 from tests.support.commands import Script, terminal
 from tests.support.importing import facts_csv
-from tests.support.product import running_product
-from tests.support.waiting import wait_until
 from tests.unit.readers.builders import chatgpt, code_record, lines, said, zipped
 
 HARVEST = "/api/harvest"
@@ -198,28 +196,6 @@ def test_the_command_uploads_folders_and_pipes_and_fails_on_an_unknown_format(ap
     assert sorted(items_of(api, both.json["import"])) == FACTS[:2]
     assert unknown.status == 1
     assert "unknown format" in unknown.err
-
-
-def test_an_import_and_its_commit_survive_a_killed_core(tmp_path):
-    facts = [f"Crate {n} is kept in bay {n * 7}" for n in range(12)]
-    with running_product(tmp_path) as product:
-        api = product.api()
-
-        def kill_the_core():
-            dead = product.pids["core"]
-            product.kill("core")
-            wait_until(lambda: product.pids.get("core", dead) != dead, "a new core")
-            product.wait_until_ready()
-
-        found = upload(api, ("crates.csv", facts_csv(*facts)))
-        kill_the_core()
-        found = ready(api, found)
-        api.post(f"{HARVEST}/commit", {"import_id": found["id"], "filter": {}}, wait=0)
-        kill_the_core()
-
-        assert ready(api, found)["status"] == "committed"
-        assert sum(len(memory["sources"]) for memory in api.memories()) == len(facts)
-        assert list((product.data_dir / "uploads").iterdir()) == []
 
 
 def test_the_servers_paths_are_for_a_reviewer_of_every_workspace(api, tmp_path):

@@ -122,8 +122,11 @@ def install_wheel(folder):
     return folder / "env/bin/memwarden"
 
 
-def test_the_installed_wheel_remembers_and_stops(idle, tmp_path):
+def test_the_installed_wheel_remembers_keeps_its_schedule_and_stops(idle, tmp_path):
     installed = install_wheel(tmp_path)
+    # Or each of its processes would compile every library anew.
+    idle.env.pop("PYTHONDONTWRITEBYTECODE", None)
+    idle.env["MEMWARDEN_UPKEEP_HOURS"] = "0.0003"
 
     def memwarden(*arguments):
         ran = subprocess.run(
@@ -136,6 +139,12 @@ def test_the_installed_wheel_remembers_and_stops(idle, tmp_path):
     ingest = json.loads(memwarden("remember", "--json", "I'm a parent now"))["ingest"]
     assert not ingest["degraded"]
     assert [each["risk_level"] for each in ingest["proposals"]] == ["HIGH"]
+
+    def ran():
+        return {(each["kind"], each["actor"]) for each in idle.api("default").events("UPKEEP_DONE")}
+
+    both = {("hygiene", "system:schedule"), ("reflection", "system:schedule")}
+    wait_until(lambda: ran() == both, "the schedule")
 
     children = list(idle.pids.values())
     assert "has stopped" in memwarden("down")

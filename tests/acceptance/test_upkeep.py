@@ -2,9 +2,6 @@
 
 import json
 
-from tests.support.product import running_product
-from tests.support.waiting import wait_until
-
 BOILER = "The boiler is in the attic"
 
 
@@ -51,23 +48,6 @@ def test_working_state_is_each_agents_own_and_no_memory_until_proposed(api):
     agent.post("/api/state/propose", {"parts": ["key_context"]}, wait=30)
     assert [proposal["claim_text"] for proposal in api.pending()] == [BOILER]
     assert other.request("POST", "/api/state/propose").status_code == 422
-
-
-def test_state_survives_a_kill_and_upkeep_keeps_its_schedule(tmp_path):
-    with running_product(tmp_path, MEMWARDEN_UPKEEP_HOURS=0.0003) as product:
-        api = product.api()
-        api.call("PUT", "/api/state", {"current_task": "Mending the kiln"})
-        core = product.pids["core"]
-        product.kill("core")
-        wait_until(lambda: product.pids.get("core") not in (core, None), "a new core")
-        product.wait_until_ready()
-        assert api.get("/api/state")["current_task"] == "Mending the kiln"
-
-        def both_ran():
-            done = {(event["kind"], event["actor"]) for event in api.events("UPKEEP_DONE")}
-            return done == {("hygiene", "system:schedule"), ("reflection", "system:schedule")}
-
-        wait_until(both_ran, "the schedule")
 
 
 def test_a_walk_recalls_rooms_in_order_by_hand_and_by_theme(api):

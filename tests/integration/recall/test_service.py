@@ -1,14 +1,10 @@
 """Recall in the running product, with the real models."""
 
 import json
-import shutil
 
 import pytest
 
-from memwarden.language import layout
-from memwarden.runtime.settings import Settings
 from tests.support.commands import Script
-from tests.support.product import running_product
 from tests.support.waiting import wait_until
 
 FACTS = [
@@ -111,17 +107,3 @@ def test_commands(api):
     assert "Archived: I keep goats." in run("forget", memory_id).out
     assert "Restored" in run("memory", "restore", memory_id).out
     assert "archived" in run("memory", "history", memory_id).out
-
-
-def test_a_changed_embedder_is_noticed_and_indexed_again(tmp_path):
-    with running_product(tmp_path) as product:
-        api = product.api()
-        api.believe(FACTS[1])
-        product.stop()
-        settings = Settings()
-        original = layout.embedder_folder(settings.cache_dir, settings.embedding_model)
-        shutil.copytree(original, tmp_path / "another")
-        product.start(MEMWARDEN_EMBEDDING_MODEL=tmp_path / "another")
-        wait_until(lambda: not api.get("/api/search", q="violin")["degraded"], "the re-indexing")
-        assert found(api, "musical instrument") == [FACTS[1]]
-        assert api.propose(FACTS[0])["unchecked"] is None
