@@ -66,6 +66,18 @@ def test_a_bad_id_fails_alone_and_a_batch_is_undone_as_one(api):
     assert (api.texts(), len(api.pending())) == ([], 3)
 
 
+def test_requests_with_one_key_are_one_batch_and_each_is_answered(api):
+    first, second = [proposal["id"] for proposal in waiting(api, CHORES[:2])]
+    answers = [
+        api.post("/api/mrq/batch", {"decision": "APPROVE", "proposal_ids": [each], "key": "k"})
+        for each in (first, second, second)
+    ]
+    assert answers[1] == answers[2]
+    assert api.texts() == sorted(CHORES[:2])
+    api.undo(answers[0]["batch_id"])
+    assert api.texts() == []
+
+
 def test_the_queue_pages_without_gaps(api):
     waiting(api, [*CHORES, "I have type 1 diabetes"])
     assert api.items("/api/mrq/pending", limit=1) == api.pending()

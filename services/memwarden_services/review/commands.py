@@ -60,11 +60,17 @@ async def send(
         raise Unavailable("The broker is out of reach, so nothing was decided. Try again.")
     size = len(command.batch.proposal_ids) if isinstance(command, DecideBatch) else 0
     request = DecisionRequest(id=request_id, workspace=workspace, caller=caller, command=command)
+    # The parts of a batch share its id, and by that the stream would drop all but the first.
+    headers = {"Nats-Msg-Id": random_id("msg")}
     inbox = await bus.nats.subscribe(bus.nats.new_inbox())
     try:
         async with asyncio.timeout(_PATIENCE + size * _PATIENCE_PER_ITEM):
             await bus.broker.publish(
-                request, DECIDER.subject, stream=DECIDER.stream, reply_to=inbox.subject
+                request,
+                DECIDER.subject,
+                stream=DECIDER.stream,
+                reply_to=inbox.subject,
+                headers=headers,
             )
             reply = await inbox.next_msg(timeout=None)
     except TimeoutError:
