@@ -66,7 +66,8 @@ _BASE_FORMS = {
     for base, _, forms in (entry.partition(":") for entry in _IRREGULAR.split())
     for form in forms.split(",")
 }
-
+_SUPERIORS = ("manager", "boss", "supervisor")
+"""The embedding model puts "my boss" closer to "my carpenter" than to "my manager"."""
 
 OWNER = "@owner"
 """The term for whoever says "I" without giving a name."""
@@ -108,6 +109,8 @@ def sought(query: str, is_known: Callable[[str], bool] | None = None) -> dict[st
         if is_known and (languages or (own and len(words) <= _FEW_WORDS and not is_known(own[0]))):
             stems = _foreign_stems(word[0], languages or tuple(_STEMMERS))
             own = next(((stem,) for stem in stems if is_known(stem)), own)
+        if is_known and word[0].lower() in _SUPERIORS:
+            own = next(((t,) for t in (*own, *map(_stem, _SUPERIORS)) if is_known(t)), own)
         terms |= {term: word[0] for term in own if term not in terms}
     return terms
 

@@ -23,6 +23,7 @@ async def test_words_are_found_in_any_script_and_spelling(shelf):
         "J'adore les chevaux": ["cheval"],
         "Mi hermana trabaja en dos hospitales": ["¿dónde trabajan?", "hospital"],
         "제 차는 흰색이에요": ["내 차가 뭐야"],
+        "My manager likes short reports.": ["who is my boss", "Supervisor"],
         "We bought a canoe.": ["buy", "canoes", "text:canoe^ -{'"],
     }
     for text in cases:
