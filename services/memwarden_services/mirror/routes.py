@@ -60,7 +60,7 @@ async def mirror_rules(call: Owner, file: RulesFile, wait: Wait = 0) -> MirrorAn
     try:
         await asyncio.to_thread(block.begin, path)
     except (OSError, ValueError) as error:
-        raise InvalidInput(f"path: {getattr(error, 'strerror', 'is no usable path')}") from None
+        raise _unusable(error) from None
     return await _start(call, str(path), wait, git=False)
 
 
@@ -82,6 +82,11 @@ async def stop_mirror(call: Reviewer) -> MirrorAnswer:
     return await get_mirror(call)
 
 
+def _unusable(error: Exception) -> InvalidInput:
+    cause = getattr(error, "strerror", None) or "not a valid path"
+    return InvalidInput(f"path: cannot be used ({cause.lower()})")
+
+
 def _usable(given: str, mirrors: set[str]) -> str:
     """A file that was there under one of our names would be taken for an edit."""
     given = os.path.expanduser(given)  # noqa: PTH111 - which leaves an unknown ~user as it is
@@ -96,7 +101,7 @@ def _usable(given: str, mirrors: set[str]) -> str:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
         names = {each.name for each in path.iterdir()} - {".obsidian", ".DS_Store"}
     except (OSError, ValueError, RuntimeError) as error:
-        raise InvalidInput(f"path: {getattr(error, 'strerror', 'is no usable path')}") from None
+        raise _unusable(error) from None
     if str(path) not in mirrors and names:
         raise InvalidInput("path: must be an empty folder")
     return str(path)
