@@ -63,6 +63,10 @@ async def test_a_long_list_is_paged_and_selected_as_a_whole(api, product, browse
     await expect(browser.page.locator("tbody")).to_have_count(2)
     await expect(browser.page.locator("tbody :checked")).to_have_count(0)
     await expect(browser.page.locator("tbody").first).to_be_in_viewport()
+    for box in await browser.page.locator("tbody input").all():
+        await box.check()
+    await expect(browser.button("Approve & import 2")).to_be_enabled()
+    await expect(browser.page.get_by_label("Select all 52")).to_be_checked(indeterminate=True)
 
     # Which claims are private is a model's judgement, and not what is tested here.
     with closing(sqlite3.connect(product.data_dir / "ledger.db", timeout=30)) as ledger, ledger:

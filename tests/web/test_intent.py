@@ -64,6 +64,7 @@ async def test_an_edit_replaces_in_one_step_and_keeps_its_reason(api, browser):
     await browser.page.keyboard.type("checked my lease\n")
     await browser.press("e")
     await browser.page.get_by_label("Claim", exact=True).fill("I live in Lisbon now")
+    assert await browser.faults("main") == []
     await browser.button("Cancel").focus()
     await browser.page.keyboard.type("vu")
     await browser.page.get_by_label("Claim", exact=True).press("Enter")

@@ -15,6 +15,7 @@ async def test_approve_undo_and_edit_with_one_key_each(api, browser):
     assert api.texts() == CHORES[:1]
 
     await browser.press("u")
+    await browser.tells("Undone")
     await expect(browser.card).to_contain_text(CHORES[0])
     assert api.texts() == []
 

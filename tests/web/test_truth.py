@@ -45,11 +45,11 @@ async def test_an_erased_memory_leaves_another_tab(api, browser):
 
 
 async def test_an_old_link_signs_nobody_out(api, browser):
-    await browser.open("memory")
+    await browser.open("review/queue")
     other = await browser.tab("memory", api.product.api(api.workspace, token="mw_outdated"))
     await other.tells("That sign-in link was refused")
     await browser.page.reload()
-    await browser.shows("Nothing is remembered yet")
+    await browser.shows("No workspace has this name yet")
 
 
 async def test_what_only_waits_is_not_called_known(api, browser):

@@ -23,7 +23,9 @@ async def test_more_than_a_page_is_counted_selected_and_undone_as_one(api, brows
     await browser.page.reload()
     await expect(browser.card).to_contain_text(late["claim_text"])
     await expect(browser.page).to_have_title("(1) Review · memwarden")
-    await browser.press("u")
+    async with browser.holding("/undo"):
+        await browser.press("u")
+        await browser.tells("Undoing… Deferred 55 claims")
     await browser.shows("56 claims wait")
 
 

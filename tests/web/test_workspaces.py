@@ -65,6 +65,9 @@ async def test_a_pause_stops_agents_until_it_is_ended(api, browser):
 async def test_a_viewer_reads_and_is_offered_nothing_to_decide(api, browser):
     memory_id = api.believe("My sister Ana keeps bees")
     api.propose(BOILER, confidence=0.9)
+    api.post(
+        "/api/palaces", {"name": "Home", "rooms": [{"name": "Hall", "memory_ids": [memory_id]}]}
+    )
     browser.api, refused = api.as_role("viewer"), []
     browser.page.on("response", lambda got: got.status >= 400 and refused.append(got.url))
     await browser.open("review")
@@ -78,4 +81,8 @@ async def test_a_viewer_reads_and_is_offered_nothing_to_decide(api, browser):
     await expect(browser.page.locator("main").get_by_role("button", name="Correct")).to_have_count(
         0
     )
+    await browser.open("memory/palaces")
+    await browser.text("Home").click()
+    await browser.shows("1. Hall")
+    await expect(browser.page.locator("main").get_by_role("button")).to_have_count(0)
     assert refused == []

@@ -90,7 +90,7 @@ export function ProposalCard({ proposal, onDecide, onEditing, decidesNow, ...sur
       busy={busy}
       tone={proposal.risk_level.toLowerCase()}
       top={<Standing proposal={proposal} />}
-      actions={onDecide && (!form || conflicts.length > 1) && actions}
+      actions={onDecide && (!form || (form !== "split" && conflicts.length > 1)) && actions}
     >
       {form === "edit" || form === "details" ? (
         <ClaimEditor

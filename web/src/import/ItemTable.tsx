@@ -14,6 +14,8 @@ import type { Selection } from "./useSelection";
 /** The server filters and selects, so the browser holds one page however large the import is. */
 const PAGE = 50;
 
+type Items = Page<ImportItem> & { total: number };
+
 interface Props extends Editing {
   of: Import;
   filter: ItemFilter;
@@ -22,21 +24,24 @@ interface Props extends Editing {
 
 export function ItemTable({ of, filter, selection, editing, onEdit }: Props) {
   const [offset, setOffset] = useState(0);
-  const query = { ...filter, offset, limit: PAGE };
-  const loaded = useGet<Page<ImportItem> & { total: number }>(
-    `harvest/imports/${of.id}/items`,
-    query,
-  );
+  const path = `harvest/imports/${of.id}/items`;
+  const loaded = useGet<Items>(path, { ...filter, offset, limit: PAGE });
   const { items = [], total = 0 } = loaded.data ?? {};
   useEffect(() => {
     if (offset && offset >= total) setOffset(0);
   }, [offset, total]);
   const table = useRef<HTMLTableElement>(null);
   useOnChange(() => table.current?.scrollIntoView(), offset);
-  if (!loaded.data) return <Loading of={loaded} />;
-  if (!total) return <p class="none muted">No item matches.</p>;
   const isSelected = (item: ImportItem) => selection.isSelected(item, loaded.revision);
   const open = items.filter(({ state }) => state === "open");
+  // "Select all" is of every page, so where this one is all alike, the others are asked after.
+  const onPage = shareOf(open.filter(isSelected).length, open.length);
+  const enabled = total > PAGE && onPage !== "mixed" && filter.selected === undefined;
+  const opposite = { ...filter, state: "open", selected: !onPage, limit: 1 };
+  const unlike = useGet<Items>(path, opposite, { enabled });
+  const differs = enabled && selection.settled && !unlike.outdated && unlike.data?.total;
+  if (!loaded.data) return <Loading of={loaded} />;
+  if (!total) return <p class="none muted">No item matches.</p>;
   return (
     <>
       <table ref={table}>
@@ -46,7 +51,7 @@ export function ItemTable({ of, filter, selection, editing, onEdit }: Props) {
               <span class="unseen">Selected</span>
               <Checkbox
                 label={`Select all ${number(total)} that match`}
-                checked={shareOf(open.filter(isSelected).length, open.length)}
+                checked={differs ? "mixed" : onPage}
                 disabled={!of.open_count}
                 onChange={(selected) => selection.select(open, selected, filter)}
               />

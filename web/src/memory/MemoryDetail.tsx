@@ -120,7 +120,7 @@ function Standpoints({ id }: { id: string }) {
         <p key={whose + claimId} class="meta">
           <Badge tone={stance === "holds" ? "good" : "high"}>{label(stance)}</Badge>
           <bdi>{perspective(whose)}</bdi>
-          {stance === "disputes" && <Cited id={claimId} text={text} />}
+          {claimId !== id && <Cited id={claimId} text={text} />}
         </p>
       ))}
     </Part>

@@ -2,9 +2,11 @@ import { useState } from "preact/hooks";
 import { type Page, remove } from "../api/http";
 import type { Memory, Palace, Walk } from "../api/types";
 import { useGet } from "../hooks/useGet";
+import { useMayDecide } from "../hooks/useWorkspace";
 import { decide, perform } from "../state/actions";
 import { link } from "../state/route";
 import { Button } from "../ui/Button";
+import { Empty } from "../ui/Empty";
 import { Form, optionsOf, Select, TextField } from "../ui/fields";
 import { count } from "../ui/format";
 import { Loading } from "../ui/Loading";
@@ -23,13 +25,13 @@ const place = (palaceId: string, { id }: Memory, room: string | null) =>
 
 export function Palaces({ id }: { id?: string }) {
   const loaded = usePalaces();
-  const [name, setName] = useState("");
+  const mayDecide = useMayDecide();
   if (!loaded.data) return <Loading of={loaded} />;
   const open = loaded.data.items.find((palace) => palace.id === id);
   if (open) return <OnePalace key={id} palace={open} />;
-  const build = async () => {
-    if (await decide("build it", "palaces", { name })) setName("");
-  };
+  if (!mayDecide && !loaded.data.items.length) {
+    return <Empty title="No palaces">A reviewer can arrange memories in rooms.</Empty>;
+  }
   return (
     <div class="stack">
       {loaded.data.items.length > 0 && (
@@ -44,31 +46,37 @@ export function Palaces({ id }: { id?: string }) {
           ))}
         </div>
       )}
-      <Panel
-        title="New palace"
-        lead="Rooms hold memories, by hand or by theme. A walk recalls them in order."
-      >
-        <Form class="inline-form" onSubmit={build}>
-          <TextField label="Name" required value={name} onChange={setName} />
-          <Button type="submit">Build</Button>
-        </Form>
-      </Panel>
+      {mayDecide && <NewPalace />}
     </div>
   );
 }
 
+function NewPalace() {
+  const [name, setName] = useState("");
+  const build = async () => {
+    if (await decide("build it", "palaces", { name })) setName("");
+  };
+  return (
+    <Panel
+      title="New palace"
+      lead="Rooms hold memories, by hand or by theme. A walk recalls them in order."
+    >
+      <Form class="inline-form" onSubmit={build}>
+        <TextField label="Name" required value={name} onChange={setName} />
+        <Button type="submit">Build</Button>
+      </Form>
+    </Panel>
+  );
+}
+
 function OnePalace({ palace }: { palace: Palace }) {
-  const { id, name, rooms, paths } = palace;
+  const { id, name, paths } = palace;
   const [chosenPath, setPath] = useState("");
   const [editing, setEditing] = useState(false);
-  const [room, setRoom] = useState({ name: "", theme: "" });
+  const mayDecide = useMayDecide();
   const path = paths.find((each) => each.name === chosenPath)?.name ?? "";
   const stops = useStops(id, path) ?? [];
   if (editing) return <PlanEditor palace={palace} onClose={() => setEditing(false)} />;
-  const addRoom = async () => {
-    const more = [...rooms, { name: room.name, theme: room.theme.trim() || null }];
-    if (await rebuild(palace, { rooms: more })) setRoom({ name: "", theme: "" });
-  };
   return (
     <div class="stack">
       <div class="actions">
@@ -83,12 +91,16 @@ function OnePalace({ palace }: { palace: Palace }) {
             onChange={setPath}
           />
         )}
-        <Button hotkey="e" onClick={() => setEditing(true)}>
-          Edit rooms and paths
-        </Button>
-        <Button tone="quiet" onClick={() => perform("remove it", remove(`palaces/${id}`))}>
-          Remove the palace
-        </Button>
+        {mayDecide && (
+          <>
+            <Button hotkey="e" onClick={() => setEditing(true)}>
+              Edit rooms and paths
+            </Button>
+            <Button tone="quiet" onClick={() => perform("remove it", remove(`palaces/${id}`))}>
+              Remove the palace
+            </Button>
+          </>
+        )}
       </div>
       {stops.map(({ room: title, theme, memories, placed_ids }, step) => (
         <Part
@@ -99,6 +111,7 @@ function OnePalace({ palace }: { palace: Palace }) {
             <MemoryRows
               memories={memories}
               actions={(memory) =>
+                mayDecide &&
                 placed_ids.includes(memory.id) && (
                   <Button tone="quiet" onClick={() => place(id, memory, null)}>
                     Take out
@@ -109,23 +122,34 @@ function OnePalace({ palace }: { palace: Palace }) {
           )}
         </Part>
       ))}
-      <Panel title="New room" lead="To place a memory by hand, open that memory.">
-        <Form class="inline-form" onSubmit={addRoom}>
-          <TextField
-            label="Name"
-            required
-            value={room.name}
-            onChange={(typed) => setRoom({ ...room, name: typed })}
-          />
-          <TextField
-            label="Theme, if any"
-            value={room.theme}
-            onChange={(theme) => setRoom({ ...room, theme })}
-          />
-          <Button type="submit">Add</Button>
-        </Form>
-      </Panel>
+      {mayDecide && <NewRoom palace={palace} />}
     </div>
+  );
+}
+
+function NewRoom({ palace }: { palace: Palace }) {
+  const [room, setRoom] = useState({ name: "", theme: "" });
+  const addRoom = async () => {
+    const more = [...palace.rooms, { name: room.name, theme: room.theme.trim() || null }];
+    if (await rebuild(palace, { rooms: more })) setRoom({ name: "", theme: "" });
+  };
+  return (
+    <Panel title="New room" lead="To place a memory by hand, open that memory.">
+      <Form class="inline-form" onSubmit={addRoom}>
+        <TextField
+          label="Name"
+          required
+          value={room.name}
+          onChange={(typed) => setRoom({ ...room, name: typed })}
+        />
+        <TextField
+          label="Theme, if any"
+          value={room.theme}
+          onChange={(theme) => setRoom({ ...room, theme })}
+        />
+        <Button type="submit">Add</Button>
+      </Form>
+    </Panel>
   );
 }
 

@@ -28,7 +28,7 @@ const EXCERPT = 600;
 
 const asked = draft<Record<string, string>>("said", {});
 
-/** Search over the stored turns, of which nobody has approved a word. */
+/** Search over the stored turns, whatever became of them. */
 export function Said() {
   const query = useSettled(filled(asked), 300);
   const found = useList<SaidTurn>("said", query, { step: 20, keep: true });
@@ -46,7 +46,7 @@ export function Said() {
       <Listing of={found} empty={empty}>
         {(turns) => (
           <>
-            <p class="hint">Nobody has approved these words. Select some to propose them.</p>
+            <p class="hint">As it was said, approved or not. Select words to propose them.</p>
             <ul class="sheet rows turns">
               {turns.map((turn) => (
                 <Turn key={`${turn.submission_id}/${turn.position}`} {...turn} />
@@ -156,7 +156,13 @@ function Turn(turn: Props & Partial<SaidTurn>) {
 const Outcome = ({ id, text, state }: TurnClaim) => (
   <p class="meta">
     <StateBadge state={state} />
-    <Cited id={id} text={text} />
+    {state === "preview" ? (
+      <a href={link("import")} dir="auto">
+        {text}
+      </a>
+    ) : (
+      <Cited id={id} text={text} />
+    )}
   </p>
 );
 

@@ -55,7 +55,10 @@ interface Props extends Surround {
 }
 
 function ClusterCard({ cluster: { ids, members, draft }, deck, ...surround }: Props) {
-  const conflicts = members.some((member) => member.conflicts.length);
+  const opposed = members.filter((member) => member.conflicts.length);
+  const conflicts = opposed.length > 0;
+  const replaces = conflicts && opposed.every((each) => each.suggestion?.action === "supersede");
+  const suggested = replaces ? "supersede" : !conflicts && "approve";
   const risk = members[0]?.risk_level ?? "MEDIUM";
 
   const act = (action: Action, options?: DecisionOptions) =>
@@ -68,12 +71,19 @@ function ClusterCard({ cluster: { ids, members, draft }, deck, ...surround }: Pr
       }),
     );
   const button = (action: Action, key: string, text: string) => (
-    <Button tone={key === "a" ? "primary" : "plain"} hotkey={key} onClick={() => act(action)}>
+    <Button
+      tone={action === suggested ? "primary" : "plain"}
+      hotkey={key}
+      onClick={() => act(action)}
+    >
       {text}
     </Button>
   );
   const save = (edit: DecisionOptions, choice: string) =>
     act(choice === "replace" ? "supersede" : edit.new_text ? "edit" : "approve", edit);
+  // Enter takes the first, so replacing comes first only where it is suggested.
+  const replace = conflicts ? { replace: "Save and replace the old" } : undefined;
+  const keep = { approve: conflicts ? "Save, keep both" : "Save and approve" };
 
   const top = (
     <>
@@ -83,7 +93,7 @@ function ClusterCard({ cluster: { ids, members, draft }, deck, ...surround }: Pr
   );
   const actions = useMayDecide() && !deck.editing && (
     <div class="actions">
-      {button("approve", "a", "Approve as one")}
+      {button("approve", "a", conflicts ? "Approve as one, keep both" : "Approve as one")}
       {conflicts && button("supersede", "s", "Replace the old")}
       {conflicts && button("contradict", "c", "Record contradiction")}
       <Button hotkey="e" onClick={() => deck.setEditing(true)}>
@@ -102,11 +112,7 @@ function ClusterCard({ cluster: { ids, members, draft }, deck, ...surround }: Pr
       {deck.editing ? (
         <ClaimEditor
           text={draft}
-          submit={
-            conflicts
-              ? { replace: "Save and replace the old", approve: "Save, keep both" }
-              : { approve: "Save and approve" }
-          }
+          submit={replaces ? { ...replace, ...keep } : { ...keep, ...replace }}
           onSave={save}
           onCancel={() => deck.setEditing(false)}
         />

@@ -24,7 +24,11 @@ const titled = (side: Side, age: string) => ({
 
 const line = (each: Contradiction) => ({
   text: each.new.text,
-  note: <Time at={each.created_at} />,
+  note: (
+    <span>
+      or <q dir="auto">{each.existing.text}</q>
+    </span>
+  ),
 });
 
 export const useContradictions = () => useGet<Count>("mrq/contradictions/count").data?.count;

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { useCaller, useMayDecide, useWaiting, useWorkspace } from "../hooks/useWorkspace";
 import { introduced, layout } from "../state/preferences";
 import { link } from "../state/route";
+import { workspace as workspaceName } from "../state/session";
 import { Empty } from "../ui/Empty";
 import { Check, Switch } from "../ui/fields";
 import { count, number } from "../ui/format";
@@ -102,6 +103,7 @@ const To = ({ path, children }: { path: string[]; children: string }) => (
 
 function Queue() {
   const mayDecide = useMayDecide();
+  const isUnknown = useWorkspace() === null && workspaceName !== "default";
   const empty = useWaiting()?.deferred ? (
     <Empty
       title="Only what you deferred is left"
@@ -111,7 +113,7 @@ function Queue() {
     </Empty>
   ) : (
     <Empty
-      title="All clear"
+      title={isUnknown ? "No workspace has this name yet" : "All clear"}
       actions={
         <>
           {mayDecide && <To path={["overview"]}>Tell it something</To>}
@@ -119,7 +121,9 @@ function Queue() {
         </>
       }
     >
-      Nothing needs your consent. New claims appear here as they arrive.
+      {isUnknown
+        ? "Check its spelling. Or store something, and that makes it."
+        : "Nothing needs your consent. New claims appear here as they arrive."}
     </Empty>
   );
   const proposals = <Proposals view="pending" empty={empty} />;

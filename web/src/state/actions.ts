@@ -113,8 +113,14 @@ export async function undo(entry: HistoryEntry): Promise<void> {
     await post(`${id.startsWith("imp_") ? "harvest/imports" : "mrq/decisions"}/${id}/undo`);
     return "Undone";
   };
-  const text = await report({ verb: "undo" }, reverse());
-  if (!text) return;
+  const reported = report({ verb: "undo" }, reverse());
+  // A batch is undone in one step, which for thousands takes many seconds.
+  if (entry.size > 1) tell({ text: "Undoing…", entry, lasts: true });
+  const text = await reported;
+  if (!text) {
+    notice.value = null;
+    return;
+  }
   unrecorded = false;
   if (proposalId) summon(proposalId);
   await loaded(LATEST);

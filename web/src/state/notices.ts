@@ -9,6 +9,8 @@ export interface Notice {
   /** What the service recorded. */
   entry?: HistoryEntry;
   offersUndo?: boolean;
+  /** It tells of work under way, and so stays until that is over. */
+  lasts?: boolean;
 }
 
 const SHOWN_FOR_MS = 6000;
@@ -22,6 +24,7 @@ let timer = 0;
 export function tell(news: Notice): void {
   notice.value = news;
   clearTimeout(timer);
+  if (news.lasts) return;
   timer = setTimeout(() => {
     notice.value = null;
   }, SHOWN_FOR_MS);

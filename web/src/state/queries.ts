@@ -3,6 +3,8 @@ import { type Query, QueryClient } from "@tanstack/preact-query";
 
 const QUIET_MS = 200;
 const PATIENCE_MS = 5000;
+const REST = 3;
+const LONGEST_REST_MS = 2000;
 
 export const sleep = (ms: number) => new Promise((resume) => setTimeout(resume, ms));
 
@@ -49,7 +51,10 @@ export async function catchUp(): Promise<void> {
   catchingUp = true;
   while (heard) {
     await sleep(QUIET_MS);
+    const began = performance.now();
     await Promise.race([loaded(), sleep(PATIENCE_MS)]);
+    // Slow answers mean a large list or a busy service, whose work this must not crowd out.
+    await sleep(Math.min(REST * (performance.now() - began), LONGEST_REST_MS));
     const since = heard;
     heard = 0;
     await reload(since);

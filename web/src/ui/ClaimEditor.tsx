@@ -53,6 +53,7 @@ export function ClaimEditor(props: Props) {
 
   return (
     <Form class="editor" onSubmit={save} onCancel={props.onCancel}>
+      <h2 class="unseen">Edit the claim</h2>
       <textarea
         ref={field}
         class="words"
