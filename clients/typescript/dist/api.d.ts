@@ -1116,10 +1116,7 @@ export interface Routes {
     path: {
       palace: string;
     };
-    query?: {
-      version?: number | null;
-    };
-    body: Plan;
+    body: Revision;
     answer: PalaceChanged;
   };
   /**
@@ -3708,6 +3705,24 @@ export interface PalaceChanged {
 }
 export interface PalaceAnswer {
   palace: Palace;
+}
+export interface Revision {
+  /**
+   * No slash, as it may go in a URL.
+   */
+  name: string;
+  /**
+   * @maxItems 50
+   */
+  rooms?: Room[];
+  /**
+   * @maxItems 20
+   */
+  paths?: Route[];
+  /**
+   * Of the palace that was read.
+   */
+  version?: number | null;
 }
 export interface Placement {
   memory_id: string;

@@ -8,8 +8,8 @@ import { Form, Select, TextField } from "../ui/fields";
 import { Part } from "../ui/Page";
 
 /** Replaces the plan that the person saw. If it is another by now, the service refuses. */
-export function rebuild({ id, version, ...seen }: Palace, change: Partial<Plan>) {
-  const options = { query: { version }, body: { ...seen, ...change } };
+export function rebuild({ id, ...seen }: Palace, change: Partial<Plan>) {
+  const options = { body: { ...seen, ...change } };
   return perform("change the palace", call("PUT", `palaces/${id}`, options));
 }
 
