@@ -153,6 +153,12 @@ def test_only_the_persons_own_words_are_submitted_and_as_coding(project):
     ]
 
 
+def test_a_prompt_that_was_announced_as_off_the_record_is_not_sent(project):
+    for prompt in ("This is off the record.", "I resign in May.", "Add a changelog"):
+        project.prompt(prompt)
+    assert [turns for turns in project.submitted() if turns] == [["Add a changelog"]]
+
+
 def test_each_turn_goes_in_once_after_the_reply_before_it(project):
     project.prompt("Add a changelog")
     project.record("user", "Add a changelog")

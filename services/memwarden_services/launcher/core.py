@@ -134,6 +134,7 @@ async def open_ledger(
     async with Ledger.open(path, clock=clock, policy=policy) as ledger:
         ledger.listen(ClaimBelieved, feed)
         ledger.listen(work.Finishing, versions.before_finishing)
+        ledger.listen(work.TakingBack, versions.take_back)
         ledger.listen(work.Parked, versions.begin_next)
         ledger.listen(work.Finished, versions.begin_next)
         ledger.listen(undo.Reversed, drop_undone_copies)

@@ -32,6 +32,7 @@ class SubmissionRow(TypedDict):
     traceparent: str | None
     labels: dict[str, str]
     continues: str | None
+    taken_back_by: str | None
 
 
 class TurnRow(TypedDict):

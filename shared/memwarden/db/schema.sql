@@ -73,7 +73,8 @@ CREATE TABLE submissions (
     replaces INTEGER NOT NULL DEFAULT 0,
     traceparent TEXT,
     labels JSON TEXT NOT NULL DEFAULT '{}',
-    continues TEXT  -- the submission that holds the turns before this one's
+    continues TEXT,  -- the submission that holds the turns before this one's
+    taken_back_by TEXT  -- the one that asked not to save its last message
 );
 CREATE INDEX submissions_by_status ON submissions (workspace, status);
 CREATE INDEX submissions_by_import ON submissions (import_id) WHERE import_id IS NOT NULL;

@@ -77,6 +77,8 @@ def accept(
             message_id=message_id,
         )
     has_work = _add_turns(tx, workspace, submission_id, intake)
+    if intake.taken_back is not None and not intake.replaces:
+        tx.notify(work.TakingBack(tx, tx.get(SubmissionRow, id=submission_id), intake.taken_back))
     if intake.replaces and not import_id:
         work.park(tx, submission_id)
     elif not has_work:

@@ -2,6 +2,7 @@
 
 It begins once those have finished, and marks each of their claims as dropped. Extraction takes the
 mark off whatever it finds unchanged. What is still marked when it finishes no longer stands.
+A lone "Don't save that" drops the claims of the message before it in the same way.
 """
 
 from collections.abc import Iterator
@@ -25,12 +26,19 @@ from memwarden.rules.words import hash_text, words
 _REASON = "Its source no longer says it."
 _STATED = ("speaker", "tags", "expires_at", "about", "valid_from", "valid_until")
 _AGENTS = f"('{Role.AGENT}', '{Role.MAIN_AGENT}')"
-_EARLIER = f"""
-    SELECT id FROM submissions WHERE workspace = :workspace AND ref = :ref AND number < :number
-        AND (token_id = :token_id OR :role = '{Role.REVIEWER}'
-            OR :role NOT IN {_AGENTS} AND role NOT IN {_AGENTS})
+_REACHED = f"""
+    workspace = :workspace AND number < :number AND (
+        token_id = :token_id OR :role = '{Role.REVIEWER}'
+        OR :role NOT IN {_AGENTS} AND role NOT IN {_AGENTS}
+    )
 """
-"""Those that a submission replaces. An agent reaches only its own, and an app no agent's."""
+"""An agent reaches only its own submissions, and an app no agent's."""
+_EARLIER = f"SELECT id FROM submissions WHERE ref = :ref AND {_REACHED}"
+"""Those that a submission replaces."""
+_LAST_MESSAGE = """
+    SELECT * FROM turns WHERE submission_id = :id AND role = 'user' AND offset <= 0 AND NOT atomic
+    ORDER BY position DESC LIMIT 1
+"""
 
 
 def is_replaced(db: Snapshot, workspace: str, ref: str | None, number: int) -> bool:
@@ -59,6 +67,41 @@ def begin_next(notice: work.Parked | work.Finished) -> None:
 def before_finishing(notice: work.Finishing) -> None:
     if notice.submission["replaces"]:
         _settle(notice.tx, notice.submission)
+    if notice.submission["taken_back_by"]:
+        _drop_last_message(notice.tx, notice.submission["id"], notice.submission["taken_back_by"])
+
+
+def take_back(notice: work.TakingBack) -> None:
+    """The message before is the last that the same sender sent with the same ref."""
+    tx, asking = notice.tx, notice.submission
+    query = f"""
+        SELECT * FROM submissions WHERE {_REACHED} AND ref IS :ref AND import_id IS NULL
+            AND source_kind = :source_kind AND agent_id IS :agent_id
+            AND perspective_id IS :perspective_id
+        ORDER BY number DESC LIMIT 1
+    """
+    if (earlier := tx.first(SubmissionRow, query, **asking)) is None:
+        return
+    said = tx.first(TurnRow, _LAST_MESSAGE, **earlier)
+    if said and (not notice.text or notice.text.startswith(said["content"])):
+        tx.update("submissions", earlier["id"], taken_back_by=asking["id"])
+        if earlier["finished_at"]:
+            _drop_last_message(tx, earlier["id"], asking["id"])
+
+
+def _drop_last_message(tx: Transaction, submission_id: str, asking_id: str) -> None:
+    tx.execute(
+        f"""
+        UPDATE proposals SET dropped_by = :asking WHERE status != 'RETRACTED' AND turn_id IN (
+            SELECT id FROM turns WHERE submission_id = :id
+                AND position >= (SELECT position FROM ({_LAST_MESSAGE}))
+        )
+        """,
+        id=submission_id,
+        asking=asking_id,
+    )
+    if asking := tx.find(SubmissionRow, id=asking_id):
+        _settle(tx, asking)
 
 
 def abandon(tx: Transaction, submission_ids: list[str]) -> None:

@@ -55,6 +55,15 @@ class Finished:
 
 
 @dataclass(frozen=True)
+class TakingBack:
+    """A notice: a submission asks not to save the message before it, whose text it may give."""
+
+    tx: Transaction
+    submission: SubmissionRow
+    text: str
+
+
+@dataclass(frozen=True)
 class Parked:
     """A notice: a submission is not to be read until those that it replaces have finished."""
 

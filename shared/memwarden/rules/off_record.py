@@ -1,6 +1,7 @@
 """How a person asks that something not be stored. The hook imports this, so it loads nothing."""
 
 import re
+from typing import Literal
 
 TAG = r"(?i)<(/?)private(?:\s[^<>]{0,200})?>"
 
@@ -56,7 +57,23 @@ REQUEST = (
     rf"(?= *+(?:$|[^\w ']|(?:{_SOFTENERS})\b))|{_UNSPACED}"
 )
 
+_LOOKS_BACK = r"(?i)\b(?:that|above|last|said|told)\b"
+_BARE_REQUEST_WORDS = 2
+# In scripts without spaces, two characters count as a word.
+_WORD = r"[^\W\u3000-\ud7af]+|\w\w?"
+
+
+def request_in(text: str) -> Literal["this", "previous", "next"] | None:
+    """Which message is not to be saved. A request that stands alone is about a neighbour."""
+    plain = text.replace("’", "'")
+    if (request := re.search(REQUEST, plain)) is None:
+        return None
+    rest = plain[: request.start()] + plain[request.end() :]
+    if len(re.findall(_WORD, rest)) > _BARE_REQUEST_WORDS:
+        return "this"
+    return "previous" if re.search(_LOOKS_BACK, request[0]) else "next"
+
 
 def is_off_record(text: str) -> bool:
     """Whether any of it is."""
-    return bool(re.search(TAG, text) or re.search(REQUEST, text.replace("’", "'")))
+    return bool(re.search(TAG, text) or request_in(text))

@@ -37,6 +37,8 @@ class Intake:
     marks: list[str | None] = field(default_factory=list)
     """Of a chat: for each passage that the user or the assistant said, what tells it again."""
     replaces: bool = False
+    taken_back: str | None = None
+    """A message that an earlier submission may hold, and that is not to be saved: "" for any."""
 
 
 def prepare(submission: Submission, caller: Caller, now: datetime) -> Intake:
@@ -68,6 +70,7 @@ def prepare(submission: Submission, caller: Caller, now: datetime) -> Intake:
         labels,
         marks,
         replaces,
+        None if origin.kind is SourceKind.IMPORT or submission.claims else scrubber.taken_back,
     )
 
 

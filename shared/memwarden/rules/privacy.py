@@ -23,13 +23,8 @@ Said = TypeVar("Said", bound=Turn)
 
 SKIP_REASON = "off_the_record"
 
-_TAG, _REQUEST = re.compile(off_record.TAG), re.compile(off_record.REQUEST)
+_TAG = re.compile(off_record.TAG)
 _MID_SENTENCE = re.compile(r"[\w,:][a-z,.!?]")
-
-_LOOKS_BACK = re.compile(r"(?i)\b(?:that|above|last|said|told)\b")
-_BARE_REQUEST_WORDS = 2
-# In scripts without spaces, two characters count as a word.
-_WORD = re.compile(r"[^\W\u3000-\ud7af]+|\w\w?")
 
 
 def scrub(value: T) -> T:
@@ -57,6 +52,8 @@ class TurnScrubber:
     def __init__(self) -> None:
         self.skipped = 0
         """How many turns lost something that was off the record."""
+        self.taken_back: str | None = None
+        """If the user's last turn takes back the one before: its text, or "" if it is not here."""
         self._open_tags = 0
         self._drop_replies = False
         self._drop_next = False
@@ -81,19 +78,14 @@ class TurnScrubber:
         return kept
 
     def _is_withheld(self, content: str, earlier: list[Said]) -> bool:
-        """A request that stands alone is about the message before it, or the one after."""
-        announced, self._drop_next = self._drop_next, False
-        plain = content.replace("’", "'")
-        if (request := _REQUEST.search(plain)) is None:
-            return announced
-        rest = plain[: request.start()] + plain[request.end() :]
-        if len(re.findall(_WORD, rest)) <= _BARE_REQUEST_WORDS:
-            if not _LOOKS_BACK.search(request[0]):
-                self._drop_next = True
-            else:
-                while earlier and earlier.pop().role != "user":
-                    pass
-        return True
+        request = off_record.request_in(content)
+        announced, self._drop_next = self._drop_next, request == "next"
+        self.taken_back = "" if request == "previous" else None
+        while request == "previous" and earlier:
+            if (turn := earlier.pop()).role == "user":
+                self.taken_back = turn.content
+                break
+        return announced or request is not None
 
 
 def without_private(text: str, depth: int = 0) -> tuple[str, int]:

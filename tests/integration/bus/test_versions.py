@@ -117,3 +117,35 @@ async def test_a_version_erased_before_it_was_read_takes_nothing_back(desk):
     await desk.drain()
     assert await desk.believed() == [TEA["text"]]
     assert (await desk.ledger.read(lambda db: db.get(SubmissionRow, id=unread)))["ref"] is None
+
+
+async def chat(desk, *said, ref="chat-1", drain=True):
+    messages = [{"role": "user", "content": each} for each in said]
+    intake = prepare(Submission(messages=messages, source={"ref": ref}), OWNER, desk.clock())
+    await desk.ledger.write(submissions.accept, desk.workspace, intake, OWNER)
+    if drain:
+        await desk.drain()
+
+
+async def standing(desk):
+    return sorted([*await desk.believed(), *await waiting(desk)])
+
+
+@pytest.mark.parametrize("drain", [True, False], ids=["read", "not yet read"])
+@pytest.mark.parametrize(
+    "resent", [[], ["I keep bees", "I owe Ulf money"]], ids=["alone", "resent"]
+)
+async def test_a_lone_request_not_to_save_retracts_the_message_before(desk, drain, resent):
+    await chat(desk, "I keep bees", "I owe Ulf money", drain=drain)
+    await chat(desk, "Our van is blue", ref="chat-2", drain=drain)
+    await chat(desk, *resent, "Don't save that.")
+    await chat(desk, *resent, "Don't save that.")
+
+    assert await standing(desk) == ["I keep bees", "Our van is blue"]
+
+
+async def test_a_request_that_comes_with_its_message_retracts_no_other(desk):
+    await chat(desk, "I keep bees")
+    await chat(desk, "I owe Ulf money", "Don't save that.")
+
+    assert await standing(desk) == ["I keep bees"]

@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memwarden.model.ids import digest
-from memwarden.rules.off_record import is_off_record
+from memwarden.rules.off_record import is_off_record, request_in
 from memwarden.runtime.folder import DataFolder, hold_lock
 from memwarden_services.cli.agents.payloads import Event, Json, Said, own_words, readable, turns_in
 
@@ -37,6 +37,10 @@ class Conversation:
         self.schedules: list[str] = []
         self.withheld = False
         """The last prompt was, and so is the reply, which may repeat it."""
+        self.announces = False
+        """The last prompt said that the next is off the record."""
+        self.announced = ""
+        """The mark of that next one."""
 
     def begin(self, event: Event) -> None:
         """Note what the agent has forgotten by this event."""
@@ -53,11 +57,15 @@ class Conversation:
 
         def is_kept(said: Said) -> bool:
             scheduled = _mark(said.text[:_SCHEDULE_CHARS]) in self.schedules
-            return attended and not (scheduled or was_paused(said.at))
+            is_announced = _mark(said.text) == self.announced
+            return attended and not (scheduled or is_announced or was_paused(said.at))
 
         typed = Said("user", own_words(event.get("prompt")) if event.moment == "prompt" else "")
-        withheld = bool(typed.text) and (not is_kept(typed) or is_off_record(typed.text))
+        withheld = False
         if typed.text:
+            self.announced = _mark(typed.text) if self.announces else self.announced
+            self.announces = request_in(typed.text) == "next"
+            withheld = not is_kept(typed) or is_off_record(typed.text)
             self.prompts = [*self.prompts[-_MOST_MARKS:], (_mark(typed.text), withheld)]
         exchanges, reply = self._unseen(event, is_kept, is_typed=bool(typed.text))
         reply = event.reply if event.moment == "reply" and event.reply else reply

@@ -155,6 +155,7 @@ CREATE INDEX hold_rules_by_workspace ON hold_rules (workspace);
 ALTER TABLE tokens ADD COLUMN expires_at TEXT;
 ALTER TABLE submissions ADD COLUMN labels JSON TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE submissions ADD COLUMN continues TEXT;
+ALTER TABLE submissions ADD COLUMN taken_back_by TEXT;
 ALTER TABLE work ADD COLUMN workspace TEXT;
 ALTER TABLE work ADD COLUMN place INTEGER NOT NULL DEFAULT 0;
 DROP INDEX work_by_state;
