@@ -58,7 +58,7 @@ async def share_found(path, vectors, queries):
     async with open_ledger(path) as ledger:
         with ledger.snapshot() as db:
             scans = (db.index.scan("default", embedder.name, each) for each in asked)
-            found = [scan.nearest([ClaimState.LIVE], 40) for scan in scans]
+            found = [scan.nearest([ClaimState.LIVE, ClaimState.WAITING], 40) for scan in scans]
     exact = (np.argpartition(-cosines, 10)[:10] + 1 for cosines in asked @ vectors.T)
     return fmean(n in near for near, best in zip(found, exact, strict=True) for n in best)
 
