@@ -24,6 +24,7 @@ from types import SimpleNamespace
 import uvloop
 
 from memwarden.bus.connection import Bus
+from memwarden.language import languages
 from memwarden.language.extractor import LocalExtractor, extract_without_models
 from memwarden.model.claims import Traits
 from memwarden.runtime.background import keeping_alive
@@ -56,6 +57,7 @@ def serve_workers(count, seconds):
         classifier=SimpleNamespace(assess=assess, compare=lambda *_: []),
         themes=SimpleNamespace(of=lambda _vector: []),
     )
+    languages.identifier()
     for _ in range(count - 1):
         if not os.fork():
             break

@@ -1,6 +1,7 @@
 """Which language a sentence is in: English, one of the nine others that are understood, or none."""
 
 import re
+import threading
 from enum import StrEnum
 from functools import cache, lru_cache
 
@@ -95,6 +96,8 @@ _FOR_A_SHORT_WORD = 2.0
 _FOR_AN_ENGLISH_ENDING = 7.0
 # One character of Chinese, Japanese or Korean says about as much as three letters.
 _SYLLABLE = 3
+_UNPACKING = threading.Lock()
+"""Or each thread of a worker would spend a second and 65 MB on an identifier of its own."""
 
 
 @lru_cache(maxsize=256)
@@ -183,7 +186,12 @@ def _evidence(word: str, language: Language) -> float:
     return _FOR_AN_ENGLISH_ENDING if ends_so and language is Language.ENGLISH else 0.0
 
 
-@cache
 def identifier() -> LanguageIdentifier:
     """It is unpacked through a temporary file, so load it before the disk can fill."""
+    with _UNPACKING:
+        return _unpacked()
+
+
+@cache
+def _unpacked() -> LanguageIdentifier:
     return LanguageIdentifier.from_model_file(MODEL_FILE)
