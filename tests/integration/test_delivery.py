@@ -10,7 +10,7 @@ import pytest
 from faststream import ExceptionMiddleware
 from faststream.nats import NatsRouter
 
-from memwarden.bus import subjects
+from memwarden.bus import connection, subjects
 from memwarden.bus.connection import WORK, Bus, failure_reply
 from memwarden.bus.delivery import Delivery, durable
 from memwarden.bus.messages import Failure, Work
@@ -149,6 +149,21 @@ async def test_a_failure_in_the_ledger_reaches_the_asker(bus):
             await ask(Failure(work_id="w", reason="fault"))
         with pytest.raises(Unavailable):
             await ask(Failure(work_id="w", reason="outage"))
+
+
+async def test_a_core_that_is_always_late_is_heard_in_the_end(bus, monkeypatch):
+    monkeypatch.setattr(connection, "_FIRST_WAIT", 0.1)
+    router = NatsRouter()
+    ask = router.publisher(RECORD_FAILURE).request
+
+    @router.subscriber(RECORD_FAILURE, max_workers=8)
+    async def answer(failure: Failure):
+        await asyncio.sleep(0.3)
+        return failure.reason
+
+    bus.broker.include_router(router)
+    async with bus.running(Owner("led_1")), asyncio.timeout(30):
+        assert (await ask(Failure(work_id="w", reason="late"))).body == b"late"
 
 
 async def test_streams_and_consumers_come_back_after_the_broker_is_wiped(tmp_path):

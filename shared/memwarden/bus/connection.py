@@ -32,6 +32,7 @@ WORK = JStream(subjects.WORK_STREAM, declare=False)
 
 _CONNECT_PATIENCE = 20.0
 _PROBE_PATIENCE = 5
+_FIRST_WAIT, _LONGEST_WAIT = 5.0, 40.0
 _PROVISION_INTERVAL = 5.0
 _FAILURE_HEADER = "Memwarden-Failure"
 _OUTAGE = "unavailable"
@@ -214,8 +215,17 @@ class _Resending(BaseMiddleware[NatsPublishCommand, Any]):
             return await _patiently(lambda: call_next(cmd))
         if cmd.publish_type is not PublishType.REQUEST:
             return await call_next(cmd)
-        cmd.timeout = 5
-        reply = await _patiently(lambda: call_next(cmd))
+
+        async def ask() -> Any:
+            try:
+                return await call_next(cmd)
+            except TimeoutError:
+                # A core that is behind would otherwise only ever answer those who have given up.
+                cmd.timeout = min(2 * cmd.timeout, _LONGEST_WAIT)
+                raise
+
+        cmd.timeout = _FIRST_WAIT
+        reply = await _patiently(ask)
         if failure := (reply.headers or {}).get(_FAILURE_HEADER):
             kind = Unavailable if failure == _OUTAGE else MemwardenError
             raise kind(f"the ledger failed: {failure}")

@@ -23,6 +23,8 @@ _FOR_EACH_WORKER = {
     (Lane.BULK, "classify"): 5 * BATCH,
 }
 """How much wider it is for each worker that is alive."""
+MOST_WORKERS = 12
+"""A window for more would hold more than the core can answer before workers ask again."""
 _ON_THE_BUS = ", ".join(
     f"c.{name}"
     for name in ClaimRow.__annotations__
@@ -268,7 +270,8 @@ def _room(db: Snapshot, lane: Lane, stage: str, workers: int) -> int:
         lane=lane,
         stage=stage,
     ).fetchone()
-    free: int = min(max(WINDOW + _FOR_EACH_WORKER[lane, stage] * workers - out, 0), WINDOW)
+    window = WINDOW + _FOR_EACH_WORKER[lane, stage] * min(workers, MOST_WORKERS)
+    free: int = min(max(window - out, 0), WINDOW)
     # Filling each place as it came free would cost a commit, and make a batch, for each.
     free -= free % BATCH
     if stage == "classify":

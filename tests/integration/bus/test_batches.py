@@ -38,7 +38,7 @@ async def test_two_claims_are_neighbours_whichever_passes_the_gate_first(desk):
         assert [each["id"] for each in await desk.ledger.read(claims.closest, row)] == [other.id]
 
 
-async def test_the_window_widens_with_the_workers(desk):
+async def test_the_window_widens_with_the_workers_up_to_a_limit(desk, monkeypatch):
     await submit(desk, [f"Shelf {n} is full" for n in range(200)])
     released = await desk.extract()
     assert work.WINDOW - BATCH < len(released) <= work.WINDOW
@@ -46,3 +46,5 @@ async def test_the_window_widens_with_the_workers(desk):
     while more := await desk.ledger.write(work.release, 1):
         released += more
     assert work.WINDOW + 4 * BATCH < len(released) <= work.WINDOW + 5 * BATCH
+    monkeypatch.setattr(work, "MOST_WORKERS", 1)
+    assert not await desk.ledger.read(work.has_releasable, 64)
