@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { useAutofocus } from "../hooks/useAutofocus";
-import { Button } from "../ui/Button";
+import { Button, Cancel } from "../ui/Button";
 import { Form } from "../ui/fields";
 
 interface Props {
@@ -42,9 +42,7 @@ export function SplitEditor(props: Props) {
         <Button disabled={parts.length >= 20} onClick={() => setParts([...parts, ""])}>
           Add a part
         </Button>
-        <Button tone="quiet" onClick={props.onCancel}>
-          Cancel
-        </Button>
+        <Cancel onClick={props.onCancel} />
       </div>
     </Form>
   );

@@ -7,7 +7,7 @@ import { Desk } from "../card/Desk";
 import { ProposalCard } from "../card/ProposalCard";
 import { proposalsOf, VERBS } from "../card/proposals";
 import { useDeck } from "../card/useDeck";
-import { useLoad } from "../hooks/useLoad";
+import { LARGEST_PAGE, useLoad } from "../hooks/useLoad";
 import { catchUp, refresh, summon } from "../state/queries";
 import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
@@ -16,7 +16,6 @@ import { Loading } from "../ui/Loading";
 import { Summary } from "../ui/Summary";
 
 const STEP = 20;
-const LARGEST_PAGE = 1000;
 const RETRY_MS = 5000;
 
 interface Props {

@@ -1,9 +1,8 @@
 import { useState } from "preact/hooks";
 import { get, type Page, type Query } from "../api/http";
-import { type Loaded, type LoadOptions, useLoad } from "./useLoad";
+import { LARGEST_PAGE, type Loaded, type LoadOptions, useLoad } from "./useLoad";
 
 const STEP = 50;
-const LARGEST_PAGE = 1000;
 
 export interface List<T> extends Loaded<T[]> {
   /** Present while the server has more. */

@@ -23,6 +23,8 @@ export interface LoadOptions {
   enabled?: boolean;
 }
 
+/** The most that the service lists in one answer. */
+export const LARGEST_PAGE = 1000;
 const KEPT_MS = 10 * 60_000;
 
 /**

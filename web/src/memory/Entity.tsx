@@ -7,7 +7,7 @@ import { useSettled } from "../hooks/useSettled";
 import { useMayDecide } from "../hooks/useWorkspace";
 import { decide, perform } from "../state/actions";
 import { link } from "../state/route";
-import { Button } from "../ui/Button";
+import { Button, Cancel } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { Form, optionsOf, SearchField, Select, TextField, termsOf } from "../ui/fields";
 import { count, label } from "../ui/format";
@@ -90,12 +90,6 @@ interface Props {
   onClose: () => void;
 }
 
-const Cancel = ({ onClose }: Pick<Props, "onClose">) => (
-  <Button tone="quiet" onClick={onClose}>
-    Cancel
-  </Button>
-);
-
 function Correct({ entity, onClose }: Props) {
   const types = Object.keys(useGet<GraphSchema>("graph/schema").data?.types ?? {});
   // Only what was touched is sent, so that it overwrites nothing that has changed meanwhile.
@@ -127,7 +121,7 @@ function Correct({ entity, onClose }: Props) {
         <Button tone="primary" type="submit">
           Save
         </Button>
-        <Cancel onClose={onClose} />
+        <Cancel onClick={onClose} />
       </div>
     </Form>
   );
@@ -148,7 +142,7 @@ function Merge({ entity, onClose }: Props) {
       </p>
       <div class="row">
         <SearchField label="Find a name" value={q} onChange={setQ} />
-        <Cancel onClose={onClose} />
+        <Cancel onClick={onClose} />
       </div>
       <Listing of={others} empty={<p class="muted">No other name matches.</p>}>
         {(all) => (
@@ -184,7 +178,7 @@ function Split({ entity, ids, onClose }: Props & { ids: string[] }) {
         <Button tone="primary" disabled={!ids.length} onClick={split}>
           Split off {count(ids.length, "memory", "memories")}
         </Button>
-        <Cancel onClose={onClose} />
+        <Cancel onClick={onClose} />
       </div>
     </div>
   );

@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { call, type Page } from "../api/http";
 import type { Entity, Import, Selected, Selection, Workspace } from "../api/types";
 import { useGet } from "../hooks/useGet";
-import { useLoad } from "../hooks/useLoad";
+import { LARGEST_PAGE, useLoad } from "../hooks/useLoad";
 import { useOnChange } from "../hooks/useOnChange";
 import { useSettled } from "../hooks/useSettled";
 import { decide } from "../state/actions";
@@ -19,7 +19,6 @@ import { Panel } from "../ui/Page";
 import { MemoryRows } from "./MemoryRows";
 
 const STEP = 50;
-const LARGEST_PAGE = 1000;
 
 const asked = draft<Record<string, string>>("forget", {});
 

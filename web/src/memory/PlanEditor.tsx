@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { call } from "../api/http";
 import type { Palace, Plan } from "../api/types";
 import { perform } from "../state/actions";
-import { Button } from "../ui/Button";
+import { Button, Cancel } from "../ui/Button";
 import { Form, Select, TextField } from "../ui/fields";
 import { Part } from "../ui/Page";
 
@@ -113,9 +113,7 @@ export function PlanEditor({ palace, onClose }: { palace: Palace; onClose: () =>
         <Button tone="primary" type="submit">
           Save
         </Button>
-        <Button tone="quiet" onClick={onClose}>
-          Cancel
-        </Button>
+        <Cancel onClick={onClose} />
       </div>
     </Form>
   );

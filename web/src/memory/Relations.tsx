@@ -2,11 +2,12 @@ import { useState } from "preact/hooks";
 import type { Page } from "../api/http";
 import type { Edge, Entity, GraphSchema, Subgraph } from "../api/types";
 import { useGet } from "../hooks/useGet";
+import { LARGEST_PAGE } from "../hooks/useLoad";
 import { useSettled } from "../hooks/useSettled";
 import { useMayDecide } from "../hooks/useWorkspace";
 import { Named } from "../shell/Notices";
 import { decide } from "../state/actions";
-import { Button } from "../ui/Button";
+import { Button, Cancel } from "../ui/Button";
 import { Cited } from "../ui/Citations";
 import { Form, optionsOf, Select, TextField } from "../ui/fields";
 import { count } from "../ui/format";
@@ -14,7 +15,6 @@ import { More } from "../ui/Loading";
 import { Part } from "../ui/Page";
 
 const STEP = 25;
-const LARGEST_PAGE = 1000;
 
 const spoken = (relation: string) => relation.replaceAll("_", " ");
 const keyOf = ({ source, relation, target }: Edge) => `${source} ${relation} ${target}`;
@@ -119,9 +119,7 @@ function Correct({ edge, ends, onClose }: { edge: Edge; ends: string[]; onClose:
       <Button onClick={() => send("unrelate", { source, target, relation: old })}>
         It is not so
       </Button>
-      <Button tone="quiet" onClick={onClose}>
-        Cancel
-      </Button>
+      <Cancel onClick={onClose} />
     </Form>
   );
 }
@@ -155,9 +153,7 @@ function Add({ entity, onClose }: { entity: Entity; onClose: () => void }) {
       <Button tone="primary" type="submit">
         Add
       </Button>
-      <Button tone="quiet" onClick={onClose}>
-        Cancel
-      </Button>
+      <Cancel onClick={onClose} />
     </Form>
   );
 }

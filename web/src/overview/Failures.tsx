@@ -8,7 +8,7 @@ import { EraseDialog } from "../memory/EraseDialog";
 import { attempt } from "../state/actions";
 import { link } from "../state/route";
 import { workspace } from "../state/session";
-import { Button } from "../ui/Button";
+import { Button, Cancel } from "../ui/Button";
 import { Form, TextField } from "../ui/fields";
 import { Listing, More } from "../ui/Loading";
 import { Panel } from "../ui/Page";
@@ -150,9 +150,7 @@ function Correction({
         <Button tone="primary" type="submit" disabled={!corrected}>
           Take it in
         </Button>
-        <Button tone="quiet" onClick={onClose}>
-          Cancel
-        </Button>
+        <Cancel onClick={onClose} />
       </div>
     </Form>
   );

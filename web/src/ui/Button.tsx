@@ -40,3 +40,9 @@ export function Button(props: Props) {
 export const Key = ({ name }: { name: string }) => (
   <span class="key" data-key={name} aria-hidden="true" />
 );
+
+export const Cancel = ({ onClick }: Pick<Props, "onClick">) => (
+  <Button tone="quiet" onClick={onClick}>
+    Cancel
+  </Button>
+);

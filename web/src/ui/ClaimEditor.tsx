@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { DecisionOptions, Metadata } from "../api/types";
 import { useAutofocus } from "../hooks/useAutofocus";
-import { Button } from "./Button";
+import { Button, Cancel } from "./Button";
 import { DayField, Form, Select, TextField, termsOf } from "./fields";
 import { endOf, lastDay, number, percent } from "./format";
 
@@ -93,9 +93,7 @@ export function ClaimEditor(props: Props) {
             {words}
           </Button>
         ))}
-        <Button tone="quiet" onClick={props.onCancel}>
-          Cancel
-        </Button>
+        <Cancel onClick={props.onCancel} />
         <span class="spring" />
         {shownConfidence !== undefined && (
           <label class="slider">
