@@ -201,14 +201,7 @@ def _propose(entry: Entry, said: claims.Supporter, **values: object) -> ClaimRow
         processed=True,
         preview=True,
     )
-    tx.execute(
-        """
-        INSERT INTO subjects
-        SELECT :new, name, role, is_person, names_person FROM subjects WHERE claim = :old
-        """,
-        new=number,
-        old=said["number"],
-    )
+    claims.copy_subject(tx, of=said["number"], to=number)
     return claims.get(tx, proposal_id)
 
 

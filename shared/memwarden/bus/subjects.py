@@ -11,16 +11,19 @@ from memwarden.model.submission import Lane, Submission
 from memwarden.runtime.settings import load_settings
 
 
+def _named(prefix: str, kind: str) -> str:
+    return f"{prefix.upper().replace('.', '_')}_{kind}"
+
+
 def event_stream(prefix: str) -> str:
-    return f"{prefix.upper().replace('.', '_')}_EVENTS"
+    return _named(prefix, "EVENTS")
 
 
 PREFIX = load_settings().nats_prefix
 """Read on import, because a handler is bound to its subject where it is defined."""
-_STREAMS = PREFIX.upper().replace(".", "_")
 
-INGEST_STREAM = f"{_STREAMS}_INGEST"
-WORK_STREAM = f"{_STREAMS}_WORK"
+INGEST_STREAM = _named(PREFIX, "INGEST")
+WORK_STREAM = _named(PREFIX, "WORK")
 EVENT_STREAM = event_stream(PREFIX)
 
 # Public, as is the intake's subject.
@@ -102,4 +105,4 @@ def workspace_in(subject: str, pattern: str) -> str | None:
 
 def inbox(*, worker: bool) -> str:
     """Replies carry text, so producers may not read them, nor workers those of the core."""
-    return f"_{_STREAMS}_INBOX.{'worker' if worker else 'core'}"
+    return f"_{_named(PREFIX, 'INBOX')}.{'worker' if worker else 'core'}"

@@ -9,7 +9,7 @@ from typing import Self
 from memwarden.language import layout
 from memwarden.language.backbone import MAX_TOKENS
 from memwarden.language.labels import PairLabel, SkipReason, position
-from memwarden.language.languages import Language, is_all_english, sentence_languages
+from memwarden.language.languages import is_all_english, is_all_understood
 from memwarden.language.neighbours import Candidate, shortlist, taken_back
 from memwarden.language.pairs import ForeignPairModel, PairModel
 from memwarden.language.sameness import (
@@ -154,7 +154,7 @@ class LocalClassifier:
         return close and details_agree(claim, other, self._topics.embedder.embed)
 
     def _obstacle(self, text: str) -> Unchecked | None:
-        if Language.OTHER in sentence_languages(text).values():
+        if not is_all_understood(text):
             return Unchecked.LANGUAGE
         too_long = len(self._tagger_for(text).vocabulary.split(text)) > MAX_STATEMENT_TOKENS
         return Unchecked.LENGTH if too_long else None

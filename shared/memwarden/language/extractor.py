@@ -14,7 +14,12 @@ from typing import Self
 
 from memwarden.language import screen
 from memwarden.language.labels import Being, SkipReason
-from memwarden.language.languages import Language, is_all_english, sentence_languages
+from memwarden.language.languages import (
+    Language,
+    is_all_english,
+    is_all_understood,
+    sentence_languages,
+)
 from memwarden.language.pieces import Piece, Wording, piece_at
 from memwarden.language.screen import Screen
 from memwarden.language.selection import Scores, kept_pieces
@@ -86,7 +91,7 @@ class LocalExtractor:
 
     def describe(self, turn: Turn, span: Span, text: str | None = None) -> Claim:
         text = text or turn.content[slice(*span)]
-        if Language.OTHER in sentence_languages(text).values():
+        if not is_all_understood(text):
             return _unread(turn, span, text, self._screen.tag(text))
         tags = (self._tagger if is_all_english(text) else self._screen).tag(text)
         piece = piece_at(text, (0, len(text)), tags, first=True)

@@ -149,6 +149,10 @@ def is_all_english(text: str) -> bool:
     return set(sentence_languages(text).values()) <= {Language.ENGLISH}
 
 
+def is_all_understood(text: str) -> bool:
+    return Language.OTHER not in sentence_languages(text).values()
+
+
 def _is_plainly_english(words: list[str]) -> bool:
     """Most English is known without the identifier, which is slower."""
     own = sum(word in _ONLY_ENGLISH for word in words)

@@ -37,7 +37,7 @@ def cite(tx: Transaction, claim: ClaimRow, cited: ClaimRow, *, replaces: bool = 
 
 
 def cited_by(db: Snapshot, number: int) -> list[Cited]:
-    if not db.value("SELECT 1 FROM citations WHERE claim = :number LIMIT 1", number=number):
+    if not _cites_any(db, number):
         return []
     return db.select(
         Cited,
@@ -90,12 +90,17 @@ def restated_by(db: Snapshot, number: int) -> list[Cited]:
 def origins(db: Snapshot, proposal_id: str, number: int) -> list[claims.Saying]:
     """Where a memory was said, and the claims whose words it took. A draft was said nowhere."""
     own, *repeats = claims.sayings(db, proposal_id)
-    if not db.value("SELECT 1 FROM citations WHERE claim = :number LIMIT 1", number=number):
+    if not _cites_any(db, number):
         return [own, *repeats]
     kind = _kind_of_draft(db, number)
     taken = [] if kind == EDIT else superseded_by(db, number)
     earlier = [each for old in taken for each in origins(db, old["id"], old["number"])]
     return [*earlier, *repeats] if kind and earlier else [own, *earlier, *repeats]
+
+
+def _cites_any(db: Snapshot, number: int) -> bool:
+    """Most claims cite nothing, and this tells sooner than reading what they cite."""
+    return bool(db.value("SELECT 1 FROM citations WHERE claim = :number LIMIT 1", number=number))
 
 
 def _kind_of_draft(db: Snapshot, number: int) -> str | None:

@@ -278,3 +278,14 @@ def same_words(db: Snapshot, claim: ClaimRow) -> list[ClaimRow]:
     )
     alike = (get(db, each) for each in ids)
     return [other for other in alike if not case_differs(claim["text"], other["text"])]
+
+
+def copy_subject(tx: Transaction, *, of: int, to: int) -> None:
+    tx.execute(
+        """
+        REPLACE INTO subjects
+        SELECT :to, name, role, is_person, names_person FROM subjects WHERE claim = :of
+        """,
+        to=to,
+        of=of,
+    )

@@ -43,14 +43,7 @@ def spell_out(tx: Transaction, claim: ClaimRow, other: ClaimRow) -> None:
         reasoning=SPELT_OUT,
         **rewording.changed_times(tx, claim, text),
     )
-    tx.execute(
-        """
-        REPLACE INTO subjects
-        SELECT :to, name, role, is_person, names_person FROM subjects WHERE claim = :of
-        """,
-        to=claim["number"],
-        of=other["number"],
-    )
+    claims.copy_subject(tx, of=other["number"], to=claim["number"])
     conflicts.mark(tx, claims.get(tx, claim["id"]), other, Relation.UPDATE)
     risk.reassess(tx, other["id"], card_changed=True)
     # So that erasing the other takes the words that were borrowed from it.
